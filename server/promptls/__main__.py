@@ -1,0 +1,5 @@
+"""`python -m promptls`."""
+
+from promptls.cli import main
+
+raise SystemExit(main())

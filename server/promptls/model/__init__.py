@@ -1,0 +1,1 @@
+"""Schemas, requests and findings: the words that every other package speaks. No I/O."""

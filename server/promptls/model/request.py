@@ -1,0 +1,105 @@
+"""One use of one schema, and all that a file's reader found."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from enum import Enum, StrEnum, auto
+from typing import NamedTuple
+
+from promptls.model.finding import Finding
+from promptls.model.traced import Traced
+from promptls.model.values import Unknown
+from promptls.text.source import Span
+
+# The provider of a call to a server that has no profile, such as a gateway.
+OTHER_PROVIDER = "other"
+
+
+class Role(StrEnum):
+    RESPONSE = "response format"
+    TOOL = "tool"
+    NAMED = "schema"  # Written into the prompt under a name, as by `defSchema`.
+    BARE = "bare schema"  # A schema file, or a schema that only validates data.
+
+
+class Delivery(Enum):
+    """How the schema reaches the model."""
+
+    STRICT = auto()  # In the request, and enforced.
+    LOOSE = auto()  # In the request, with strict mode off: unsupported keywords are ignored.
+    GUIDANCE = auto()  # In the request as a plain tool, which nobody expects to be enforced.
+    PROMPT = auto()  # As text in a message.
+    NONE = auto()
+
+
+class Sent(NamedTuple):
+    schema: Traced
+    # Where the host throws, or loses meaning.
+    findings: Sequence[Finding] = ()
+    # The host throws, so nothing is sent and no provider has a say.
+    is_refused: bool = False
+
+
+class Host(NamedTuple):
+    """Code between the author and the provider that rewrites the schema."""
+
+    name: str
+    # Takes the schema and the name of a profile.
+    rewrite: Callable[[Traced, str], Sent]
+
+
+class Request(NamedTuple):
+    role: Role
+    delivery: Delivery
+    # JSON Schema as its author means it: Zod, Pydantic and shorthands are already converted.
+    schema: Traced
+    # The call or key that sends it.
+    site: Span
+    # The name that the author chose, and the one that is sent if the author could choose none.
+    name: Traced | None = None
+    default_name: str = ""
+    description: Traced | None = None
+    # The definition that must hold a `name`, where the format has such a thing.
+    envelope: Traced | None = None
+    # A profile's name or OTHER_PROVIDER, when the call site tells.
+    provider: str | None = None
+    model: str | None = None
+    # OpenAI's Responses API, which allows longer tool names than Chat.
+    is_responses_api: bool = False
+    host: Host | None = None
+    # Equal for all that travels in one API call, and so shares its names and budgets.
+    batch: Span | None = None
+
+    @property
+    def label(self) -> str:
+        name = self.name.value if self.name else None
+        return name if isinstance(name, str) and name else self.default_name
+
+    def sent(self, provider: str) -> Sent:
+        if self.host is None or not isinstance(self.schema.value, dict):
+            return Sent(self.schema)
+        return self.host.rewrite(self.schema, provider)
+
+
+class Hosted(Unknown):
+    """Stands where a schema belongs in a request body, when an SDK helper will put one there."""
+
+    __slots__ = ("host", "schema")
+
+    def __init__(self, schema: Traced, host: Host | None) -> None:
+        super().__init__("an SDK helper builds it")
+        self.schema = schema
+        self.host = host
+
+
+class Reading(NamedTuple):
+    requests: Sequence[Request] = ()
+    # Mistakes in the file's own format, around the schemas.
+    findings: Sequence[Finding] = ()
+    # Where to offer to run the file, if it is a prompt.
+    runnable: Span | None = None
+    # For the name at an offset (a variable, `schema=NAME`): its token, and the `origin.span` of
+    # the schema that it stands for.
+    referent: Callable[[int], tuple[Span, Span] | None] | None = None
+    # Text that the parser could not make sense of. What is found there is probably false.
+    garbled: Sequence[Span] = ()

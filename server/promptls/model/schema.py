@@ -1,0 +1,107 @@
+"""The shape of JSON Schema, from draft 4 to 2020-12: which keywords hold further schemas."""
+
+from collections.abc import Callable, Iterator
+
+from promptls.model.traced import Traced
+from promptls.model.values import Json, JsonObject, Pointer, Step
+
+TYPE_NAMES = ("string", "number", "integer", "boolean", "object", "array", "null")
+DEFINITION_KEYWORDS = ("$defs", "definitions")
+
+# `items` is in two sets: before 2020-12, a list there describes a tuple.
+HOLDS_SCHEMA = frozenset(
+    {"items", "additionalItems", "unevaluatedItems", "contains", "contentSchema"}
+    | {"additionalProperties", "unevaluatedProperties", "propertyNames"}
+    | {"not", "if", "then", "else"}
+)
+HOLDS_SCHEMA_LIST = frozenset({"anyOf", "oneOf", "allOf", "prefixItems", "items"})
+HOLDS_SCHEMA_MAP = frozenset(
+    {"properties", "patternProperties", "dependentSchemas", "dependencies", *DEFINITION_KEYWORDS}
+)
+APPLICATORS = HOLDS_SCHEMA | HOLDS_SCHEMA_LIST | HOLDS_SCHEMA_MAP
+
+
+def subschemas(node: JsonObject) -> Iterator[tuple[Pointer, Json]]:
+    """What stands where a schema belongs, directly under `node`, and the steps to it."""
+    for keyword, value in node.items():
+        if keyword not in APPLICATORS:
+            continue
+        if isinstance(value, list):
+            if keyword in HOLDS_SCHEMA_LIST:
+                for index, item in enumerate(value):
+                    yield (keyword, index), item
+        elif keyword in HOLDS_SCHEMA:
+            yield (keyword,), value
+        elif keyword in HOLDS_SCHEMA_MAP and isinstance(value, dict):
+            for name, member in value.items():
+                if keyword != "dependencies" or not isinstance(member, list):
+                    yield (keyword, name), member
+
+
+def walk(schema: Json, at: Pointer = ()) -> Iterator[tuple[Pointer, JsonObject]]:
+    """Every schema object, outermost first. References are not followed."""
+    if isinstance(schema, dict):
+        yield at, schema
+        for steps, inner in subschemas(schema):
+            yield from walk(inner, at + steps)
+
+
+def map_subschemas(schema: Traced, rewrite: Callable[[Traced], Traced]) -> Traced:
+    """`schema` with each schema object directly under it rewritten."""
+    changes: dict[str, Traced] = {}
+
+    def visit(part: Traced) -> Traced:
+        return rewrite(part) if isinstance(part.value, dict) else part
+
+    for keyword, value in schema.value.items():
+        if keyword not in APPLICATORS:
+            continue
+        held = schema[keyword]
+        if isinstance(value, list) and keyword in HOLDS_SCHEMA_LIST:
+            changes[keyword] = held.rebuilt([visit(item) for item in held.items()])
+        elif keyword in HOLDS_SCHEMA:
+            changes[keyword] = visit(held)
+        elif isinstance(value, dict) and keyword in HOLDS_SCHEMA_MAP:
+            changes[keyword] = held.changed({name: visit(held[name]) for name in value})
+    return schema.changed(changes) if changes else schema
+
+
+def declared_types(node: JsonObject) -> list[str]:
+    """The known names in `type`, whether it is one name or a list."""
+    declared = node.get("type")
+    if isinstance(declared, str):
+        return [declared]
+    return [name for name in declared if isinstance(name, str)] if type(declared) is list else []
+
+
+def resolve_reference(root: Json, reference: str) -> tuple[Pointer, Json] | None:
+    """Where a `$ref` of the form `#`, `#/a/b` or `#anchor` leads within `root`."""
+    if not reference.startswith("#"):
+        return None
+    fragment = reference[1:]
+    if "%" in fragment:
+        from urllib.parse import unquote
+
+        fragment = unquote(fragment)
+    if fragment and not fragment.startswith("/"):
+        return _find_anchor(root, fragment)
+    pointer: list[Step] = []
+    target = root
+    for token in fragment.split("/")[1:]:
+        step: Step = token.replace("~1", "/").replace("~0", "~")
+        if isinstance(target, list) and token.isdecimal() and int(token[:18]) < len(target):
+            step = int(token[:18])
+        elif not isinstance(target, dict) or step not in target:
+            return None
+        pointer.append(step)
+        target = target[step]
+    return tuple(pointer), target
+
+
+def _find_anchor(root: Json, name: str) -> tuple[Pointer, Json] | None:
+    for pointer, node in walk(root):
+        if name in (node.get("$anchor"), node.get("$dynamicAnchor")):
+            return pointer, node
+        if node.get("$id") == f"#{name}":
+            return pointer, node
+    return None

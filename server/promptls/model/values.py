@@ -1,0 +1,74 @@
+"""JSON values that may hold unknowns, and pointers into them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+# None, bool, int, float, str, Unknown, or a list or dict of these. mypy cannot narrow a recursive
+# union through subscripts, so spelling it out would only trade checks for casts.
+Json: TypeAlias = Any
+JsonObject: TypeAlias = dict[str, Json]
+Step: TypeAlias = str | int
+Pointer: TypeAlias = tuple[Step, ...]
+
+
+class Unknown:
+    """What only running the code would tell. In a list, it stands for any number of items."""
+
+    __slots__ = ("reason",)
+
+    def __init__(self, reason: str) -> None:
+        # Completes "This cannot be checked because …".
+        self.reason = reason
+
+    def __repr__(self) -> str:
+        return f"Unknown({self.reason!r})"
+
+
+class IrregularObject(dict[str, Json]):
+    """An object about which there is more to say than a dict can."""
+
+    __slots__ = ("repeated_keys", "rest")
+
+    def __init__(
+        self, members: JsonObject, rest: Unknown | None = None, repeated_keys: tuple[str, ...] = ()
+    ) -> None:
+        super().__init__(members)
+        # Set when it may have further keys, as after a spread of something unknown.
+        self.rest = rest
+        self.repeated_keys = repeated_keys
+
+
+def is_complete(node: JsonObject) -> bool:
+    """Whether all of the object's keys are known."""
+    return not isinstance(node, IrregularObject) or node.rest is None
+
+
+def lacks(node: JsonObject, key: str) -> bool:
+    """Whether `key` is certainly absent."""
+    return key not in node and is_complete(node)
+
+
+def unknowns(value: Json, at: Pointer = ()) -> Iterator[tuple[Pointer, Unknown]]:
+    if isinstance(value, Unknown):
+        yield at, value
+    elif isinstance(value, dict):
+        if isinstance(value, IrregularObject) and value.rest:
+            yield at, value.rest
+        for key, member in value.items():
+            if not isinstance(member, str):
+                yield from unknowns(member, (*at, key))
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            if not isinstance(item, str):
+                yield from unknowns(item, (*at, index))
+
+
+def is_known(value: Json) -> bool:
+    return next(unknowns(value), None) is None
+
+
+def pointer_text(pointer: Pointer) -> str:
+    """The pointer as RFC 6901 spells it."""
+    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in pointer)

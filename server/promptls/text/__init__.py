@@ -1,0 +1,1 @@
+"""Files, spans and edits. Offsets are UTF-8 bytes; lines exist only at the edge."""

@@ -1,0 +1,100 @@
+"""Reading and replacing files. An editor's unsaved buffer wins over the disk."""
+
+from __future__ import annotations
+
+import os
+import stat
+from pathlib import Path
+
+from promptls.text.limits import MAX_FILE_BYTES
+from promptls.text.source import Source
+
+
+class UnreadableFile(Exception):
+    """Its message names the cause."""
+
+
+def absolute(path: str | Path) -> Path:
+    """The one spelling by which a file is known. Links are left as they are."""
+    return Path(os.path.abspath(path))
+
+
+def decode(path: Path, content: bytes) -> Source:
+    if len(content) > MAX_FILE_BYTES:
+        raise UnreadableFile(f"The file is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+    try:
+        content.decode()
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise UnreadableFile(f"The file is not UTF-8 (line {line}). Save it as UTF-8") from None
+    return Source(path, content)
+
+
+class Files:
+    """The current version of every file. An unchanged file keeps its `Source`, and so its parse."""
+
+    def __init__(self) -> None:
+        self.buffers: dict[Path, Source] = {}
+        self._saved: dict[Path, tuple[object, Source]] = {}
+
+    def read(self, path: Path) -> Source:
+        if buffer := self.buffers.get(path):
+            return buffer
+        try:
+            return self._read_saved(path)
+        except (OSError, ValueError) as error:
+            self._saved.pop(path, None)
+            raise UnreadableFile(getattr(error, "strerror", None) or str(error)) from None
+
+    def find(self, path: Path) -> Source | None:
+        try:
+            return self.read(path)
+        except UnreadableFile:
+            return None
+
+    def _read_saved(self, path: Path) -> Source:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):  # Reading a pipe or a device may never end.
+            raise UnreadableFile("Not a regular file")
+        stamp = (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
+        saved = self._saved.get(path)
+        if saved is None or saved[0] != stamp:
+            with path.open("rb") as file:
+                content = file.read(min(status.st_size, MAX_FILE_BYTES + 1))
+            saved = self._saved[path] = stamp, decode(path, content)
+        return saved[1]
+
+
+class Loader:
+    """The only way by which analysis reaches other files, so that it knows what it depends on."""
+
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self.seen: dict[Path, Source | None] = {}
+
+    def find(self, path: Path) -> Source | None:
+        """The file, or None if it is missing or unreadable."""
+        path = absolute(path)
+        if path not in self.seen:
+            self.seen[path] = self._files.find(path)
+        return self.seen[path]
+
+    def is_current(self) -> bool:
+        """Whether every file that was asked for is still as it was, or still absent."""
+        return all(self._files.find(path) is source for path, source in self.seen.items())
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Leave either the old file or the new one, with the old one's mode and links to it."""
+    target = path.resolve()
+    draft = target.with_name(f".promptls-{os.urandom(6).hex()}.tmp")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                draft.chmod(stat.S_IMODE(target.stat().st_mode))
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,133 @@
+"""One version of one file, and spans within it."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import cached_property
+from itertools import accumulate
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeVar, cast
+
+T = TypeVar("T")
+
+# The unit in which a column is counted. `utf-32` counts characters, as the command line does.
+ColumnUnit = Literal["utf-8", "utf-16", "utf-32"]
+_CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+
+BOM = b"\xef\xbb\xbf"
+
+
+class Position(NamedTuple):
+    """Counted from zero."""
+
+    line: int
+    column: int
+
+
+class Source:
+    """Immutable UTF-8 text. Offsets index `data`, which holds no byte order mark."""
+
+    def __init__(self, path: Path, content: bytes) -> None:
+        self.path = path
+        self.has_bom = content.startswith(BOM)
+        self.data = content.removeprefix(BOM)
+        self._derived: dict[object, Any] = {}
+
+    @classmethod
+    def from_text(cls, path: Path, text: str) -> Source:
+        # An editor's buffer may hold half of a surrogate pair.
+        return cls(path, text.encode(errors="replace"))
+
+    def __repr__(self) -> str:
+        return f"Source({str(self.path)!r})"
+
+    @cached_property
+    def text(self) -> str:
+        return self.data.decode()
+
+    @property
+    def content(self) -> bytes:
+        """The bytes as they are saved."""
+        return BOM + self.data if self.has_bom else self.data
+
+    @property
+    def newline(self) -> str:
+        """The line ending that new lines should have."""
+        return self.data[self.line_end(0) : self.line_start(1)].decode() or "\n"
+
+    def derive(self, compute: Callable[[Source], T]) -> T:
+        """`compute(self)`, kept for as long as this version of the file is."""
+        if compute not in self._derived:
+            self._derived[compute] = compute(self)
+        return cast(T, self._derived[compute])
+
+    def span(self, start: int, end: int) -> Span:
+        return Span(self, start, end)
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        # Unlike text, bytes split only at LF, CR and CRLF, as LSP requires.
+        starts = list(accumulate(map(len, self.data.splitlines(keepends=True)), initial=0))
+        if self.data and not self.data.endswith((b"\n", b"\r")):
+            starts.pop()
+        return starts
+
+    def line_of(self, offset: int) -> int:
+        return bisect_right(self._line_starts, offset) - 1
+
+    def line_start(self, line: int) -> int:
+        starts = self._line_starts
+        return starts[line] if line < len(starts) else len(self.data)
+
+    def line_end(self, line: int) -> int:
+        """The offset of the line's ending."""
+        start, end = self.line_start(line), self.line_start(line + 1)
+        while end > start and self.data[end - 1] in b"\r\n":
+            end -= 1
+        return end
+
+    def line(self, line: int) -> Span:
+        return Span(self, self.line_start(line), self.line_end(line))
+
+    def position(self, offset: int, unit: ColumnUnit = "utf-32") -> Position:
+        line = self.line_of(offset)
+        start = self._line_starts[line]
+        if self._is_ascii:
+            return Position(line, offset - start)
+        codec, width = _CODECS[unit]
+        before = self.data[start:offset].decode(errors="ignore")
+        return Position(line, len(before.encode(codec)) // width)
+
+    def offset(self, position: Position, unit: ColumnUnit = "utf-32") -> int:
+        """A position past the end of its line, or of the file, means that end."""
+        line = self.line(position.line)
+        codec, width = _CODECS[unit]
+        before = line.text.encode(codec)[: position.column * width].decode(codec, errors="ignore")
+        return line.start + len(before.encode())
+
+    @cached_property
+    def _is_ascii(self) -> bool:
+        return self.data.isascii()
+
+
+class Span(NamedTuple):
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.source.data[self.start : self.end].decode(errors="replace")
+
+    @property
+    def line(self) -> int:
+        """The line on which the span starts, counted from zero."""
+        return self.source.line_of(self.start)
+
+    def touches(self, source: Source, offset: int) -> bool:
+        """Whether a cursor at `offset` is in the span or at its end."""
+        return self.start <= offset <= self.end and self.source.path == source.path
+
+    def first_line(self) -> Span:
+        return Span(self.source, self.start, min(self.end, self.source.line_end(self.line)))
