@@ -1,0 +1,31 @@
+"""What goes wrong while an SDK helper rewrites one schema."""
+
+from promptls.model.finding import Anchor, Finding, Severity
+from promptls.model.intents import Fix
+from promptls.model.request import Sent
+from promptls.model.traced import Traced
+from promptls.text.wording import code
+
+
+class Report:
+    def __init__(self, helper: str) -> None:
+        self._helper = code(helper)
+        self._findings: list[Finding] = []
+
+    def throws(
+        self, cause: Traced, how: str, anchor: Anchor = Anchor.VALUE, fix: Fix | None = None
+    ) -> None:
+        """`how` completes "`helper` throws …"."""
+        message = f"{self._helper} throws {how}"
+        finding = Finding.on(cause, "helper-throws", Severity.ERROR, message, anchor, fix)
+        self._findings.append(finding)
+
+    def loses(self, subject: Traced, how: str, anchor: Anchor = Anchor.VALUE) -> None:
+        """`how` completes "`helper` …"."""
+        message = f"{self._helper} {how}"
+        finding = Finding.on(subject, "meaning-lost", Severity.WARNING, message, anchor)
+        self._findings.append(finding)
+
+    def sent(self, schema: Traced) -> Sent:
+        is_refused = any(finding.severity is Severity.ERROR for finding in self._findings)
+        return Sent(schema, self._findings, is_refused)
