@@ -1,0 +1,227 @@
+"""The values that expressions evaluate to. Each remembers the syntax that made it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from enum import Enum
+from typing import TYPE_CHECKING, Protocol, TypeAlias
+
+from promptls.model.traced import Traced
+from promptls.text.source import Source, Span
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    # An expression, or a part of some data such as an imported JSON file.
+    Place: TypeAlias = Node | Traced
+
+
+class Undefined(Enum):
+    UNDEFINED = "undefined"
+
+
+UNDEFINED = Undefined.UNDEFINED
+# A whole number is always an `int`.
+Primitive: TypeAlias = str | int | float | bool | Undefined | None
+
+
+class Value:
+    """A constant evaluates to the same object wherever it is used."""
+
+    __slots__ = ("place", "source")
+
+    def __init__(self, source: Source, place: Place) -> None:
+        self.source = source
+        self.place = place
+
+    @property
+    def span(self) -> Span:
+        """The text that defines the value."""
+        place = self.place
+        if isinstance(place, Traced):
+            return place.origin.span
+        return Span(self.source, place.start_byte, place.end_byte)
+
+
+class Opaque(Value):
+    """What only running the code would tell. In an array, it may stand for any number of items."""
+
+    __slots__ = ("reason",)
+
+    def __init__(self, source: Source, place: Place, reason: str) -> None:
+        self.source, self.place = source, place
+        # Completes "This cannot be checked because …".
+        self.reason = reason
+
+
+class Literal(Value):
+    __slots__ = ("value",)
+
+    def __init__(self, source: Source, place: Place, value: Primitive) -> None:
+        self.source, self.place = source, place
+        self.value = value
+
+
+class RegExp(Value):
+    __slots__ = ("flags", "pattern")
+
+    def __init__(self, source: Source, place: Place, pattern: str, flags: str) -> None:
+        self.source, self.place = source, place
+        self.pattern, self.flags = pattern, flags
+
+
+class Array(Value):
+    __slots__ = ("is_complete", "items")
+
+    def __init__(
+        self, source: Source, place: Place, items: list[Slot], is_complete: bool = True
+    ) -> None:
+        self.source, self.place = source, place
+        self.items = items
+        # False after a spread of something unknown, which is then one opaque item.
+        self.is_complete = is_complete
+
+
+class Object(Value):
+    """An object literal, an enum or a module's exports. Keys are in JavaScript's order."""
+
+    __slots__ = ("members", "repeated_keys", "rest")
+
+    def __init__(
+        self,
+        source: Source,
+        place: Place,
+        members: dict[str, Slot],
+        rest: Opaque | None = None,
+        repeated_keys: tuple[str, ...] = (),
+    ) -> None:
+        self.source, self.place = source, place
+        self.members = members
+        # Set when it may have further keys, as after a spread of something unknown.
+        self.rest = rest
+        self.repeated_keys = repeated_keys
+
+
+class Function(Value):
+    __slots__ = ("call",)
+
+    def __init__(
+        self, source: Source, place: Place, call: Callable[[Sequence[Slot]], Value]
+    ) -> None:
+        self.source, self.place = source, place
+        # Gives the result, which is opaque unless the function is pure and simple.
+        self.call = call
+
+
+class External(Value):
+    """The last link of a chain that starts at a package, or at a global name.
+
+    With `import { z } from "zod"`, `z.string().min(1)` is `min(1)`, whose target is `string()`,
+    whose target is `z`, whose target is the package itself.
+    """
+
+    __slots__ = ("arguments", "is_new", "name", "package", "target")
+
+    def __init__(
+        self,
+        source: Source,
+        place: Place,
+        package: str,
+        target: External | None = None,
+        name: str = "",
+        arguments: Sequence[Slot] | None = None,
+        is_new: bool = False,
+    ) -> None:
+        self.source, self.place = source, place
+        # As it is imported, such as `zod/v4`, less any `npm:` and version. Empty for a global.
+        self.package = package
+        self.target = target
+        # The member that is read or called: `default` for a default import, and empty for the
+        # package itself or for a call of a call's result.
+        self.name = name
+        # None unless the member is called. A spread of something unknown is one opaque argument.
+        self.arguments = arguments
+        self.is_new = is_new
+
+    def chain(self) -> list[External]:
+        """The links from the package, which is left out, to this one."""
+        links = []
+        link = self
+        while link.target is not None:
+            links.append(link)
+            link = link.target
+        return links[::-1]
+
+    @property
+    def name_span(self) -> Span:
+        """The token that names this link, such as `min`."""
+        node = self.place
+        if isinstance(node, Traced):
+            return self.span
+        for field in ("function", "constructor", "property"):
+            node = node.child_by_field_name(field) or node
+        return Span(self.source, node.start_byte, node.end_byte)
+
+
+class Environment(Protocol):
+    source: Source
+
+    def evaluate(self, node: Node) -> Value: ...
+
+
+class Slot:
+    """An argument, an item or a member. It is evaluated when first asked for."""
+
+    __slots__ = ("_environment", "_value", "key_node", "place", "source")
+
+    def __init__(
+        self,
+        source: Source,
+        place: Place,
+        environment: Environment | None,
+        key_node: Node | None = None,
+    ) -> None:
+        self.source = source
+        self.place = place
+        self.key_node = key_node
+        self._environment = environment
+        self._value: Value | None = None
+
+    @classmethod
+    def of(cls, value: Value, standing_at: Slot | None = None) -> Slot:
+        """A slot that holds `value`, where that was made or else where another slot is."""
+        if standing_at is None:
+            slot = cls(value.source, value.place, None)
+        else:
+            slot = cls(standing_at.source, standing_at.place, None, standing_at.key_node)
+        slot._value = value
+        return slot
+
+    @property
+    def value(self) -> Value:
+        if self._value is None:
+            environment, self._environment = self._environment, None
+            if environment is None or isinstance(self.place, Traced):
+                return Opaque(self.source, self.place, "it is defined in terms of itself")
+            self._value = environment.evaluate(self.place)
+        return self._value
+
+    @property
+    def use(self) -> Span:
+        """The expression that stands here: the value itself, or a name that leads to it."""
+        place = self.place
+        if isinstance(place, Traced):
+            return place.origin.use
+        return Span(self.source, place.start_byte, place.end_byte)
+
+    @property
+    def key(self) -> Span | None:
+        if isinstance(self.place, Traced):
+            return self.place.origin.key
+        node = self.key_node
+        return None if node is None else Span(self.source, node.start_byte, node.end_byte)
+
+
+# Asked when the evaluator needs the contents of an external value: for a spread, `Object.keys`,
+# `.map` or a template. It gives a plain value, or None if it cannot tell.
+Reveal: TypeAlias = Callable[[External], Value | None]
