@@ -1,0 +1,184 @@
+"""What a prompt source asks of a model, and what it gets back."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from promptls.model.request import Request
+from promptls.model.values import Json, JsonObject, Pointer
+from promptls.text.source import Span
+
+Speaker = Literal["system", "user", "assistant", "tool"]
+ReplyFormat = Literal["text", "json", "yaml", "json_object"]
+
+
+class Image(NamedTuple):
+    # An `https:` address for the provider to fetch, or a `data:` address in base 64.
+    url: str
+    detail: str | None = None
+
+
+class ToolCall(NamedTuple):
+    id: str
+    name: str
+    # JSON text, as the model wrote it.
+    arguments: str
+    # What the provider attached to the call and wants back with it.
+    extra: Mapping[str, Json] = {}
+
+
+class Message(NamedTuple):
+    role: Speaker
+    text: str
+    images: Sequence[Image] = ()
+    tool_calls: Sequence[ToolCall] = ()
+    # For the role `tool`: the id of the call that this answers.
+    answers: str = ""
+
+
+class ModelOptions(NamedTuple):
+    # The file's choice, as `provider:model` or an alias. `--model` replaces it.
+    model: str | None = None
+    # The choice of one call within the file. It wins over `--model`.
+    own_model: str | None = None
+    # The provider of aliases and of ids that name none.
+    provider: str | None = None
+    aliases: Mapping[str, str] = {}
+    temperature: float | None = None
+    top_p: float | None = None
+    max_tokens: int | None = None
+    seed: int | None = None
+    # `auto`, `none`, `required`, or the name of the tool that must be called first.
+    tool_choice: str | None = None
+    max_tool_calls: int | None = None
+    # `--max-repairs` replaces it.
+    max_repairs: int | None = None
+    # Further members of the request's body, sent as they are.
+    extra: Mapping[str, Json] = {}
+
+
+class Tool(NamedTuple):
+    request: Request
+    # Takes arguments that fit the schema, and gives the text for the model.
+    call: Callable[[JsonObject], Awaitable[str]]
+
+
+class FileOutput(NamedTuple):
+    """Files that the model may write into the project."""
+
+    # Globs, from the project's root.
+    patterns: Sequence[str]
+    description: str = ""
+    schema: Request | None = None
+
+
+class Processed(NamedTuple):
+    """What an output processor makes of a result."""
+
+    text: str | None = None
+    # Further files, by their path from the project's root. They count as the script's own.
+    files: Mapping[str, str] = {}
+
+
+# Takes a file's path, its present text if it exists and the model's text. None passes.
+FileMerge = Callable[[Path, str | None, str], Awaitable[str | None]]
+# Takes the messages so far and gives further ones. None at all lets the conversation end.
+Participant = Callable[[Sequence[Message]], Awaitable[Sequence[Message]]]
+
+
+class Conversation(NamedTuple):
+    # The engine adds to the system message whatever the schemas and file outputs call for.
+    messages: Sequence[Message]
+    # The call that starts it, to which problems with no better place are pinned.
+    site: Span
+    options: ModelOptions = ModelOptions()
+    # The schema of the whole reply.
+    response: Request | None = None
+    # The notation to ask for, where the provider is not sent a schema.
+    reply_format: ReplyFormat = "text"
+    # Schemas that the messages already spell out, and that a fence names with `schema=NAME`.
+    named_schemas: Sequence[Request] = ()
+    tools: Sequence[Tool] = ()
+    file_outputs: Sequence[FileOutput] = ()
+    file_merges: Sequence[FileMerge] = ()
+    output_processors: Sequence[Callable[[Result], Awaitable[Processed]]] = ()
+    participants: Sequence[Participant] = ()
+    # Its heading in the trace and in progress.
+    label: str = ""
+
+
+class Status(StrEnum):
+    VALID = "valid"
+    INVALID = "invalid"  # Still so after the repairs, or cut off.
+    REFUSED = "refused"  # By the model or by a content filter.
+    ERROR = "error"
+
+
+class Failure(NamedTuple):
+    """One thing that is wrong, with data or with the prompt."""
+
+    message: str
+    # The keyword that the data breaks, or the line that is at fault.
+    span: Span | None = None
+    # Where in the data, and what stands there as short JSON text.
+    path: Pointer | None = None
+    value: str | None = None
+
+
+class Data(NamedTuple):
+    """A parsed value. `Data(None)` is JSON's null, which is not the same as no data."""
+
+    value: Json
+
+
+class Fence(NamedTuple):
+    language: str
+    content: str
+    # The `key=value` pairs after the language.
+    arguments: Mapping[str, str] = {}
+    # The line above, if it introduces the fence.
+    label: str = ""
+    is_closed: bool = True
+
+
+class Frame(NamedTuple):
+    """A part of a reply that fits its schema."""
+
+    schema: str
+    data: Json
+
+
+class Usage(NamedTuple):
+    """Tokens."""
+
+    input: int = 0
+    output: int = 0
+
+    def plus(self, other: Usage) -> Usage:
+        return Usage(self.input + other.input, self.output + other.output)
+
+
+class Result(NamedTuple):
+    status: Status
+    # Unless the status is VALID: what went wrong and what to do.
+    message: str = ""
+    # The last reply alone, whatever the status.
+    text: str = ""
+    # Only when the status is VALID. It fits `schema`, if there is one.
+    data: Data | None = None
+    schema: Request | None = None
+    failures: Sequence[Failure] = ()
+    fences: Sequence[Fence] = ()
+    frames: Sequence[Frame] = ()
+    # The files that the model proposed, by their path from the project's root.
+    files: Mapping[str, str] = {}
+    messages: Sequence[Message] = ()
+    # `stop`, `length`, `content_filter`, `refusal` or `fail`.
+    finish_reason: str = "stop"
+    model: str = ""
+    usage: Usage = Usage()
+    repairs: int = 0
+    seconds: float = 0.0

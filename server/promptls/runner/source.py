@@ -1,0 +1,95 @@
+"""The boundary between one kind of prompt file and the engine.
+
+A prompt source is a module with `async def perform(run: Run) -> Performance`. It may be cancelled
+at any `await`, and must then leave no process behind.
+"""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple, Protocol, TypeAlias, cast
+
+from promptls.model.origin import Notation, Origin
+from promptls.model.traced import Traced
+from promptls.model.values import Json
+from promptls.runner.conversation import Conversation, Failure, Result
+from promptls.text.source import Source, Span
+from promptls.text.wording import listed
+
+# The module that performs each kind of file, by how the file's name ends.
+_SOURCES = {
+    ".genai.js": "script",
+    ".genai.mjs": "script",
+    ".genai.ts": "script",
+    ".genai.mts": "script",
+    ".genai.md": "script",
+}
+
+
+class RunError(Exception):
+    """The run cannot go on. The message says why, and what to do."""
+
+    def __init__(self, message: str, failures: Sequence[Failure] = ()) -> None:
+        super().__init__(message)
+        self.failures = failures
+
+
+class Invocation(NamedTuple):
+    """What the user asked to run."""
+
+    # Its text may be an editor's, and differ from what is saved at its path.
+    source: Source
+    project: Path
+    # Files, folders and globs as they were typed, from the working directory.
+    inputs: Sequence[str] = ()
+    vars: Mapping[str, str] = {}
+    # The values of `--allow`.
+    allow: Sequence[str] = ()
+    # The environment and the `.env` files, less the keys. It is not fit for a child process,
+    # since a project can set anything in it.
+    variables: Mapping[str, str] = {}
+    is_dry_run: bool = False
+
+
+class Run(Protocol):
+    """What the engine does for a source. A `RunError` from here must reach `perform`'s caller."""
+
+    @property
+    def invocation(self) -> Invocation: ...
+
+    async def converse(self, conversation: Conversation) -> Result:
+        """Check, send, call tools, validate and repair. Calls may overlap."""
+
+    async def validate(self, schema: Traced, data: Json) -> Sequence[Failure]:
+        """Every way in which `data` breaks `schema`."""
+
+    def write_file(self, path: Path, content: bytes) -> None:
+        """Write to the run folder, and with `--apply-edits` to the project once the run ends."""
+
+    def written(self, path: Path) -> bytes | None:
+        """What this run has written to `path`, which a later read should see."""
+
+    def log(self, text: str) -> None:
+        """Show a line of the script's own output, and keep it in the trace."""
+
+
+class Row(NamedTuple):
+    label: str
+    result: Result
+
+
+# The file's main conversation, one for each row of test data, or nothing if it has none.
+Performance: TypeAlias = Result | list[Row] | None
+Perform: TypeAlias = Callable[[Run], Awaitable[Performance]]
+
+
+def source_for(path: Path) -> Perform:
+    for ending, module in _SOURCES.items():
+        if path.name.lower().endswith(ending):
+            return cast(Perform, import_module(f"promptls.runner.{module}").perform)
+    raise RunError(f"Only a file that ends in {listed(list(_SOURCES), 'or')} can be run")
+
+
+def computed(value: Json, site: Span) -> Traced:
+    """A value that running code made at `site`. The engine looks for where it was written."""
+    return Traced(value, Origin(site, Notation.DERIVED))
