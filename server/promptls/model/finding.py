@@ -9,6 +9,7 @@ from promptls.model.intents import Fix
 from promptls.model.origin import Origin
 from promptls.model.traced import Traced
 from promptls.model.values import pointer_text
+from promptls.text.limits import MAX_NESTING
 from promptls.text.source import Span
 
 
@@ -76,3 +77,7 @@ class Malformed(Exception):
     def __init__(self, span: Span, message: str, rule: str = "syntax-error") -> None:
         super().__init__(message)
         self.finding = Finding(rule, Severity.ERROR, message, span)
+
+    @classmethod
+    def too_deep(cls, span: Span) -> Malformed:
+        return cls(span, f"Values are nested past the limit of {MAX_NESTING} levels", "too-large")

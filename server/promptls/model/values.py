@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, TypeAlias
+
+from promptls.text.limits import MAX_NESTING
 
 # None, bool, int, float, str, Unknown, or a list or dict of these. mypy cannot narrow a recursive
 # union through subscripts, so spelling it out would only trade checks for casts.
@@ -38,6 +41,29 @@ class IrregularObject(dict[str, Json]):
         # Set when it may have further keys, as after a spread of something unknown.
         self.rest = rest
         self.repeated_keys = repeated_keys
+
+
+def object_from_pairs(pairs: list[tuple[str, Json]]) -> JsonObject:
+    """The last of a repeated key's values wins, as in every parser."""
+    members = dict(pairs)
+    if len(members) == len(pairs):
+        return members
+    counts = Counter(key for key, _ in pairs)
+    return IrregularObject(members, repeated_keys=tuple(key for key in counts if counts[key] > 1))
+
+
+def is_too_deep(value: Json) -> bool:
+    level: list[Json] = [[value]]
+    for _ in range(MAX_NESTING + 1):
+        level = [
+            inner
+            for outer in level
+            for inner in (outer.values() if isinstance(outer, dict) else outer)
+            if type(inner) is not str and isinstance(inner, (dict, list))
+        ]
+        if not level:
+            return False
+    return True
 
 
 def is_complete(node: JsonObject) -> bool:

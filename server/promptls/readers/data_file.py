@@ -1,0 +1,143 @@
+"""JSON and YAML files, recognised by their shape. Any other data is left alone."""
+
+import re
+
+from promptls.model.finding import Malformed
+from promptls.model.request import Delivery, Reading, Request, Role
+from promptls.model.schema import TYPE_NAMES
+from promptls.model.traced import Traced
+from promptls.model.values import Json
+from promptls.readers import wire
+from promptls.syntax.documents import outer_keys, parse_document
+from promptls.text.files import Loader
+from promptls.text.source import Source
+from promptls.text.wording import closest
+
+_DEFINITION_KEYS = {"name", "description", "schema", "strict"}
+_TOOL_KEYS = {"type", "name", "description", "parameters", "strict"}
+_CONVERSATION_KEYS = {"messages", "input", "contents"}
+# A file that does not parse is reported only if it has all the keys of one of these.
+_TELLING_KEYS = (
+    {"schema", "strict"},
+    {"schema", "name"},
+    {"type", "properties"},
+    {"type", "items"},
+    {"type", "function"},
+    {"json_schema"},
+    {"response_format"},
+    {"input_schema"},
+    {"model", "tools"},
+)
+
+
+def read(source: Source, loader: Loader) -> Reading:
+    try:
+        document = parse_document(source)
+    except Malformed:
+        if _was_meant_as_schema(source):
+            raise
+        return Reading()
+    return wire.collect(_read_shape(document, wire.Call(source.span(0, 0), is_document=True)))
+
+
+def _read_shape(document: Traced, call: wire.Call) -> wire.Found:
+    value = document.value
+    if isinstance(value, list):
+        if any(map(_is_tool, value)):
+            yield from wire.read_tools(document, call)
+    elif not isinstance(value, dict):
+        return
+    elif value.get("type") == "json_schema" and value.keys() == {"type", "schema"}:
+        yield from wire.read_nameless_format(document, call.by_default("anthropic"))
+    elif _is_response_format(value):
+        yield from wire.read_response_format(document, call)
+    elif _is_definition(value):
+        yield from wire.read_definition(document, call)
+    elif _is_tool(value):
+        yield from wire.read_tool(document, call)
+    elif _is_schema(value):
+        name = call.site.source.path.name.partition(".")[0]
+        yield Request(Role.BARE, Delivery.NONE, document, call.site, default_name=name)
+    elif _is_body(value):
+        yield from wire.read_body(document, call)
+
+
+def _is_response_format(value: Json) -> bool:
+    return (
+        isinstance(value, dict)
+        and value.get("type") == "json_schema"
+        and isinstance(value.get("json_schema", value.get("schema")), dict)
+    )
+
+
+def _is_definition(value: dict[str, Json]) -> bool:
+    schema, has_only_known_keys = value.get("schema"), value.keys() <= _DEFINITION_KEYS
+    if "strict" in value:
+        return isinstance(schema, dict) and (has_only_known_keys or _is_schema(schema))
+    return "name" in value and has_only_known_keys and _is_schema(schema)
+
+
+def _is_tool(value: Json) -> bool:
+    if not isinstance(value, dict):
+        return False
+    if value.get("type") == "function":
+        function = value.get("function", value)
+        return isinstance(function, dict) and _is_object_schema(function.get("parameters"))
+    declarations = value.get("functionDeclarations", value.get("function_declarations"))
+    return isinstance(declarations, list) or (
+        "name" in value
+        and value.keys() <= _TOOL_KEYS | {"input_schema", "cache_control"}
+        and _is_object_schema(value.get("input_schema", value.get("parameters")))
+    )
+
+
+def _is_body(value: dict[str, Json]) -> bool:
+    tools = value.get("tools", value.get("functions"))
+    holders = [value.get(key) for key in ("text", "output_config")]
+    formats = [holder.get("format") for holder in holders if isinstance(holder, dict)]
+    return (
+        any(map(_is_response_format, [value.get("response_format"), *formats]))
+        or (isinstance(tools, list) and any(map(_is_tool, tools)))
+        or (
+            not _CONVERSATION_KEYS.isdisjoint(value)
+            and not {"response_format", "generationConfig", "generation_config"}.isdisjoint(value)
+        )
+    )
+
+
+def _is_object_schema(value: Json) -> bool:
+    return _is_schema(value) or (isinstance(value, dict) and value.get("type") == "object")
+
+
+def _is_schema(value: Json) -> bool:
+    if not isinstance(value, dict):
+        return False
+    dialect, declared = value.get("$schema"), value.get("type")
+    if isinstance(dialect, str):
+        # Any other `$schema` says what this file is an instance of.
+        return "//json-schema.org/" in dialect
+    if declared == "array":
+        return _is_subschema(value.get("items")) or "prefixItems" in value
+    properties = value.get("properties")
+    if not isinstance(properties, dict):
+        return declared == "object" and not {"additionalProperties", "required"}.isdisjoint(value)
+    if declared == "object":
+        return not properties or any(isinstance(each, dict) for each in properties.values())
+    if declared is None:
+        could_be_object = "required" in value or "additionalProperties" in value
+    else:
+        could_be_object = isinstance(declared, str) and bool(closest(declared, ["object"]))
+    return could_be_object and any(map(_is_subschema, properties.values()))
+
+
+def _is_subschema(value: Json) -> bool:
+    return isinstance(value, dict) and (
+        value.get("type") in TYPE_NAMES or not {"$ref", "anyOf", "oneOf", "enum"}.isdisjoint(value)
+    )
+
+
+def _was_meant_as_schema(source: Source) -> bool:
+    if not re.search(rb"""\btype["']?\s*:\s*["']?(object|array)\b""", source.data):
+        return False
+    keys = outer_keys(source)
+    return any(telling <= keys for telling in _TELLING_KEYS)

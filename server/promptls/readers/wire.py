@@ -1,0 +1,187 @@
+"""Response formats and tools as providers' APIs spell them, in whatever notation."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple, TypeAlias
+
+from promptls.model.finding import Finding, Severity
+from promptls.model.request import Delivery, Hosted, Reading, Request, Role
+from promptls.model.traced import Traced
+from promptls.model.values import Unknown, is_complete, lacks
+from promptls.text.source import Span
+
+Found: TypeAlias = Iterator[Request | Finding]
+
+
+class Call(NamedTuple):
+    """What is known of the API call that a body belongs to."""
+
+    site: Span
+    provider: str | None = None
+    model: str | None = None
+    is_responses_api: bool = False
+    # In a JSON or YAML file, pointers count from the file's root and not from each schema.
+    is_document: bool = False
+
+    def with_model(self, model: object) -> "Call":
+        """A model's name tells the provider unless the client already has."""
+        if not isinstance(model, str):
+            return self
+        provider = self.provider
+        if model.startswith("ft:") and provider in (None, "openai"):
+            provider = "openai-fine-tuned"
+        elif provider is None and model.startswith("claude"):
+            provider = "anthropic"
+        elif provider is None and model.removeprefix("models/").startswith("gemini"):
+            provider = "gemini"
+        return self._replace(provider=provider, model=model)
+
+    def by_default(self, provider: str) -> "Call":
+        return self._replace(provider=self.provider or provider)
+
+
+def collect(found: Iterable[Request | Finding]) -> Reading:
+    everything = list(found)
+    return Reading(
+        requests=[each for each in everything if isinstance(each, Request)],
+        findings=[each for each in everything if isinstance(each, Finding)],
+    )
+
+
+def read_body(body: Traced, call: Call) -> Found:
+    if not isinstance(body.value, dict):
+        return
+    call = call.with_model(body.value.get("model"))
+    if response_format := body.get("response_format"):
+        yield from read_response_format(response_format, call)
+    if response_format := _inside(body, "text", "format"):
+        yield from read_response_format(response_format, call._replace(is_responses_api=True))
+    if response_format := _inside(body, "output_config", "format") or body.get("output_format"):
+        yield from read_nameless_format(response_format, call.by_default("anthropic"))
+    if config := _either(body, "generationConfig", "generation_config"):
+        yield from read_gemini_config(config, call)
+    for tools in filter(None, (body.get("tools"), body.get("functions"))):
+        yield from read_tools(tools, call)
+
+
+def read_response_format(response_format: Traced, call: Call) -> Found:
+    """`{type: "json_schema", …}`: nested as in Chat, or flat as in Responses."""
+    value = response_format.value
+    if isinstance(value, Unknown):
+        yield _request(Role.RESPONSE, Delivery.GUIDANCE, response_format, call)
+    elif not isinstance(value, dict):
+        return
+    elif definition := response_format.get("json_schema"):
+        yield from read_definition(definition, call)
+    elif "mime_type" in value and "schema" in value:
+        yield from read_nameless_format(response_format, call.by_default("gemini"))
+    elif value.get("type") == "json_schema":
+        yield from read_definition(response_format, call)
+
+
+def read_definition(definition: Traced, call: Call) -> Found:
+    """`{name, description, schema, strict}`."""
+    value = definition.value
+    if isinstance(value, Unknown):
+        yield _request(Role.RESPONSE, Delivery.GUIDANCE, definition, call)
+    elif not isinstance(value, dict) or lacks(value, "schema"):
+        message = "A `json_schema` response format needs its JSON Schema under `schema`"
+        yield Finding.on(definition, "missing-schema", Severity.ERROR, message)
+    else:
+        schema = definition.get("schema") or definition.derived(value.rest)  # type: ignore[attr-defined]
+        yield from _read_named(definition, schema, Role.RESPONSE, Delivery.LOOSE, call)
+
+
+def read_tools(tools: Traced, call: Call) -> Found:
+    for tool in [tools] if isinstance(tools.value, Unknown) else tools.items():
+        yield from read_tool(tool, call)
+
+
+def read_tool(tool: Traced, call: Call) -> Found:
+    """A function tool of any provider. A provider's built-in tool has no schema."""
+    value = tool.value
+    if isinstance(value, Unknown):
+        yield _request(Role.TOOL, Delivery.GUIDANCE, tool, call)
+    elif not isinstance(value, dict):
+        return
+    elif function := tool.get("function"):
+        yield from read_tool(function, call)
+    elif declarations := _either(tool, "functionDeclarations", "function_declarations"):
+        yield from read_tools(declarations, call.by_default("gemini"))
+    elif schema := tool.get("input_schema"):
+        call = call.by_default("anthropic")
+        yield from _read_named(tool, schema, Role.TOOL, Delivery.GUIDANCE, call)
+    elif schema := _either(tool, "parametersJsonSchema", "parameters_json_schema", "parameters"):
+        if value.get("type") == "function":
+            call = call._replace(is_responses_api=True)
+        yield from _read_named(tool, schema, Role.TOOL, Delivery.GUIDANCE, call)
+    elif "name" in value and value.get("type", "function") == "function":
+        no_arguments = {"type": "object", "properties": {}, "additionalProperties": False}
+        schema = tool.derived(no_arguments if is_complete(value) else value.rest)  # type: ignore[attr-defined]
+        yield from _read_named(tool, schema, Role.TOOL, Delivery.GUIDANCE, call)
+
+
+def read_gemini_config(config: Traced, call: Call) -> Found:
+    call = call.by_default("gemini")
+    if schema := _either(config, "responseJsonSchema", "response_json_schema"):
+        yield _request(Role.RESPONSE, Delivery.STRICT, schema, call)
+    if schema := _either(config, "responseSchema", "response_schema"):
+        yield _request(Role.RESPONSE, Delivery.STRICT, schema, call)
+
+
+def read_nameless_format(response_format: Traced, call: Call) -> Found:
+    """Anthropic and Gemini take no name, and always enforce the schema."""
+    is_unknown = isinstance(response_format.value, Unknown)
+    if schema := response_format if is_unknown else response_format.get("schema"):
+        yield _request(Role.RESPONSE, Delivery.STRICT, schema, call)
+
+
+def _read_named(envelope: Traced, schema: Traced, role: Role, lax: Delivery, call: Call) -> Found:
+    """`lax` is how the schema travels when `strict` is not set."""
+    strict = envelope.get("strict")
+    delivery = lax
+    if strict and isinstance(strict.value, Unknown):
+        delivery = Delivery.GUIDANCE
+        message = f"Strict mode is not checked: `strict` is unknown because {strict.value.reason}"
+        yield Finding.on(strict, "unresolved-schema", Severity.INFO, message)
+    elif strict and isinstance(strict.value, bool):
+        delivery = Delivery.STRICT if strict.value else Delivery.LOOSE
+    elif strict and strict.value is not None:
+        message = "`strict` must be true or false, with no quotes"
+        yield Finding.on(strict, "invalid-strict-flag", Severity.ERROR, message)
+    elif not is_complete(envelope.value):
+        delivery = Delivery.GUIDANCE
+    name, description = envelope.get("name"), envelope.get("description")
+    yield _request(
+        role, delivery, schema, call, name=name, description=description, envelope=envelope
+    )
+
+
+def _request(role: Role, delivery: Delivery, schema: Traced, call: Call, **rest: Any) -> Request:
+    host = None
+    if isinstance(schema.value, Hosted):
+        schema, host = schema.value.schema, schema.value.host
+    elif not call.is_document:
+        schema = schema.as_root()
+    return Request(
+        role,
+        delivery,
+        schema,
+        call.site,
+        provider=call.provider,
+        model=call.model,
+        is_responses_api=call.is_responses_api,
+        host=host,
+        batch=call.site,
+        **rest,
+    )
+
+
+def _either(holder: Traced, *keys: str) -> Traced | None:
+    """The first of the members that is set."""
+    members = filter(None, map(holder.get, keys))
+    return next((member for member in members if member.value is not None), None)
+
+
+def _inside(holder: Traced, outer: str, inner: str) -> Traced | None:
+    member = holder.get(outer)
+    return member and _either(member, inner)

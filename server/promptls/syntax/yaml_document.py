@@ -1,0 +1,177 @@
+"""YAML text as a traced value, with JSON's scalars: `no` and `2024-01-01` are strings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+from itertools import accumulate
+
+import yaml
+from yaml import MappingNode, Node, ScalarNode, SequenceNode
+
+from promptls.model.finding import Malformed
+from promptls.model.origin import Notation, Origin
+from promptls.model.traced import Traced
+from promptls.model.values import Json, JsonObject, Step, object_from_pairs
+from promptls.text.limits import MAX_EXPANDED_VALUES, MAX_NESTING
+from promptls.text.source import Span
+
+_TAG = "tag:yaml.org,2002:"
+_SCALARS: dict[str, Callable[[str], Json]] = {
+    _TAG + "null": lambda _: None,
+    _TAG + "bool": lambda text: text.lower() == "true",
+    _TAG + "int": int,
+    _TAG + "float": float,
+}
+
+
+class _Composer(yaml.CBaseLoader):
+    """Builds nodes, never objects."""
+
+    yaml_implicit_resolvers = {}  # noqa: RUF012
+
+
+for _tag, _pattern, _first in [
+    ("null", r"~|null|Null|NULL|", ["~", "n", "N", ""]),
+    ("bool", r"true|True|TRUE|false|False|FALSE", "tTfF"),
+    ("int", r"[-+]?(?:0|[1-9][0-9]*)", "-+0123456789"),
+    ("float", r"[-+]?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?", "-+.0123456789"),
+    ("merge", r"<<", "<"),
+]:  # fmt: skip
+    _Composer.add_implicit_resolver(_TAG + _tag, re.compile(rf"(?:{_pattern})\Z"), list(_first))
+
+
+def parse_yaml(span: Span) -> Traced:
+    """The one document in `span`. Each origin's `syntax` is its PyYAML node."""
+    document = _Document(span)
+    root = document.compose()
+    if root is None:
+        return Traced(None, Origin(span, Notation.YAML))
+    return Traced(document.value(root, depth=1), _YamlOrigin(document, root, key=None))
+
+
+def outer_keys(data: bytes) -> set[str]:
+    """The keys of the outermost mappings in text that need not be valid."""
+    return {key.decode() for key in re.findall(rb"(?m)^(?:- |  (?=\w+:\s*$))?([\w$]+):", data)}
+
+
+class _Document:
+    def __init__(self, span: Span) -> None:
+        self._span = span
+        self._text = span.text
+        self._budget = MAX_EXPANDED_VALUES
+
+    def compose(self) -> Node | None:
+        try:
+            root: Node | None = yaml.compose(self._text, _Composer)
+        except yaml.MarkedYAMLError as error:
+            mark = error.problem_mark or error.context_mark
+            at = self._span_between(mark.index, mark.index + 1) if mark else self._span
+            problem = ", ".join(part for part in (error.context, error.problem) if part)
+            if at.text == "\t":
+                problem = "a tab cannot indent a line. Use spaces"
+            raise Malformed(at.first_line(), f"Invalid YAML: {problem}") from None
+        except yaml.reader.ReaderError as error:
+            at = self._span.start + error.position
+            message = f"Invalid YAML: {error.reason}"
+            raise Malformed(self._span.source.span(at, at + 1), message) from None
+        except RecursionError:
+            raise Malformed.too_deep(self._span.first_line()) from None
+        return root
+
+    def value(self, node: Node, depth: int) -> Json:
+        """Aliases are expanded, within the limits; one that holds itself is too deep."""
+        self._budget -= 1
+        if self._budget < 0:
+            message = f"The YAML expands to more than the limit of {MAX_EXPANDED_VALUES:,} values"
+            raise Malformed(self._span.first_line(), message, "too-large")
+        if isinstance(node, ScalarNode):
+            return self._scalar(node)
+        if depth > MAX_NESTING:
+            raise Malformed.too_deep(self.span_of(node).first_line())
+        if isinstance(node, SequenceNode):
+            return [self.value(item, depth + 1) for item in node.value]
+        return self._mapping(node, depth)
+
+    def _scalar(self, node: ScalarNode) -> Json:
+        try:
+            return _SCALARS.get(node.tag, str)(node.value)
+        except ValueError:
+            raise Malformed(self.span_of(node), "Invalid YAML: not a usable number") from None
+
+    def _mapping(self, node: Node, depth: int) -> JsonObject:
+        pairs: list[tuple[str, Json]] = []
+        inherited: JsonObject = {}
+        for key, member in node.value:
+            if not isinstance(key, ScalarNode):
+                message = (
+                    "Invalid YAML: a key must be plain text. Quote a value that starts with `{`"
+                )
+                raise Malformed(self.span_of(key).first_line(), message)
+            value = self.value(member, depth + 1)
+            if key.tag != _TAG + "merge":
+                pairs.append((key.value, value))
+                continue
+            for base in value if isinstance(value, list) else [value]:
+                if not isinstance(base, dict):
+                    raise Malformed(self.span_of(key), "Invalid YAML: `<<` takes mappings")
+                inherited = base | inherited
+        own = object_from_pairs(pairs)
+        own.update((key, value) for key, value in inherited.items() if key not in own)
+        return own
+
+    def span_of(self, node: Node) -> Span:
+        # A block's own end mark lies past the comments and blank lines that follow it.
+        last = node
+        for _ in range(MAX_NESTING):
+            if isinstance(last, ScalarNode) or getattr(last, "flow_style", False):
+                break
+            last = last.value[-1][1] if isinstance(last, MappingNode) else last.value[-1]
+        # An alias stands for a node that was written earlier.
+        is_alias = last.start_mark.index < node.start_mark.index
+        start, end = node.start_mark.index, (node if is_alias else last).end_mark.index
+        while end > start and self._text[end - 1] in " \r\n":
+            end -= 1
+        return self._span_between(start, end)
+
+    def _span_between(self, start: int, end: int) -> Span:
+        """Marks count characters."""
+        length, offsets = len(self._text), self._offsets
+        return self._span.source.span(offsets[min(start, length)], offsets[min(end, length)])
+
+    @cached_property
+    def _offsets(self) -> range | list[int]:
+        _, start, end = self._span
+        if self._text.isascii():
+            return range(start, end + 1)
+        return list(accumulate(map(len, map(str.encode, self._text)), initial=start))
+
+
+class _YamlOrigin(Origin):
+    def __init__(self, document: _Document, node: Node, key: Node | None) -> None:
+        key_span = key and document.span_of(key)
+        super().__init__(document.span_of(node), Notation.YAML, key=key_span, syntax=node)
+        self._document = document
+        self._node = node
+
+    def member(self, step: Step) -> Origin | None:
+        found = self._member_nodes.get(step)
+        return found and _YamlOrigin(self._document, found[1], found[0])
+
+    @cached_property
+    def _member_nodes(self) -> dict[Step, tuple[Node | None, Node]]:
+        return _member_nodes(self._node)
+
+
+def _member_nodes(node: Node) -> dict[Step, tuple[Node | None, Node]]:
+    if isinstance(node, SequenceNode):
+        return {index: (None, item) for index, item in enumerate(node.value)}
+    members: dict[Step, tuple[Node | None, Node]] = {}
+    for key, value in node.value if isinstance(node, MappingNode) else ():
+        if key.tag != _TAG + "merge":
+            members[key.value] = key, value
+        else:
+            for base in value.value if isinstance(value, SequenceNode) else [value]:
+                members = _member_nodes(base) | members
+    return members
