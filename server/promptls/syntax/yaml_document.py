@@ -18,6 +18,7 @@ from promptls.text.limits import MAX_EXPANDED_VALUES, MAX_NESTING
 from promptls.text.source import Span
 
 _TAG = "tag:yaml.org,2002:"
+_NUMERIC = "-+.0123456789"
 _SCALARS: dict[str, Callable[[str], Json]] = {
     _TAG + "null": lambda _: None,
     _TAG + "bool": lambda text: text.lower() == "true",
@@ -35,10 +36,10 @@ class _Composer(yaml.CBaseLoader):
 for _tag, _pattern, _first in [
     ("null", r"~|null|Null|NULL|", ["~", "n", "N", ""]),
     ("bool", r"true|True|TRUE|false|False|FALSE", "tTfF"),
-    ("int", r"[-+]?(?:0|[1-9][0-9]*)", "-+0123456789"),
-    ("float", r"[-+]?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?", "-+.0123456789"),
+    ("int", r"[-+]?(?:0|[1-9][0-9]*)", _NUMERIC),
+    ("float", r"[-+]?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?", _NUMERIC),
     ("merge", r"<<", "<"),
-]:  # fmt: skip
+]:
     _Composer.add_implicit_resolver(_TAG + _tag, re.compile(rf"(?:{_pattern})\Z"), list(_first))
 
 
@@ -53,7 +54,7 @@ def parse_yaml(span: Span) -> Traced:
 
 def outer_keys(data: bytes) -> set[str]:
     """The keys of the outermost mappings in text that need not be valid."""
-    return {key.decode() for key in re.findall(rb"(?m)^(?:- |  (?=\w+:\s*$))?([\w$]+):", data)}
+    return {key.decode() for key in re.findall(rb"(?m)^(?:- )?([\w$]+):", data)}
 
 
 class _Document:
@@ -150,7 +151,7 @@ class _Document:
 
 class _YamlOrigin(Origin):
     def __init__(self, document: _Document, node: Node, key: Node | None) -> None:
-        key_span = key and document.span_of(key)
+        key_span = document.span_of(key) if key else None
         super().__init__(document.span_of(node), Notation.YAML, key=key_span, syntax=node)
         self._document = document
         self._node = node

@@ -37,6 +37,12 @@ class Files:
         self.buffers: dict[Path, Source] = {}
         self._saved: dict[Path, tuple[object, Source]] = {}
 
+    def fork(self) -> Files:
+        """The same files, with buffers that can change on their own."""
+        fork = Files()
+        fork.buffers, fork._saved = dict(self.buffers), self._saved
+        return fork
+
     def read(self, path: Path) -> Source:
         if buffer := self.buffers.get(path):
             return buffer

@@ -1,0 +1,19 @@
+"""File patterns as `.gitignore` spells them."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+
+class Globs:
+    def __init__(self, patterns: Iterable[str]) -> None:
+        """Raises ValueError for a malformed pattern."""
+        from pathspec import GitIgnoreSpec
+
+        self._spec = GitIgnoreSpec.from_lines(patterns)
+
+    def match(self, path: Path, folder: Path) -> bool:
+        return path.is_relative_to(folder) and self._spec.match_file(path.relative_to(folder))
+
+    def verdict(self, relative_path: str) -> bool | None:
+        """Whether the last pattern that applies takes the path in or out; None if none applies."""
+        return self._spec.check_file(relative_path).include

@@ -1,0 +1,62 @@
+"""The command line. Each command is a module that is imported only when it is asked for."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from promptls import __version__
+from promptls.cli.terminal import COULD_NOT_WORK, CommandError, complain
+
+_COMMANDS = {
+    "check": "find what a provider would reject in your schemas",
+    "types": "print each schema of a file as a TypeScript type",
+    "run": "run a prompt, validate the reply and repair it",
+    "rule": "list the rules, or explain one",
+    "server": "start the language server on standard input and output",
+}
+_INTERRUPTED = 130
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if words is None else words
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if not words or words[0] not in _COMMANDS:
+        return _explain_usage(words)
+
+    command = import_module(f"{__name__}.{words[0]}")
+    summary = _COMMANDS[words[0]]
+    parser = argparse.ArgumentParser(
+        f"promptls {words[0]}", description=f"{summary[0].upper()}{summary[1:]}."
+    )
+    command.add_arguments(parser)
+    try:
+        status: int = command.main(parser.parse_intermixed_args(words[1:]))
+        sys.stdout.flush()
+    except CommandError as error:
+        complain(str(error))
+        return COULD_NOT_WORK
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # The reader has left, as `head` does. Python would complain again on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return COULD_NOT_WORK
+    return status
+
+
+def _explain_usage(words: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(
+        "promptls", description="Check, show and run prompts that ask for structured output."
+    )
+    parser.add_argument("--version", action="version", version=f"promptls {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in _COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    parser.parse_args(words)
+    parser.print_help(sys.stderr)
+    return COULD_NOT_WORK

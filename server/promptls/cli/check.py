@@ -1,0 +1,98 @@
+"""`promptls check`."""
+
+import argparse
+import sys
+from collections.abc import Iterable
+from importlib import import_module
+from pathlib import Path
+
+from promptls import profiles
+from promptls.analysis import Analysis, Report, SettingsError, distinct
+from promptls.cli import inputs
+from promptls.cli.output import FORMATS, Results
+from promptls.cli.terminal import COULD_NOT_WORK, CommandError, complain
+from promptls.model.finding import Severity
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="*", metavar="PATH", help="files and folders (default: this folder)")
+    add(
+        "--provider", metavar="NAME", help=f"where the code names none: {', '.join(profiles.NAMES)}"
+    )
+    add("--also-provider", metavar="NAME", action="append", help="check for this provider too")
+    add("--strict", action="store_true", default=None, help="check as if all were sent strictly")
+    add("--select", metavar="RULES", action="extend", type=_names, help="report only these rules")
+    add("--ignore", metavar="RULES", action="extend", type=_names, help="never report these rules")
+    add("--fix", action="store_true", help="apply the safe fixes")
+    add("--diff", action="store_true", help="print what --fix would change, and change nothing")
+    add("--unsafe-fixes", action="store_true", help="include fixes that change which data is valid")
+    add("--error-on-warning", action="store_true", help="exit with 1 if there is a warning")
+    add("--stdin-filename", metavar="PATH", help="check standard input as if it were this file")
+    add("--output-format", choices=FORMATS, default="text")
+
+
+def main(arguments: argparse.Namespace) -> int:
+    analysis = inputs.analysis_with(
+        {
+            "provider": arguments.provider,
+            "also-providers": arguments.also_provider,
+            "strict": arguments.strict,
+            "select": arguments.select,
+            "ignore": arguments.ignore,
+        }
+    )
+    problems: list[str] = []
+    reports = _check(analysis, _paths(analysis, arguments, problems), problems)
+
+    fixed, stream = 0, sys.stdout
+    if arguments.fix or arguments.diff:
+        from promptls.cli import fix
+
+        changes = fix.changes_for(analysis, reports, arguments.unsafe_fixes)
+        if arguments.diff:
+            return _status(problems, has_failed=fix.print_diff(analysis, changes))
+        if arguments.stdin_filename:
+            fix.print_fixed(analysis, changes, reports[0].source if reports else None)
+            stream = sys.stderr
+        else:
+            fix.save(analysis, changes, problems)
+        before = Results.of(reports)
+        reports = _check(analysis, [report.source.path for report in reports], problems)
+        fixed = max(0, len(before.findings) - len(distinct(Results.of(reports).findings)))
+
+    results = Results.of(reports, fixed)
+    import_module(f"promptls.cli.output.{arguments.output_format}").write(results, stream)
+    failing = {Severity.ERROR, Severity.WARNING} if arguments.error_on_warning else {Severity.ERROR}
+    return _status(problems, has_failed=any(each.severity in failing for each in results.findings))
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _paths(analysis: Analysis, arguments: argparse.Namespace, problems: list[str]) -> list[Path]:
+    if arguments.stdin_filename:
+        if arguments.paths not in ([], ["-"]):
+            raise CommandError("Give either paths or --stdin-filename, not both")
+        return [inputs.read_standard_input(analysis, arguments.stdin_filename)]
+    if "-" in arguments.paths:
+        raise CommandError("Reading standard input needs --stdin-filename, to tell its format")
+    return list(dict.fromkeys(inputs.expand(arguments.paths or ["."], problems)))
+
+
+def _check(analysis: Analysis, paths: Iterable[Path], problems: list[str]) -> list[Report]:
+    reports = []
+    for path in paths:
+        try:
+            reports.append(analysis.check(path))
+        except SettingsError as error:
+            problems.append(str(error))
+    return reports
+
+
+def _status(problems: list[str], has_failed: bool) -> int:
+    sys.stdout.flush()
+    for problem in dict.fromkeys(problems):
+        complain(problem)
+    return COULD_NOT_WORK if problems else int(has_failed)

@@ -1,0 +1,21 @@
+"""One JSON object, for other programs."""
+
+import json
+from typing import TextIO
+
+from promptls.cli.output import Place, Results
+
+
+def write(results: Results, stream: TextIO) -> None:
+    findings = [
+        {
+            **Place.of(finding.span)._asdict(),
+            "rule": finding.rule,
+            "severity": finding.severity,
+            "message": finding.message,
+            "pointer": finding.pointer,
+        }
+        for finding in results.findings
+    ]
+    summary = {"files": results.files, "schemas": results.schemas, "unresolved": results.unresolved}
+    print(json.dumps({"findings": findings, "summary": summary}), file=stream)

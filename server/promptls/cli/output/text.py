@@ -1,0 +1,93 @@
+"""Findings with their source lines, for people."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import TextIO
+
+from promptls.cli.output import Place, Results
+from promptls.cli.terminal import Palette
+from promptls.model.finding import Finding, Severity
+from promptls.text.source import Span
+from promptls.text.wording import counted, inert, listed
+
+# Of a long line, this many bytes are shown on either side of a finding.
+_CONTEXT = 100
+_MOST_RELATED = 3
+
+
+def write(results: Results, stream: TextIO) -> None:
+    paint = Palette(stream)
+    lines = [line for finding in results.findings for line in _describe(finding, paint)]
+    print("\n".join([*lines, *_summarise(results, paint)]), file=stream)
+
+
+def _describe(finding: Finding, paint: Palette) -> Iterator[str]:
+    label = paint(finding.severity, f"{finding.severity}[{finding.rule}]")
+    yield f"{paint('bold', _place(finding.span))}: {label} {inert(finding.message)}"
+    number = str(finding.span.line + 1)
+    margin = " " * (len(number) + 2)
+    if finding.span.source.data:
+        before, marked, after = _excerpt(finding.span)
+        carets = paint(finding.severity, "^" * max(1, _width(marked)))
+        yield f"{paint('dim', f'  {number} |')} {before}{marked}{after}"
+        yield f"{margin} {paint('dim', '|')} {' ' * _width(before)}{carets}"
+    for span, message in finding.related[:_MOST_RELATED]:
+        yield f"{margin} {paint('dim', '=')} {_place(span)}: {inert(message)}"
+    yield ""
+
+
+def _place(span: Span) -> str:
+    place = Place.of(span)
+    return f"{_printable(place.file)}:{place.line}:{place.column}"
+
+
+def _excerpt(span: Span) -> tuple[str, str, str]:
+    source, start, end = span.first_line()
+    line = source.line(span.line)
+    end = max(start, min(end, start + 2 * _CONTEXT))
+    left, right = max(line.start, start - _CONTEXT), min(line.end, end + _CONTEXT)
+    before, marked, after = (
+        _printable(source.data[a:b].decode(errors="ignore"))
+        for a, b in ((left, start), (start, end), (end, right))
+    )
+    return "…" * (left > line.start) + before, marked, after + "…" * (right < line.end)
+
+
+def _printable(text: str) -> str:
+    return text if text.isprintable() else inert(text).replace("\t", "    ").replace("\n", r"\n")
+
+
+def _width(text: str) -> int:
+    """The cells that a terminal gives to `text`."""
+    if text.isascii():
+        return len(text)
+    from unicodedata import category, east_asian_width
+
+    spacing = [each for each in text if category(each) not in ("Mn", "Me", "Cf")]
+    return sum(2 if east_asian_width(each) in "WF" else 1 for each in spacing)
+
+
+def _summarise(results: Results, paint: Palette) -> Iterator[str]:
+    counts = Counter(finding.severity for finding in results.findings)
+    found = [
+        paint(severity, counted(counts[severity], "note" if severity == "info" else severity))
+        for severity in Severity
+        if counts[severity]
+    ]
+    unresolved = f" ({results.unresolved:,} unresolved)" if results.unresolved else ""
+    scope = f"{counted(results.schemas, 'schema')}{unresolved} in {counted(results.files, 'file')}"
+    if results.fixed:
+        yield paint("good", f"Fixed {counted(results.fixed, 'finding')}.")
+    yield f"Checked {scope}: {listed(found) if found else paint('good', 'no problems')}."
+    yield from _fix_hints(results)
+    if results.schemas and not results.was_any_strict:
+        yield "No schema is sent in strict mode. --strict checks them all as if they were."
+
+
+def _fix_hints(results: Results) -> Iterator[str]:
+    offers = Counter(finding.fix.is_safe for finding in results.findings if finding.fix)
+    if offers[True]:
+        yield f"--fix has a fix for {offers[True]:,} of them."
+    if offers[False]:
+        more = "more" if offers[True] else "of them"
+        yield f"--fix --unsafe-fixes has one for {offers[False]:,} {more}, and changes which data is valid."

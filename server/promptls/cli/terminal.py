@@ -1,0 +1,47 @@
+"""What every command says and how: exit statuses, errors, colour and paths."""
+
+import os
+import sys
+from functools import cache
+from pathlib import Path
+from typing import TextIO
+
+from promptls.text.wording import inert
+
+COULD_NOT_WORK = 2
+
+_STYLES = {
+    "bold": "1",
+    "dim": "2",
+    "error": "1;31",
+    "warning": "1;33",
+    "info": "1;36",
+    "good": "32",
+}
+
+
+class CommandError(Exception):
+    """The command cannot do its work. The message says why."""
+
+
+class Palette:
+    """Colour for a terminal, and none for a pipe. NO_COLOR and FORCE_COLOR overrule that."""
+
+    def __init__(self, stream: TextIO) -> None:
+        is_capable = stream.isatty() and os.environ.get("TERM") != "dumb"
+        is_wanted = is_capable or os.environ.get("FORCE_COLOR", "0") not in ("", "0")
+        self._is_on = is_wanted and not os.environ.get("NO_COLOR")
+
+    def __call__(self, style: str, text: str) -> str:
+        return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if self._is_on and text else text
+
+
+def complain(message: str) -> None:
+    print(Palette(sys.stderr)("error", "error:"), inert(message), file=sys.stderr)
+
+
+@cache
+def shown_path(path: Path) -> str:
+    """Relative to the working folder if it is inside it, with forward slashes on any system."""
+    here = Path.cwd()
+    return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()

@@ -1,0 +1,37 @@
+"""`promptls types`."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from promptls.analysis import Analysis, SettingsError
+from promptls.analysis.preview import type_declarations
+from promptls.cli import inputs
+from promptls.cli.terminal import CommandError
+from promptls.model.finding import Severity
+from promptls.text.wording import inert
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE")
+
+
+def main(arguments: argparse.Namespace) -> int:
+    problems: list[str] = []
+    if Path(arguments.file).is_dir():
+        raise CommandError(f"{arguments.file}: This is a folder. Name one file")
+    paths = list(inputs.expand([arguments.file], problems))
+    if problems:
+        raise CommandError(problems[0])
+    try:
+        report = Analysis().read(paths[0])
+    except SettingsError as error:
+        raise CommandError(str(error)) from None
+    if report.reading.requests:
+        print(inert(type_declarations(report)))
+        return 0
+    for finding in report.findings:
+        if finding.severity is Severity.ERROR:
+            raise CommandError(f"{arguments.file}:{finding.span.line + 1}: {finding.message}")
+    print(f"{inert(arguments.file)} holds no schema.", file=sys.stderr)
+    return 0
