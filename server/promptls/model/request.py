@@ -66,6 +66,8 @@ class Request(NamedTuple):
     model: str | None = None
     # OpenAI's Responses API, which allows longer tool names than Chat.
     is_responses_api: bool = False
+    # Gemini's `responseSchema` and `parameters`, which take a subset of OpenAPI 3.0.
+    is_openapi: bool = False
     host: Host | None = None
     # Equal for all that travels in one API call, and so shares its names and budgets.
     batch: Span | None = None
