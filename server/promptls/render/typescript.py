@@ -54,7 +54,9 @@ class _Declarations:
         self._names = TypeNames()
         self._name_at: dict[Pointer, str] = {}
         self._references: dict[str, Type | None] = {}
+        self._references_made = 0
         self._waiting: deque[tuple[str, Json]] = deque()
+        self._declarations: dict[str, Type] = {}
 
     def of(self, name: str, at: Pointer) -> dict[str, Type]:
         node = _part(self._root, at)
@@ -65,11 +67,11 @@ class _Declarations:
             if target and target[0][-1:] == (name,):
                 self._name_at[target[0]], node = declared, target[1]
         self._waiting.append((declared, node))
-        declarations = {}
+        self._declarations[declared] = UNKNOWN  # Keeps the first place.
         while self._waiting:
             declared, node = self._waiting.popleft()
-            declarations[declared] = self._type(node)
-        return declarations
+            self._declarations[declared] = self._type(node)
+        return self._declarations
 
     def _type(self, node: Json, outer_kinds: Kinds = None) -> Type:
         """`outer_kinds` is the `type` of the schema that has `node` as a branch."""
@@ -110,6 +112,7 @@ class _Declarations:
         return parts
 
     def _reference(self, reference: str) -> Type | None:
+        self._references_made += 1
         if reference not in self._references:
             target = resolve_reference(self._root, reference)
             self._references[reference] = ts.named(self._name(*target)) if target else None
@@ -158,7 +161,19 @@ class _Declarations:
         if isinstance(most, int) and 0 <= most <= len(leading):
             expressed.add("maxItems")
             leading, rest = leading[:most], False
-        return ts.tuple_of([self._type(each) for each in leading], required, self._type(rest))
+        items = [self._tuple_item(each) for each in leading]
+        return ts.tuple_of(items, required, self._tuple_item(rest))
+
+    def _tuple_item(self, node: Json) -> Type:
+        """tsc takes `type A = null | [Array<A>?]` for circular, unless the item has a name."""
+        references_before = self._references_made
+        item = self._type(node)
+        has_array = "Array<" in item.text or "[" in item.text
+        if not has_array or self._references_made == references_before:
+            return item
+        name = self._names.claim("Item")
+        self._declarations[name] = item
+        return ts.named(name)
 
     def _object(self, node: JsonObject, expressed: set[str]) -> Type:
         required = dict.fromkeys(name for name in _list(node, "required") if isinstance(name, str))
