@@ -1,0 +1,1 @@
+vim.filetype.add({ extension = { prompty = 'prompty', prompt = 'dotprompt' } })

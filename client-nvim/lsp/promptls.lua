@@ -1,0 +1,34 @@
+---@type vim.lsp.Config
+return {
+  cmd = { 'promptls', 'server' },
+  filetypes = {
+    'javascript',
+    'javascriptreact',
+    'typescript',
+    'typescriptreact',
+    'python',
+    'json',
+    'jsonc',
+    'yaml',
+    'markdown',
+    'prompty',
+    'dotprompt',
+  },
+  root_dir = function(buffer, on_dir)
+    local name = vim.api.nvim_buf_get_name(buffer)
+    local is_prose = vim.bo[buffer].filetype == 'markdown' and vim.endswith(name, '.md')
+    if not is_prose or vim.endswith(name, '.genai.md') then
+      on_dir(vim.fs.root(buffer, { 'promptls.toml', '.git' }))
+    end
+  end,
+  init_options = { showsResults = true },
+  -- The server's lenses and code actions name these.
+  commands = {
+    ['promptls.run'] = function(command, context)
+      require('promptls.run').start(context.bufnr, command.arguments[1])
+    end,
+    ['promptls.showRequest'] = function(command, context)
+      require('promptls.request').show(context.bufnr, command.arguments[1])
+    end,
+  },
+}

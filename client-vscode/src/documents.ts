@@ -1,0 +1,30 @@
+/** Which files the server is told about. */
+import * as vscode from "vscode";
+
+const LANGUAGES = [
+  "javascript",
+  "javascriptreact",
+  "typescript",
+  "typescriptreact",
+  "python",
+  "json",
+  "jsonc",
+  "yaml",
+];
+
+// By name, because their language depends on which other extensions are installed.
+const PROMPTS =
+  "**/*.{genai.js,genai.mjs,genai.ts,genai.mts,genai.md,prompty,prompt,prompt.yml,prompt.yaml}";
+
+export const SELECTOR = [
+  ...LANGUAGES.map((language) => ({ scheme: "file", language })),
+  { scheme: "file", pattern: PROMPTS },
+];
+
+export function isChecked(document: vscode.TextDocument): boolean {
+  return vscode.languages.match(SELECTOR, document) > 0;
+}
+
+export function isPrompt(document: vscode.TextDocument): boolean {
+  return vscode.languages.match({ scheme: "file", pattern: PROMPTS }, document) > 0;
+}

@@ -1,0 +1,47 @@
+/** API keys, which live in VS Code's secret storage and reach the server as its environment. */
+import * as vscode from "vscode";
+import { notify } from "./messages";
+import { PROVIDERS } from "./providers";
+
+const KEYED = PROVIDERS.filter((provider) => provider.variable !== undefined);
+
+export class Keys {
+  constructor(private readonly secrets: vscode.SecretStorage) {}
+
+  async asEnvironment(): Promise<Record<string, string>> {
+    const environment: Record<string, string> = {};
+    for (const { variable } of KEYED) {
+      const key = await this.secrets.get(variable);
+      if (key) environment[variable] = key;
+    }
+    return environment;
+  }
+
+  async set(): Promise<void> {
+    const stored = await this.asEnvironment();
+    const items = KEYED.map((provider) => ({
+      ...provider,
+      description: provider.variable + (provider.variable in stored ? " (stored)" : ""),
+    }));
+    const provider = await vscode.window.showQuickPick(items, { title: "Set API Key" });
+    if (!provider) return;
+    const key = await vscode.window.showInputBox({
+      title: `API key for ${provider.label}`,
+      prompt: "It is kept in VS Code's secret storage. Scripts cannot read it.",
+      password: true,
+      ignoreFocusOut: true,
+    });
+    if (key?.trim()) await this.secrets.store(provider.variable, key.trim());
+  }
+
+  async remove(): Promise<void> {
+    const stored = await this.asEnvironment();
+    const items = KEYED.filter(({ variable }) => variable in stored);
+    if (items.length === 0) {
+      notify("Information", "promptls has no API key stored.");
+      return;
+    }
+    const provider = await vscode.window.showQuickPick(items, { title: "Remove API Key" });
+    if (provider) await this.secrets.delete(provider.variable);
+  }
+}

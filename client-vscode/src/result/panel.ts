@@ -1,0 +1,94 @@
+/** The panel beside a prompt. Each prompt has one, and it owns the prompt's run. */
+import path from "node:path";
+import * as vscode from "vscode";
+import type { Range } from "vscode-languageclient";
+import type { Outcome } from "../protocol";
+import { type Content, html } from "./html";
+import { cancelledPage, LINKED_COMMANDS, outcomePage, runningPage } from "./page";
+
+export class ResultPanel {
+  private static readonly open = new Map<string, ResultPanel>();
+  private readonly panel: vscode.WebviewPanel;
+  private run: vscode.CancellationTokenSource | undefined;
+  private outcome: Outcome | undefined;
+
+  static for(prompt: vscode.Uri, media: vscode.Uri): ResultPanel {
+    return this.open.get(prompt.toString()) ?? new ResultPanel(prompt, media);
+  }
+
+  static get active(): ResultPanel | undefined {
+    return [...this.open.values()].find(({ panel }) => panel.active);
+  }
+
+  /** The commands behind the page's links. */
+  static readonly commands = {
+    "promptls.cancelRun": ({ uri }: { uri: string }): void => this.open.get(uri)?.run?.cancel(),
+    "promptls.copyResult": async ({ uri }: { uri: string }): Promise<void> => {
+      const outcome = this.open.get(uri)?.outcome;
+      await vscode.env.clipboard.writeText(outcome?.json ?? outcome?.text ?? "");
+      vscode.window.setStatusBarMessage("Copied the result", 2000);
+    },
+    "promptls.reveal": reveal,
+  };
+
+  private constructor(
+    readonly prompt: vscode.Uri,
+    private readonly media: vscode.Uri,
+  ) {
+    this.panel = vscode.window.createWebviewPanel(
+      "promptls.result",
+      `Result: ${path.basename(prompt.fsPath)}`,
+      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
+      { enableCommandUris: LINKED_COMMANDS, enableFindWidget: true, localResourceRoots: [media] },
+    );
+    ResultPanel.open.set(prompt.toString(), this);
+    this.panel.onDidDispose(() => {
+      ResultPanel.open.delete(prompt.toString());
+      this.run?.cancel();
+    });
+  }
+
+  /** Cancels the run under way, if any, and returns the means to cancel the next. */
+  begin(): vscode.CancellationTokenSource {
+    this.run?.cancel();
+    this.run = new vscode.CancellationTokenSource();
+    this.run.token.onCancellationRequested(() => this.show(cancelledPage(this.prompt.toString())));
+    this.show(runningPage(this.prompt.toString()));
+    if (!this.panel.visible) this.panel.reveal(undefined, true);
+    return this.run;
+  }
+
+  finish(outcome: Outcome): void {
+    this.run = undefined;
+    this.outcome = outcome;
+    this.show(outcomePage(this.prompt.toString(), outcome));
+  }
+
+  private show(body: Content): void {
+    if (ResultPanel.open.get(this.prompt.toString()) !== this) return;
+    const { webview } = this.panel;
+    const policy = `default-src 'none'; style-src ${webview.cspSource}`;
+    const styles = webview.asWebviewUri(vscode.Uri.joinPath(this.media, "result.css"));
+    webview.html = html`<!doctype html>
+      <html lang="en">
+        <head>
+          <meta http-equiv="Content-Security-Policy" content="${policy}" />
+          <link rel="stylesheet" href="${styles.toString()}" />
+        </head>
+        <body>${body}</body>
+      </html>`.markup;
+  }
+}
+
+/** Opens a place in the editor that already shows its file, or in the first: not over the panel. */
+async function reveal({ uri, range }: { uri: string; range?: Range }): Promise<void> {
+  const file = vscode.Uri.parse(uri);
+  const editor = vscode.window.visibleTextEditors.find(
+    ({ document }) => document.uri.toString() === file.toString(),
+  );
+  const selection =
+    range &&
+    new vscode.Range(range.start.line, range.start.character, range.end.line, range.end.character);
+  const viewColumn = editor?.viewColumn ?? vscode.ViewColumn.One;
+  await vscode.window.showTextDocument(file, { viewColumn, selection });
+}

@@ -1,0 +1,152 @@
+/** The life of the language server: starting, restarting and asking it. */
+import { randomUUID } from "node:crypto";
+import * as vscode from "vscode";
+import * as lsp from "vscode-languageclient/node";
+import { SELECTOR } from "../documents";
+import type { Keys } from "../keys";
+import { type Buttons, log, messageOf, notify, SHOW_OUTPUT } from "../messages";
+import type { Commands } from "../protocol";
+import { locate } from "./locate";
+import type { PrivateCopy } from "./private-copy";
+import { workingFolder } from "./programs";
+
+export type State = "idle" | "starting" | "running" | "missing" | "failed";
+
+const SET_PATH: Buttons = { "Set Path": ["workbench.action.openSettings", "promptls.path"] };
+
+// The server's lenses and code actions name its commands. The extension shows their results.
+const ROUTES: Record<string, string> = {
+  "promptls.run": "promptls.runPrompt",
+  "promptls.showRequest": "promptls.openRequest",
+};
+
+export interface Watcher {
+  token: vscode.CancellationToken;
+  report: (message: string) => void;
+}
+
+export class Server {
+  state: State = "idle";
+  program: string | undefined;
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeState = this.changed.event;
+  private client: lsp.LanguageClient | undefined;
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly copy: PrivateCopy,
+    private readonly keys: Keys,
+  ) {}
+
+  /** Stops the server, does `meanwhile` and starts it. Restarts wait for each other. */
+  restart(meanwhile?: () => Promise<void>): Promise<unknown> {
+    this.enter("starting");
+    return (this.queue = this.queue.then(async () => {
+      await this.stop();
+      try {
+        await meanwhile?.();
+        await this.start();
+      } catch (error) {
+        log.error(messageOf(error));
+        this.enter("failed");
+        const text = `The promptls server could not start. ${messageOf(error)}`;
+        notify("Error", text, { ...SET_PATH, ...SHOW_OUTPUT });
+      }
+    }));
+  }
+
+  /** Starts the server if need be. When that fails, the user has been told why. */
+  async isReady(): Promise<boolean> {
+    await (this.state === "running" || this.state === "starting" ? this.queue : this.restart());
+    return this.state === "running";
+  }
+
+  async stop(): Promise<void> {
+    const client = this.client;
+    this.client = undefined;
+    // A client that has crashed or hangs cannot stop in good order. The library kills it.
+    await client?.dispose().catch((error: unknown) => log.warn(messageOf(error)));
+  }
+
+  async reloadSettings(): Promise<void> {
+    if (this.state !== "running") return;
+    await this.client?.sendNotification("workspace/didChangeConfiguration", { settings: null });
+  }
+
+  async execute<Name extends keyof Commands>(
+    command: Name,
+    argument: Commands[Name]["argument"],
+    watcher?: Watcher,
+  ): Promise<Commands[Name]["result"]> {
+    if (!this.client) throw new Error("The promptls server is not running.");
+    const workDoneToken = randomUUID();
+    const listener = this.client.onProgress(lsp.WorkDoneProgress.type, workDoneToken, (value) => {
+      if (value.message) watcher?.report(value.message);
+    });
+    try {
+      const params = { command, arguments: [argument], workDoneToken };
+      return await this.client.sendRequest("workspace/executeCommand", params, watcher?.token);
+    } finally {
+      listener.dispose();
+    }
+  }
+
+  private async start(): Promise<void> {
+    this.enter("starting");
+    this.program = await locate(this.copy);
+    if (!this.program) {
+      this.enter("missing");
+      notify(
+        "Information",
+        "promptls needs its server. Install the one that came with the extension?",
+        {
+          Install: ["promptls.installServer", { withLocalModel: false }],
+          ...SET_PATH,
+        },
+      );
+      return;
+    }
+    log.info(`Starting ${this.program}`);
+    const client = await this.connect(this.program);
+    this.client = client;
+    await client.start();
+    this.enter("running");
+    // The library restarts a crashed server a few times by itself, and says when it gives up.
+    client.onDidChangeState(({ newState }) => {
+      if (client === this.client) this.enter(newState === lsp.State.Running ? "running" : "failed");
+    });
+    if (this.program === this.copy.program && this.copy.isOutdated) {
+      notify("Information", "This version of the promptls extension comes with a newer server.", {
+        Update: ["promptls.installServer", this.copy.receipt],
+      });
+    }
+  }
+
+  private async connect(command: string): Promise<lsp.LanguageClient> {
+    const settings = vscode.workspace.getConfiguration("promptls");
+    const canRun = vscode.workspace.isTrusted;
+    const env = { ...process.env, ...(canRun ? await this.keys.asEnvironment() : {}) };
+    const executable = { command, args: ["server"], options: { cwd: workingFolder(), env } };
+    return new lsp.LanguageClient("promptls", "promptls", executable, {
+      documentSelector: SELECTOR,
+      outputChannel: log,
+      initializationOptions: {
+        allow: settings.get("allow"),
+        trustedHosts: settings.get("trustedHosts"),
+        canRun,
+        showsResults: true,
+      },
+      middleware: {
+        executeCommand: (name, args: unknown[], next): unknown => {
+          const route = ROUTES[name];
+          return route ? vscode.commands.executeCommand(route, ...args) : next(name, args);
+        },
+      },
+    });
+  }
+
+  private enter(state: State): void {
+    this.state = state;
+    this.changed.fire();
+  }
+}
