@@ -24,6 +24,7 @@ class Anchor(Enum):
 
     KEY = auto()
     VALUE = auto()
+    OPTIONAL = auto()  # What makes a property optional, or else its key.
 
 
 class Related(NamedTuple):
@@ -62,7 +63,9 @@ class Finding(NamedTuple):
 def token(origin: Origin, anchor: Anchor) -> Span:
     """The text to underline. A value of many lines is marked by its opening alone."""
     key, span = origin.key, origin.span
-    if anchor is Anchor.KEY and key:
+    if anchor is Anchor.OPTIONAL and (cause := origin.optional_by()):
+        return cause
+    if anchor is not Anchor.VALUE and key:
         return key
     opening = span.first_line()
     is_cut = opening.end < span.end

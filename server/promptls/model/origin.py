@@ -50,6 +50,10 @@ class Origin:
     def member(self, step: Step) -> Origin | None:
         return self.members.get(step) if self.members else None
 
+    def optional_by(self) -> Span | None:
+        """The text that makes this property optional, in a notation that has such a thing."""
+        return None
+
     def derived(self) -> Origin:
         """The origin of something that this value implies."""
         return Origin(self.span, Notation.DERIVED, key=self.key, use=self.use)

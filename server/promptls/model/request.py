@@ -38,6 +38,8 @@ class Sent(NamedTuple):
     findings: Sequence[Finding] = ()
     # The host throws, so nothing is sent and no provider has a say.
     is_refused: bool = False
+    # Set when the host sends this schema in another way than the request asks.
+    delivery: Delivery | None = None
 
 
 class Host(NamedTuple):
