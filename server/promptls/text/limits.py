@@ -5,3 +5,7 @@ MAX_FILE_BYTES = 16 * 1024 * 1024
 MAX_NESTING = 128
 # Values that one document or schema may hold once aliases, constants or models are expanded.
 MAX_EXPANDED_VALUES = 500_000
+# What evaluating the JavaScript of one file and its imports may take: expressions in all, and
+# expressions that wait on one another.
+MAX_EVALUATION_STEPS = 300_000
+MAX_EVALUATION_DEPTH = 150

@@ -17,9 +17,9 @@ from promptls.syntax.javascript.values import (
     Opaque,
     Slot,
     Value,
+    why_unknown,
 )
 from promptls.text.limits import MAX_EXPANDED_VALUES, MAX_NESTING
-from promptls.text.wording import code
 
 # Gives the JSON that an external value stands for, or None if it is unknown.
 Convert: TypeAlias = Callable[[External], Traced | Unknown | None]
@@ -60,17 +60,6 @@ def from_traced(data: Traced) -> Value:
         return Object(source, part, members, rest, value.repeated_keys)
 
     return convert(data)
-
-
-def why_unknown(value: Value) -> str:
-    """Completes "This cannot be checked because …" for a value that is no plain data."""
-    if isinstance(value, Opaque):
-        return value.reason
-    if not isinstance(value, External):
-        return "it is not JSON data"
-    if value.package:
-        return f"it comes from the package {code(value.package)}"
-    return f"it depends on {code(value.chain()[0].name)}, which is known only at run time"
 
 
 class _TooLarge(Exception):

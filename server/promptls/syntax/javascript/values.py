@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from enum import Enum
-from typing import TYPE_CHECKING, Protocol, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from promptls.model.traced import Traced
 from promptls.text.source import Source, Span
+from promptls.text.wording import code
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -52,6 +53,16 @@ class Opaque(Value):
         self.source, self.place = source, place
         # Completes "This cannot be checked because …".
         self.reason = reason
+
+
+class Either(Opaque):
+    """One of several values, as a condition decides at run time."""
+
+    __slots__ = ("branches",)
+
+    def __init__(self, source: Source, place: Place, reason: str, branches: Sequence[Slot]) -> None:
+        super().__init__(source, place, reason)
+        self.branches = branches
 
 
 class Literal(Value):
@@ -163,28 +174,22 @@ class External(Value):
         return Span(self.source, node.start_byte, node.end_byte)
 
 
-class Environment(Protocol):
-    source: Source
-
-    def evaluate(self, node: Node) -> Value: ...
-
-
 class Slot:
     """An argument, an item or a member. It is evaluated when first asked for."""
 
-    __slots__ = ("_environment", "_value", "key_node", "place", "source")
+    __slots__ = ("_evaluate", "_value", "key_node", "place", "source")
 
     def __init__(
         self,
         source: Source,
         place: Place,
-        environment: Environment | None,
+        evaluate: Callable[[Node], Value] | None,
         key_node: Node | None = None,
     ) -> None:
         self.source = source
         self.place = place
         self.key_node = key_node
-        self._environment = environment
+        self._evaluate = evaluate
         self._value: Value | None = None
 
     @classmethod
@@ -200,10 +205,10 @@ class Slot:
     @property
     def value(self) -> Value:
         if self._value is None:
-            environment, self._environment = self._environment, None
-            if environment is None or isinstance(self.place, Traced):
+            evaluate, self._evaluate = self._evaluate, None
+            if evaluate is None or isinstance(self.place, Traced):
                 return Opaque(self.source, self.place, "it is defined in terms of itself")
-            self._value = environment.evaluate(self.place)
+            self._value = evaluate(self.place)
         return self._value
 
     @property
@@ -220,6 +225,17 @@ class Slot:
             return self.place.origin.key
         node = self.key_node
         return None if node is None else Span(self.source, node.start_byte, node.end_byte)
+
+
+def why_unknown(value: Value) -> str:
+    """Completes "This cannot be checked because …" for a value that is no plain data."""
+    if isinstance(value, Opaque):
+        return value.reason
+    if not isinstance(value, External):
+        return "it is not plain data"
+    if value.package:
+        return f"it comes from the package {code(value.package)}"
+    return f"it depends on {code(value.chain()[0].name)}, which is known only at run time"
 
 
 # Asked when the evaluator needs the contents of an external value: for a spread, `Object.keys`,

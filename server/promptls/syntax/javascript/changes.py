@@ -1,0 +1,66 @@
+"""Changes made to a value in place, as paths into it, and what is left known after them."""
+
+from __future__ import annotations
+
+from enum import Enum, auto
+from typing import TypeAlias
+
+from promptls.syntax.javascript.values import Array, Object, Opaque, Slot, Value
+
+_MOST_PATHS = 100
+
+
+class Step(Enum):
+    """A step of a path that is not a known key."""
+
+    ANY = auto()  # Some key or index.
+    END = auto()  # Past the last item, where `push` writes.
+    RESULT = auto()  # Into what a function returns.
+    BELOW = auto()  # Anywhere from here down. Always last.
+
+
+# The last step of each path is what is written or deleted.
+Changes: TypeAlias = frozenset[tuple[str | Step, ...]]
+NOTHING = Changes()
+ANYTHING = Changes({(Step.BELOW,)})
+
+
+def under(step: str | Step, changes: Changes) -> Changes:
+    """The changes to a whole, given those to one part."""
+    if len(changes) > _MOST_PATHS:
+        changes = ANYTHING
+    return Changes((step, *path) for path in changes)
+
+
+def inside(step: str | Step, changes: Changes) -> Changes:
+    """The changes to one part, given those to the whole. To replace a part is not to change it."""
+    return Changes(
+        path[1:] or path
+        for path in shared_by_copy(changes)
+        if path[0] in (step, Step.ANY, Step.BELOW) or step is Step.ANY
+    )
+
+
+def shared_by_copy(changes: Changes) -> Changes:
+    """The changes to a shallow copy that reach its original."""
+    return Changes(path for path in changes if len(path) > 1 or path[0] is Step.BELOW)
+
+
+def after_changes(value: Value, changes: Changes, reason: str) -> Value:
+    if not changes or not isinstance(value, Object | Array):
+        return value
+    unknown = Opaque(value.source, value.place, reason)
+    if isinstance(value, Array):
+        if changes != {(Step.END,)}:
+            return unknown
+        return Array(value.source, value.place, [*value.items, Slot.of(unknown)], is_complete=False)
+    members, rest = dict(value.members), value.rest
+    for key in {path[0] for path in changes}:
+        if isinstance(key, Step):
+            return unknown
+        if (key,) in changes:
+            members.pop(key, None)
+            rest = unknown
+        elif slot := members.get(key):
+            members[key] = Slot.of(after_changes(slot.value, inside(key, changes), reason), slot)
+    return Object(value.source, value.place, members, rest, value.repeated_keys)

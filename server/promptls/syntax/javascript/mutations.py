@@ -1,0 +1,297 @@
+"""Which variables are assigned again, and which parts of their values are changed in place.
+
+Order is ignored: a change anywhere makes that part unknown everywhere. A value is followed through
+aliases, containers, arguments and results. A package is trusted not to change what it is given,
+unless one of its functions is called for no other reason.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from tree_sitter import Node
+
+from promptls.syntax.javascript.changes import (
+    ANYTHING,
+    NOTHING,
+    Changes,
+    Step,
+    after_changes,
+    inside,
+    shared_by_copy,
+    under,
+)
+from promptls.syntax.javascript.declarations import (
+    FUNCTIONS,
+    PATTERNS,
+    bound_by,
+    is_inner_pattern,
+    parameters_of,
+)
+from promptls.syntax.javascript.parsing import call_of, field, parts, text, unwrapped, wrapped
+from promptls.syntax.javascript.values import Array, External, Function, Object, Opaque, Value
+from promptls.text.wording import code
+
+if TYPE_CHECKING:
+    from promptls.syntax.javascript.module import Module
+    from promptls.syntax.javascript.scope import Variable
+
+_USES = ("identifier", "shorthand_property_identifier", "shorthand_property_identifier_pattern")
+_ASSIGNMENTS = ("assignment_expression", "augmented_assignment_expression", "for_in_statement")
+_REORDERING = frozenset(
+    {"pop", "shift", "unshift", "splice", "sort", "reverse", "fill", "copyWithin"}
+)
+_VISITING = frozenset(
+    {"forEach", "map", "flatMap", "filter", "some", "every", "reduce", "find", "findLast"}
+    | {"at", "slice", "concat", "flat", "values", "entries", "toSorted", "toReversed"}
+)
+_WRITING_FUNCTIONS = frozenset(
+    {"Object.assign", "Object.defineProperty", "Object.defineProperties"}
+    | {"Reflect.set", "Reflect.defineProperty", "Reflect.deleteProperty"}
+)
+_COPYING_FUNCTIONS = frozenset(
+    {"Object.assign", "Object.values", "Object.entries", "Object.fromEntries", "Object.freeze"}
+    | {"Array.from"}
+)
+_EVERY_ITEM = Changes({(Step.ANY,)})
+
+
+class Mutations:
+    def __init__(self, module: Module) -> None:
+        self._module = module
+        self._reassigned: dict[int, bool] = {}
+        # By the id of a declaring token, or the name of a member. None while under way.
+        self._changes: dict[int | str, Changes | None] = {}
+        self._cycles = 0
+
+    def is_reassigned(self, variable: Variable) -> bool:
+        scope, name = variable
+        if name.id not in self._reassigned:
+            is_redeclared = len(self._module.declarations(scope.node)[text(name)]) > 1
+            self._reassigned[name.id] = is_redeclared or (
+                not _is_constant(name) and any(map(_write_to, self._uses(variable)))
+            )
+        return self._reassigned[name.id]
+
+    def field_writes(self, name: str, class_body: Node) -> list[Node]:
+        """Each assignment to a member of this name within a class."""
+        return list(filter(None, map(_write_to, self._accesses(name, class_body))))
+
+    def applied(self, variable: Variable, value: Value) -> Value:
+        """`value`, less the parts of it that the code changes through this variable."""
+        if not isinstance(value, Object | Array):
+            return value
+        reason = f"the code changes {code(text(variable.name))} after making it"
+        return after_changes(value, self._of_variable(variable), reason)
+
+    def applied_to_field(self, name: str, value: Value) -> Value:
+        if not isinstance(value, Object | Array):
+            return value
+        changes = self._of_member(name)
+        return after_changes(value, changes, f"the code changes {code(name)} after making it")
+
+    def _uses(self, variable: Variable) -> Iterator[Node]:
+        scope, declaration = variable
+        name = text(declaration)
+        for token in self._module.code.tokens(name, scope.node):
+            if token.type in _USES and token != declaration:
+                found = self._variable_at(token)
+                if found is None or found.name == declaration:
+                    yield token
+
+    def _variable_at(self, token: Node) -> Variable | None:
+        scope = self._module.scope_at(token)
+        return scope.find(text(token)) if scope else None
+
+    def _accesses(self, name: str, within: Node | None = None) -> Iterator[Node]:
+        for token in self._module.code.tokens(name, within):
+            access = token.parent
+            if access and access.type == "member_expression" and field(access, "property") == token:
+                yield access
+
+    def _of_variable(self, variable: Variable | None) -> Changes:
+        return self._once(variable.name.id, self._uses(variable)) if variable else NOTHING
+
+    def _of_member(self, name: str) -> Changes:
+        """Which object has the member is not tracked, so any of that name counts."""
+        return self._once(name, (each for each in self._accesses(name) if not _write_to(each)))
+
+    def _once(self, key: int | str, uses: Iterable[Node]) -> Changes:
+        if key in self._changes:
+            known = self._changes[key]
+            self._cycles += known is None
+            return known or NOTHING
+        cycles, self._changes[key] = self._cycles, None
+        changes = NOTHING.union(*map(self._of, uses))
+        if cycles == self._cycles:
+            self._changes[key] = changes
+            return changes
+        # Recursion repeats each change at every depth, and may have hidden some from this search.
+        del self._changes[key]
+        return ANYTHING if changes else NOTHING
+
+    def _of(self, node: Node) -> Changes:
+        """The changes that are made to the value of an expression, wherever it goes."""
+        budget = self._module.program.budget
+        if not budget.enter():
+            return ANYTHING
+        try:
+            node, parent = wrapped(node)
+            return self._in(parent, node) if parent else NOTHING
+        finally:
+            budget.depth += 1
+
+    def _in(self, parent: Node, node: Node) -> Changes:
+        kind = parent.type
+        if kind in ("member_expression", "subscript_expression"):
+            return self._through_member(parent) if field(parent, "object") == node else NOTHING
+        if kind == "call_expression":
+            return under(Step.RESULT, self._of(parent))
+        if kind == "arguments":
+            return self._as_argument(parent, node)
+        if kind in ("pair", "object", "array", "spread_element"):
+            return self._in_container(parent, node)
+        if kind in ("ternary_expression", "binary_expression", "sequence_expression"):
+            return self._of(parent)
+        if kind in ("return_statement", "arrow_function"):
+            return self._as_result(node)
+        if kind == "for_in_statement" and field(parent, "right") == node:
+            is_over_items = field(parent, "operator").type == "of"
+            changes = self._of_pattern(field(parent, "left")) if is_over_items else NOTHING
+            return under(Step.ANY, changes)
+        return self._as_assigned(parent, node)
+
+    def _as_assigned(self, parent: Node, node: Node) -> Changes:
+        if node not in (field(parent, "value"), field(parent, "right")):
+            return NOTHING
+        for name in ("name", "left", "pattern"):
+            if target := parent.child_by_field_name(name):
+                if target.type in ("member_expression", "property_identifier"):
+                    return self._of_member(text(field(target, "property")))
+                return self._of_pattern(target)
+        return NOTHING
+
+    def _of_pattern(self, pattern: Node) -> Changes:
+        if pattern.type == "identifier":
+            return self._of_variable(self._variable_at(pattern))
+        if pattern.type.endswith("_parameter"):
+            return self._of_pattern(field(pattern, "pattern"))
+        changes = NOTHING
+        for entry in parts(pattern) if pattern.type == "object_pattern" else [pattern]:
+            if any(self._of_variable(self._variable_at(name)) for name in bound_by(entry)):
+                changes |= under(_step(entry.child_by_field_name("key") or entry), ANYTHING)
+        return changes
+
+    def _through_member(self, access: Node) -> Changes:
+        step = _step(access.child_by_field_name("index") or field(access, "property"))
+        if _write_to(access):
+            return Changes({(step,)})
+        if call := call_of(access):
+            if step == "push":
+                return Changes({(Step.END,)})
+            if step in _REORDERING:
+                return _EVERY_ITEM
+            if step in _VISITING:
+                return self._through_visit(call, step)
+        return under(step, self._of(access))
+
+    def _through_visit(self, call: Node, method: str | Step) -> Changes:
+        """An array method gives its items to a callback, and often to its result."""
+        callback = next(iter(parts(field(call, "arguments"))), None)
+        function = self._module.evaluate(callback) if callback else None
+        position = 1 if method == "reduce" else 0
+        if isinstance(function, Function) and self._of_parameter(function, position):
+            return ANYTHING
+        result = self._of(call)
+        is_item = method in ("find", "findLast", "at")
+        return ANYTHING if (result if is_item else shared_by_copy(result)) else NOTHING
+
+    def _in_container(self, entry: Node, node: Node) -> Changes:
+        kind = entry.type
+        if kind in ("object", "array"):
+            return inside(text(node) if kind == "object" else Step.ANY, self._of(entry))
+        outer = entry.parent or entry
+        if kind == "pair":
+            is_value = field(entry, "value") == node
+            return inside(_step(field(entry, "key")), self._of(outer)) if is_value else NOTHING
+        if outer.type == "object":
+            return shared_by_copy(self._of(outer))
+        changes = self._of(outer) if outer.type == "array" else NOTHING
+        return ANYTHING if shared_by_copy(changes) else NOTHING
+
+    def _as_argument(self, arguments: Node, node: Node) -> Changes:
+        call = arguments.parent or arguments
+        callee_node = unwrapped(field(call, "function"))
+        if call.type != "call_expression" or node not in parts(arguments):
+            return NOTHING
+        position = parts(arguments).index(node)
+        name = text(callee_node) if callee_node.end_byte - callee_node.start_byte < 30 else ""
+        if name in _WRITING_FUNCTIONS and position == 0:
+            return _EVERY_ITEM
+        if name in _COPYING_FUNCTIONS:
+            return ANYTHING if shared_by_copy(self._of(call)) else NOTHING
+        callee = self._module.evaluate(callee_node)
+        if isinstance(callee, Function):
+            return self._of_parameter(callee, position)
+        is_statement = call.parent is not None and call.parent.type == "expression_statement"
+        is_for_effect = is_statement and position == 0 and node.type != "object"
+        return ANYTHING if is_for_effect and _is_unseen_function(callee, callee_node) else NOTHING
+
+    def _of_parameter(self, function: Function, position: int) -> Changes:
+        assert isinstance(function.place, Node)
+        parameters = parameters_of(function.place)
+        if not parameters:
+            return NOTHING
+        parameter = parameters[min(position, len(parameters) - 1)]
+        if position >= len(parameters) and field(parameter, "pattern").type != "rest_pattern":
+            return NOTHING
+        return self._module.program.module(function.source).mutations._of_pattern(parameter)
+
+    def _as_result(self, node: Node) -> Changes:
+        outer = self._module.code.ancestors(node) or []
+        function = next((each for each in reversed(outer) if each.type in FUNCTIONS), None)
+        if function is None:
+            return NOTHING
+        if function.type == "function_declaration":
+            name = field(function, "name")
+            scope = self._module.scope_at(function)
+            changes = self._of_variable(scope.find(text(name)) if scope else None)
+        elif function.type == "method_definition":
+            changes = self._of_member(text(field(function, "name")))
+        else:
+            changes = self._of(function)
+        return inside(Step.RESULT, changes)
+
+
+def _step(key: Node) -> str | Step:
+    if key.type == "string" and "\\" not in text(key):
+        return text(key)[1:-1]
+    return text(key) if "property_identifier" in key.type else Step.ANY
+
+
+def _is_constant(name: Node) -> bool:
+    outer = name.parent
+    while outer and (outer.type in PATTERNS or outer.type == "variable_declarator"):
+        outer = outer.parent
+    return outer is None or "import" in outer.type or field(outer, "kind").type == "const"
+
+
+def _write_to(target: Node) -> Node | None:
+    """The assignment, `++` or `delete` whose target this is."""
+    node, parent = wrapped(target)
+    while parent and is_inner_pattern(node, parent):
+        node, parent = parent, parent.parent
+    if parent is None:
+        return None
+    if parent.type in _ASSIGNMENTS:
+        return parent if field(parent, "left") == node else None
+    is_write = parent.type == "update_expression" or field(parent, "operator").type == "delete"
+    return parent if is_write else None
+
+
+def _is_unseen_function(callee: Value, node: Node) -> bool:
+    """A function of a package or of a missing file, as opposed to a method or a global."""
+    if isinstance(callee, External):
+        return bool(callee.package) and all(link.arguments is None for link in callee.chain())
+    return isinstance(callee, Opaque) and node.type == "identifier"
