@@ -6,7 +6,7 @@ result and findings, and every result is plain data.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,43 +42,52 @@ class Report(NamedTuple):
 
 
 class Analysis:
-    """`overrides` (flags) win over a project's settings, which win over `defaults` (an editor's)."""
+    """Flags win over a project's settings, which win over an editor's."""
 
     def __init__(
-        self, files: Files | None = None, overrides: Settings = _UNSET, defaults: Settings = _UNSET
+        self,
+        files: Files | None = None,
+        overrides: Settings = _UNSET,
+        on_bad_settings: Callable[[SettingsError], None] | None = None,
     ) -> None:
+        """Bad settings raise SettingsError, or else go to `on_bad_settings` and count as unset."""
         self.files = files or Files()
         self.overrides = overrides
-        self.defaults = defaults
-        # Defaults that differ for one file, as between the roots of a workspace.
-        self.defaults_by_file: dict[Path, Settings] = {}
-        self._finder = SettingsFinder(self.files)
+        # An editor's settings for each root of its workspace, and under None for all else.
+        self.defaults: dict[Path | None, Settings] = {}
+        self._finder = SettingsFinder(self.files, on_bad_settings)
         self._reports: dict[Path, Report] = {}
 
     def fork(self) -> Analysis:
         """A copy whose buffers can change without affecting this one."""
-        fork = Analysis(self.files.fork(), self.overrides, self.defaults)
-        fork.defaults_by_file = self.defaults_by_file
+        fork = Analysis(self.files.fork(), self.overrides)
+        fork.defaults = self.defaults
         fork._finder = self._finder
         return fork
 
     def refresh_settings(self) -> None:
         self._finder.refresh()
 
+    def last_report(self, path: Path) -> Report | None:
+        """It may be out of date."""
+        return self._reports.get(path)
+
     def forget(self, path: Path) -> None:
         self._reports.pop(path, None)
-        self.defaults_by_file.pop(path, None)
 
     def settings_for(self, path: Path) -> Settings:
-        """Raises SettingsError."""
-        project = self._finder.nearest(path.parent)
-        return self.overrides.over(project).over(self.defaults_by_file.get(path, self.defaults))
+        settings = self.overrides.over(self._finder.nearest(path.parent))
+        return settings.over(self.defaults_for(path)) if self.defaults else settings
+
+    def defaults_for(self, path: Path) -> Settings:
+        root = next((folder for folder in path.parents if folder in self.defaults), None)
+        return self.defaults.get(root, _UNSET)
 
     def project_root(self, path: Path) -> Path:
         return self.settings_for(path).folder or git_root(path.parent) or path.parent
 
     def check(self, path: Path) -> Report:
-        """Raises SettingsError. The report is reused until a file that it rests on changes."""
+        """The report is reused until a file that it rests on changes."""
         settings = self.settings_for(path)
         report = self._reports.get(path)
         if report is None or report.settings != settings or not report.loader.is_current():
@@ -99,6 +108,11 @@ class Analysis:
         """What `check` would say of requests that running the file at `path` has made."""
         settings = self.settings_for(path)
         return _shown(rules.check(requests, _targets(settings), Loader(self.files)), settings)
+
+    def strict_findings(self, report: Report, request: Request) -> list[Finding]:
+        """What one of the report's schemas would get if it were sent strictly."""
+        targets = report.targets._replace(strict=True)
+        return _shown(rules.check([request], targets, report.loader), report.settings)
 
     def _check(self, report: Report) -> Report:
         reading = report.reading

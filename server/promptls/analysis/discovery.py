@@ -72,6 +72,10 @@ def may_hold_schema(path: str, file_format: Format) -> bool:
     return file_format.may_hold_schema(data.replace(b"\0", b""))
 
 
+def is_in_skipped_folder(path: Path) -> bool:
+    return not _SKIPPED_FOLDERS.isdisjoint(path.parts)
+
+
 def git_root(folder: Path) -> Path | None:
     return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
 

@@ -78,7 +78,8 @@ def parse_settings(table: Mapping[str, object], source: Source | None = None) ->
 class SettingsFinder:
     """Remembers each folder's settings until `refresh` finds that a file has changed."""
 
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: Files, on_error: Callable[[SettingsError], None] | None) -> None:
+        self._on_error = on_error
         self._files = files
         self._loader = Loader(files)
         self._by_folder: dict[Path, Settings] = {}
@@ -90,7 +91,13 @@ class SettingsFinder:
 
     def nearest(self, folder: Path) -> Settings:
         if folder not in self._by_folder:
-            own = self._written_in(folder)
+            try:
+                own = self._written_in(folder)
+            except SettingsError as error:
+                if self._on_error is None:
+                    raise
+                self._on_error(error)
+                own = Settings(folder=folder)
             is_top = folder.parent == folder
             self._by_folder[folder] = own or (Settings() if is_top else self.nearest(folder.parent))
         return self._by_folder[folder]

@@ -2,16 +2,17 @@
 
 import argparse
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from importlib import import_module
 from pathlib import Path
 
 from promptls import profiles
-from promptls.analysis import Analysis, Report, SettingsError, distinct
+from promptls.analysis import Analysis, Report, SettingsError
 from promptls.cli import inputs
 from promptls.cli.output import FORMATS, Results
 from promptls.cli.terminal import COULD_NOT_WORK, CommandError, complain
-from promptls.model.finding import Severity
+from promptls.model.finding import Finding, Severity
+from promptls.text.files import absolute
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,23 +46,25 @@ def main(arguments: argparse.Namespace) -> int:
     problems: list[str] = []
     reports = _check(analysis, _paths(analysis, arguments, problems), problems)
 
-    fixed, stream = 0, sys.stdout
+    fixed_count, stream = 0, sys.stdout
     if arguments.fix or arguments.diff:
+        from promptls.analysis import fixing
         from promptls.cli import fix
 
-        changes = fix.changes_for(analysis, reports, arguments.unsafe_fixes)
+        paths = [report.source.path for report in reports]
+        fixed = fixing.fix(analysis, paths, unsafe=arguments.unsafe_fixes, only=_scope(arguments))
         if arguments.diff:
-            return _status(problems, has_failed=fix.print_diff(analysis, changes))
+            fix.print_diff(fixed)
+            return _status(problems, has_failed=bool(fixed.changes))
         if arguments.stdin_filename:
-            fix.print_fixed(analysis, changes, reports[0].source if reports else None)
+            text = fixed.analysis.files.buffers[absolute(arguments.stdin_filename)]
+            sys.stdout.buffer.write(text.content)
             stream = sys.stderr
         else:
-            fix.save(analysis, changes, problems)
-        before = Results.of(reports)
-        reports = _check(analysis, [report.source.path for report in reports], problems)
-        fixed = max(0, len(before.findings) - len(distinct(Results.of(reports).findings)))
+            fix.save(fixed, problems)
+        reports, fixed_count = _check(fixed.analysis, paths, problems), fixed.count
 
-    results = Results.of(reports, fixed)
+    results = Results.of(reports, fixed_count)
     import_module(f"promptls.cli.output.{arguments.output_format}").write(results, stream)
     failing = {Severity.ERROR, Severity.WARNING} if arguments.error_on_warning else {Severity.ERROR}
     return _status(problems, has_failed=any(each.severity in failing for each in results.findings))
@@ -79,6 +82,13 @@ def _paths(analysis: Analysis, arguments: argparse.Namespace, problems: list[str
     if "-" in arguments.paths:
         raise CommandError("Reading standard input needs --stdin-filename, to tell its format")
     return list(dict.fromkeys(inputs.expand(arguments.paths or ["."], problems)))
+
+
+def _scope(arguments: argparse.Namespace) -> Callable[[Finding], bool] | None:
+    """Fixing standard input changes no file that it imports."""
+    if not arguments.stdin_filename:
+        return None
+    return lambda finding: finding.span.source.path == absolute(arguments.stdin_filename)
 
 
 def _check(analysis: Analysis, paths: Iterable[Path], problems: list[str]) -> list[Report]:

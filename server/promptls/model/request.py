@@ -107,3 +107,5 @@ class Reading(NamedTuple):
     referent: Callable[[int], tuple[Span, Span] | None] | None = None
     # Text that the parser could not make sense of. What is found there is probably false.
     garbled: Sequence[Span] = ()
+    # For completion: the values that an option may have, given its offset and its key.
+    choices: Callable[[int, str], Sequence[str]] | None = None

@@ -85,9 +85,14 @@ def _summarise(results: Results, paint: Palette) -> Iterator[str]:
 
 
 def _fix_hints(results: Results) -> Iterator[str]:
-    offers = Counter(finding.fix.is_safe for finding in results.findings if finding.fix)
+    fixable = [each for each in results.findings if each.fix]
+    if not fixable:
+        return
+    from promptls.fixes import edits_for
+
+    offers = Counter(each.fix.is_safe for each in fixable if each.fix and edits_for(each))
     if offers[True]:
-        yield f"--fix has a fix for {offers[True]:,} of them."
+        yield f"--fix can fix {offers[True]:,}."
     if offers[False]:
-        more = "more" if offers[True] else "of them"
-        yield f"--fix --unsafe-fixes has one for {offers[False]:,} {more}, and changes which data is valid."
+        more = " more" * bool(offers[True])
+        yield f"--fix --unsafe-fixes can fix {offers[False]:,}{more}, changing which data is valid."

@@ -1,0 +1,159 @@
+"""What may be written at a cursor, keeping to what the target providers accept."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from enum import Enum, auto
+from pathlib import Path
+from typing import NamedTuple
+
+from promptls import profiles, rules
+from promptls.analysis import Analysis, Report
+from promptls.analysis.cursor import Cursor, Hit, schema_at
+from promptls.analysis.gap import Gap, Place, gap_at
+from promptls.model.origin import Notation
+from promptls.model.request import Delivery, Role
+from promptls.model.schema import DEFINITION_KEYWORDS, TYPE_NAMES, declared_types
+from promptls.model.values import JsonObject, pointer_text
+from promptls.profiles.keywords import FORMATS, KEYWORDS
+from promptls.text.edits import Edit
+from promptls.text.source import Source, Span
+
+_PLACEHOLDER = "promptlsCursor"
+_COMMONEST = ("type", "description", "properties", "required", "additionalProperties", "items")
+
+
+class Kind(Enum):
+    KEYWORD = auto()
+    VALUE = auto()
+    PROPERTY = auto()
+    REFERENCE = auto()
+
+
+class Completion(NamedTuple):
+    label: str
+    kind: Kind
+    edit: Edit
+    description: str = ""
+
+
+def complete(analysis: Analysis, cursor: Cursor, users: Sequence[Path] = ()) -> list[Completion]:
+    """Best first. `users` are other files that may send the schema at the cursor."""
+    path = cursor.source.path
+    if mention := _schema_mention(cursor):
+        return _schema_names(analysis.check(path), mention)
+    gap = gap_at(cursor)
+    if gap is None:
+        return []
+    fork = analysis.fork()
+    # A file is known as a schema by its types, so a type's gap gets a real one.
+    for source in gap.fillings("object" if gap.key == "type" else _PLACEHOLDER):
+        fork.files.buffers[path] = source
+        reports = [fork.read(each) for each in (path, *users)]
+        found = _suggest(reports, source, gap)
+        if found is not None:
+            return found
+    return []
+
+
+def _suggest(reports: list[Report], source: Source, gap: Gap) -> list[Completion] | None:
+    """None if this version of the file shows nothing that has choices at the gap."""
+    inside = Cursor(source, gap.start + 1)
+    hit = schema_at(reports, inside)
+    keyword = hit.keyword_at(inside) if hit else None
+    if hit and keyword and hit.schema.origin.notation is not Notation.DERIVED:
+        notation = hit.schema.origin.notation
+        if gap.place is Place.KEY:
+            names = _keywords(hit) if keyword.step == _PLACEHOLDER else []
+            return [_completion(name, Kind.KEYWORD, gap, notation) for name in names]
+        kind, values = _values(hit, str(keyword.step), gap)
+        return [_completion(value, kind, gap, notation) for value in values]
+    choices = reports[0].reading.choices
+    if gap.place is Place.VALUE and (values := choices(inside.offset, gap.key) if choices else ()):
+        notation = Notation.JAVASCRIPT if gap.is_in_brackets else Notation.YAML
+        return [_completion(value, Kind.VALUE, gap, notation) for value in values]
+    return None
+
+
+def _keywords(hit: Hit) -> list[str]:
+    node: JsonObject = hit.schema.value
+    types = set(declared_types(node))
+    fitting = [
+        name
+        for name, keyword in KEYWORDS.items()
+        if name not in node and (not keyword.types or not types or types & set(keyword.types))
+    ]
+    accepted = _accepted(hit, fitting, profiles.Profile.keyword)
+    return sorted(accepted, key=lambda name: (name not in _COMMONEST, not KEYWORDS[name].types))
+
+
+def _values(hit: Hit, keyword: str, gap: Gap) -> tuple[Kind, Sequence[str]]:
+    node: JsonObject = hit.schema.value
+    listed = node[keyword] if gap.place is Place.ITEM and isinstance(node[keyword], list) else []
+    if keyword == "type":
+        return Kind.VALUE, [name for name in TYPE_NAMES if name not in listed or name == "object"]
+    if keyword == "format":
+        return Kind.VALUE, _accepted(hit, FORMATS, profiles.Profile.format)
+    if keyword == "required" and isinstance(properties := node.get("properties"), dict):
+        names = [name for name in properties if name not in listed]
+        return Kind.PROPERTY, names if gap.place is Place.ITEM else []
+    if keyword == "$ref":
+        return Kind.REFERENCE, [*_definitions(hit.request.schema.value), "#"]
+    return Kind.VALUE, []
+
+
+def _definitions(root: JsonObject) -> Iterator[str]:
+    for keyword in DEFINITION_KEYWORDS:
+        if isinstance(root.get(keyword), dict):
+            yield from (f"#{pointer_text((keyword, name))}" for name in root[keyword])
+
+
+def _accepted(
+    hit: Hit, names: Iterable[str], fact_of: Callable[[profiles.Profile, str], profiles.Fact]
+) -> list[str]:
+    targets = hit.report.targets
+    if not targets.strict and hit.request.delivery not in (Delivery.STRICT, Delivery.LOOSE):
+        return list(names)
+    judges = [profiles.load(name) for name in rules.providers_for(hit.request, targets)]
+    refusals = (profiles.Support.REJECTED, profiles.Support.IGNORED)
+    return [
+        name
+        for name in names
+        if not any(fact_of(profile, name).support in refusals for profile in judges)
+    ]
+
+
+def _completion(label: str, kind: Kind, gap: Gap, notation: Notation) -> Completion:
+    if gap.quote:
+        text = json.dumps(label, ensure_ascii=False)[1:-1]
+        text = (
+            text.replace("'", "''" if notation is Notation.YAML else r"\'")
+            if gap.quote == "'"
+            else text
+        )
+        text += gap.quote * gap.lacks_closing_quote
+    else:
+        text = (
+            label if _may_be_bare(label, kind, notation) else json.dumps(label, ensure_ascii=False)
+        )
+        text += ": " * (kind is Kind.KEYWORD and not gap.has_colon)
+    description = KEYWORDS[label].description if kind is Kind.KEYWORD else ""
+    return Completion(label, kind, Edit(gap.word, text), description)
+
+
+def _may_be_bare(label: str, kind: Kind, notation: Notation) -> bool:
+    if notation is Notation.YAML:
+        is_word = re.fullmatch(r"[A-Za-z$_][\w-]*", label)
+        return bool(is_word) and label.lower() not in ("null", "true", "false")
+    return notation is Notation.JAVASCRIPT and kind is Kind.KEYWORD
+
+
+def _schema_mention(cursor: Cursor) -> Span | None:
+    source, offset = cursor
+    typed = re.search(rb"""\bschema=["']?([\w-]*)\Z""", source.data[max(0, offset - 100) : offset])
+    return source.span(offset - len(typed[1]), offset) if typed else None
+
+
+def _schema_names(report: Report, mention: Span) -> list[Completion]:
+    names = [request.label for request in report.reading.requests if request.role is Role.NAMED]
+    return [Completion(name, Kind.REFERENCE, Edit(mention, name)) for name in names if name]

@@ -1,0 +1,151 @@
+"""The half-typed word at a cursor, and ways to fill it in so that the file can be read."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from promptls.analysis.cursor import Cursor
+from promptls.syntax import json_document
+from promptls.syntax.front_matter import split_front_matter
+from promptls.text.source import Source, Span
+
+# How much text before the cursor is searched for its context.
+_LOOK_BACK = 8192
+_WORD = rb"[\w$\x80-\xff-]*"
+_QUOTED_WORD = rb"[\w$#/.~\x80-\xff-]*"
+_STRING = rb""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
+_LINE_COMMENT = rb"(?<!\S)(?://|#)[^\n]*"
+_KEY_BEFORE = rb"""([\w$]+)["']?\s*:\s*(?:\[[^][{}]*)?$"""
+
+
+class Place(Enum):
+    KEY = auto()
+    VALUE = auto()
+    ITEM = auto()
+
+
+class Gap(NamedTuple):
+    # The text that a suggestion replaces, inside any quotes.
+    word: Span
+    quote: str
+    lacks_closing_quote: bool
+    place: Place
+    # For a value or an item, the key that it stands under, if that is plain to see.
+    key: str
+    is_in_brackets: bool
+
+    @property
+    def start(self) -> int:
+        return self.word.start - len(self.quote)
+
+    @property
+    def end(self) -> int:
+        return self.word.end + (len(self.quote) if not self.lacks_closing_quote else 0)
+
+    @property
+    def has_colon(self) -> bool:
+        return self.word.source.data[self.end : self.end + 16].lstrip(b" \t").startswith(b":")
+
+    def fillings(self, word: str) -> Iterator[Source]:
+        """The file with `word` in the gap, in versions that keep less and less of what follows."""
+        source = self.word.source
+        filled = f'"{word}"' + (": 0" if self.place is Place.KEY and not self.has_colon else "")
+        before, after = source.data[: self.start] + filled.encode(), source.data[self.end :]
+        if not self.is_in_brackets:
+            yield Source(source.path, before + after)
+            return
+        yield Source(source.path, before + _comma_before(after) + after)
+        line = source.line(self.word.line)
+        later = source.data[line.end :]
+        if line_closers := json_document.closers(before[line.start :]):
+            yield Source(source.path, before + line_closers + _comma_before(later) + later)
+        yield Source(source.path, before + _closers(source, before))
+
+
+def gap_at(cursor: Cursor) -> Gap | None:
+    source, offset = cursor
+    line = source.line(source.line_of(offset))
+    head = source.data[max(line.start, offset - _LOOK_BACK) : offset]
+    tail = source.data[offset : min(line.end, offset + _LOOK_BACK)]
+    opening = re.search(rb"""(["'])([^\n]*)$""", re.sub(_STRING, _blank, head))
+    quote = opening[1] if opening else b""
+    start = offset - (len(opening[2]) if opening else _length_of(_WORD, head[::-1]))
+    end = offset + _length_of(_QUOTED_WORD if quote else _WORD, tail)
+    lacks_closing_quote = bool(quote) and source.data[end : end + 1] != quote
+
+    context_start = max(0, start - _LOOK_BACK)
+    context = source.data[context_start : start - len(quote)]
+    bracket = _innermost_bracket(context)
+    if is_block := _is_in_yaml(cursor) and not bracket:
+        found = _place_in_block(context)
+    else:
+        found = _place_in_brackets(context, bracket)
+    if found is None:
+        return None
+    return Gap(source.span(start, end), quote.decode(), lacks_closing_quote, *found, not is_block)
+
+
+def _blank(match: re.Match[bytes]) -> bytes:
+    return b"_" * len(match[0])
+
+
+def _length_of(pattern: bytes, text: bytes) -> int:
+    match = re.match(pattern, text)
+    return match.end() if match else 0
+
+
+def _innermost_bracket(context: bytes) -> bytes:
+    depth = 0
+    for token in reversed(re.findall(_STRING + rb"|" + _LINE_COMMENT + rb"|[][{}()]", context)):
+        depth += (token in b")]}") - (token in b"([{")
+        if depth < 0:
+            return bytes(token)
+    return b""
+
+
+def _place_in_brackets(context: bytes, bracket: bytes) -> tuple[Place, str] | None:
+    code = re.sub(rb"(%b)|%b" % (_STRING, _LINE_COMMENT), rb"\1", context[-1024:]).rstrip()
+    key = re.search(_KEY_BEFORE, code[-256:])
+    name = key[1].decode() if key else ""
+    if code.endswith(b":"):
+        return Place.VALUE, name
+    if not code.endswith((b"{", b"[", b",")) or bracket == b"(":
+        return None
+    return (Place.ITEM, name) if bracket == b"[" else (Place.KEY, "")
+
+
+def _place_in_block(context: bytes) -> tuple[Place, str] | None:
+    earlier, _, head = context.rpartition(b"\n")
+    if key := re.search(rb"""([^\s:"']+)["']?:[ \t]+$""", head):
+        return Place.VALUE, key[1].decode(errors="replace")
+    if head.strip(b" -"):
+        return None
+    # After a dash comes either a name or the first key of a schema.
+    key = re.search(rb"(required|type):\s*(?:\n\s*- [^\n:]*)*$", earlier[-1024:])
+    return (Place.ITEM, key[1].decode()) if key and b"-" in head else (Place.KEY, "")
+
+
+def _is_in_yaml(cursor: Cursor) -> bool:
+    if cursor.source.path.suffix.lower() in (".yaml", ".yml"):
+        return True
+    if cursor.source.path.suffix.lower() not in (".md", ".prompt", ".prompty"):
+        return False
+    return cursor.is_on(split_front_matter(cursor.source)[0])
+
+
+def _comma_before(text: bytes) -> bytes:
+    return b"" if re.match(rb"\s*(?:[,:})\]]|\Z)", text) else b","
+
+
+def _closers(source: Source, before: bytes) -> bytes:
+    suffix = source.path.suffix.lower()
+    if suffix in (".json", ".yaml", ".yml", ".prompt", ".prompty"):
+        return json_document.closers(before)
+    if suffix == ".py":
+        from promptls.syntax.python import closers as python_closers
+
+        return python_closers(before)
+    from promptls.syntax.javascript.closers import closers
+
+    return closers(before.rpartition(b"```")[2] if suffix == ".md" else before)

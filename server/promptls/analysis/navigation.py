@@ -1,0 +1,64 @@
+"""Where a reference leads, and the schemas that a file defines."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from promptls.analysis import Report
+from promptls.analysis.cursor import Cursor, schema_at, schema_named_at
+from promptls.model.finding import Malformed
+from promptls.model.request import Request
+from promptls.model.schema import resolve_reference
+from promptls.model.traced import Traced
+from promptls.syntax.documents import parse_document
+from promptls.text.files import Loader
+from promptls.text.source import Span
+
+
+class Symbol(NamedTuple):
+    request: Request
+    extent: Span
+    # The part of `extent` to select.
+    focus: Span
+
+
+def definition(reports: list[Report], cursor: Cursor) -> Span | None:
+    """Of a `$ref` or a `schema=NAME`. Variables are left to the language's own server."""
+    hit = schema_at(reports, cursor)
+    keyword = hit.keyword_at(cursor) if hit else None
+    if hit and keyword and keyword.step == "$ref" and isinstance(keyword.value, str):
+        target = _follow(keyword, hit.request.schema, hit.report.loader)
+        return (target.origin.key or target.origin.span.first_line()) if target else None
+    source = cursor.source
+    before = source.data[source.line_start(source.line_of(cursor.offset)) : cursor.offset]
+    if re.search(rb"""schema=["']?[\w-]*$""", before[-200:]) and (
+        hit := schema_named_at(reports, cursor)
+    ):
+        return (hit.request.name or hit.schema).origin.use.first_line()
+    return None
+
+
+def symbols(report: Report) -> Iterator[Symbol]:
+    for request in report.reading.requests:
+        name = request.name.origin.use if request.name else None
+        site = request.site if request.site.end else None
+        parts = [name, request.schema.origin.key, request.schema.origin.use]
+        here = [span for span in parts if span and span.source.path == report.source.path]
+        if here := here or ([site] if site and site.source.path == report.source.path else []):
+            start, end = min(span.start for span in here), max(span.end for span in here)
+            yield Symbol(request, report.source.span(start, end), here[0].first_line())
+
+
+def _follow(reference: Traced, root: Traced, loader: Loader) -> Traced | None:
+    file, _, fragment = reference.value.partition("#")
+    if file:
+        source = loader.find(reference.origin.span.source.path.parent / unquote(file))
+        if source is None:
+            return None
+        try:
+            root = parse_document(source)
+        except Malformed:
+            return None
+    found = resolve_reference(root.value, f"#{fragment}")
+    return root.at(found[0]) if found else None

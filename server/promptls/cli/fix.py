@@ -1,0 +1,54 @@
+"""What `check --fix` and `check --diff` do with fixed text."""
+
+import difflib
+import os
+import re
+import sys
+
+from promptls.analysis.fixing import Fixed
+from promptls.cli.terminal import Palette, shown_path
+from promptls.text.files import write_atomically
+from promptls.text.source import Source
+from promptls.text.wording import counted, inert
+
+_LINE_STYLES = {"+": "good", "-": "bad", "@": "dim"}
+
+
+def save(fixed: Fixed, problems: list[str]) -> None:
+    """A file that cannot be saved goes in `problems`, and is checked again as it is on disk."""
+    for path, (before, after) in fixed.changes.items():
+        try:
+            if path.read_bytes() != before.content:
+                problems.append(f"{shown_path(path)}: Not fixed, as it has changed meanwhile")
+            elif not os.access(path, os.W_OK):
+                problems.append(f"{shown_path(path)}: Not fixed, as it is read-only")
+            else:
+                write_atomically(path, after.content)
+        except OSError as error:
+            problems.append(f"{shown_path(path)}: Not fixed: {error.strerror}")
+        del fixed.analysis.files.buffers[path]
+
+
+def print_diff(fixed: Fixed) -> None:
+    """To a pipe, a patch that `git apply` takes."""
+    for path, (before, after) in sorted(fixed.changes.items()):
+        name = shown_path(path)
+        for line in difflib.unified_diff(_lines(before), _lines(after), f"a/{name}", f"b/{name}"):
+            if not line.endswith("\n"):
+                line += "\n\\ No newline at end of file\n"
+            _print_line(line)
+    summary = f"{counted(fixed.count, 'finding')} in {counted(len(fixed.changes), 'file')}"
+    print(f"Would fix {summary}.", file=sys.stderr)
+
+
+def _lines(source: Source) -> list[str]:
+    """Split as `patch` does, at LF alone."""
+    return re.findall(r"[^\n]*\n|[^\n]+", source.content.decode())
+
+
+def _print_line(line: str) -> None:
+    if sys.stdout.isatty():
+        text, style = inert(line.rstrip("\r\n")), _LINE_STYLES.get(line[0])
+        print(Palette(sys.stdout)(style, text) if style else text)
+    else:
+        sys.stdout.buffer.write(line.encode(errors="surrogateescape"))

@@ -1,0 +1,26 @@
+"""The language server. Handlers convert, ask analysis once and convert back.
+
+Only this package knows LSP, and only `documents` knows position encodings.
+"""
+
+import os
+import sys
+
+from promptls.lsp import actions, commands, features, lifecycle
+from promptls.lsp.server import Server
+
+
+def create_server() -> Server:
+    server = Server()
+    for part in (lifecycle, features, actions, commands):
+        part.register(server)
+    return server
+
+
+def serve() -> int:
+    # Whatever a library prints must not land in the protocol's stream.
+    protocol_output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    server = create_server()
+    server.start_io(stdout=protocol_output)
+    return 0 if server.was_shut_down else 1

@@ -1,0 +1,136 @@
+"""Code actions: quick fixes, fixes of a whole schema or file, and running the prompt."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from lsprotocol import types
+
+from promptls import fixes
+from promptls.analysis import Report, distinct, fixing
+from promptls.analysis.cursor import Cursor, request_at
+from promptls.lsp import commands
+from promptls.lsp.server import Server
+from promptls.model.finding import Finding
+from promptls.text.edits import Edit
+from promptls.text.source import Span
+
+_QUICK_FIX = types.CodeActionKind.QuickFix
+_REWRITE = types.CodeActionKind.RefactorRewrite
+_FIX_ALL = "source.fixAll.promptls"
+_MAKE_STRICT = "Make this schema strict"
+# A selection of a whole file should not open a menu of thousands.
+_MOST_FINDINGS = 50
+
+
+def register(server: Server) -> None:
+    options = types.CodeActionOptions([_QUICK_FIX, _REWRITE, _FIX_ALL], resolve_provider=True)
+    server.feature(types.TEXT_DOCUMENT_CODE_ACTION, options)(code_actions)
+    server.feature(types.CODE_ACTION_RESOLVE)(resolve)
+
+
+def code_actions(server: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
+    found = server.reports_on(params.text_document.uri)
+    if found is None:
+        return []
+    source, reports = found
+    selection = server.documents.span(source, params.range)
+    actions = [
+        action
+        for action in _offers(server, params, reports, selection)
+        if _is_wanted(action.kind, params.context.only)
+    ]
+    if "edit" in (server.supports("text_document.code_action.resolve_support.properties") or ()):
+        return actions
+    return [action for action in actions if not action.data or resolve(server, action).edit]
+
+
+def resolve(server: Server, action: types.CodeAction) -> types.CodeAction:
+    """Works out the edit of an action that needs rounds of fixing."""
+    found = server.reports_on(action.data["uri"]) if action.data else None
+    if found is None or not action.data:
+        return action
+    source, reports = found
+    if action.kind == _FIX_ALL:
+        paths = [report.source.path for report in reports]
+        fixed = fixing.fix(server.analysis, paths, only=lambda f: f.span.source.path == source.path)
+    elif sender := request_at(reports, Cursor(source, action.data["offset"])):
+        fixed = fixing.make_strict(server.analysis, sender[0].source.path, sender[1])
+    else:
+        return action
+    if fixed.changes:
+        edits = (edit for change in fixed.changes.values() for edit in change.edits())
+        action.edit = _workspace_edit(server, edits)
+    return action
+
+
+def _offers(
+    server: Server, params: types.CodeActionParams, reports: list[Report], selection: Span
+) -> Iterator[types.CodeAction]:
+    uri, source = params.text_document.uri, selection.source
+    everywhere = (finding for report in reports for finding in report.findings)
+    findings = distinct(each for each in everywhere if each.span.source.path == source.path)
+    selected = [each for each in findings if _overlaps(each.span, selection)][:_MOST_FINDINGS]
+
+    for finding in selected:
+        if finding.fix and (edits := fixes.edits_for(finding)):
+            yield _quick_fix(server, finding, finding.fix.title, edits, finding.fix.is_safe)
+    sender = request_at(reports, Cursor(source, selection.start))
+    if sender and any(each.fix for each in server.analysis.strict_findings(*sender)):
+        kind = _QUICK_FIX if selected else _REWRITE
+        yield types.CodeAction(_MAKE_STRICT, kind, data={"uri": uri, "offset": selection.start})
+    for finding in {(each.rule, each.span.line): each for each in selected}.values():
+        if edit := fixes.ignore_line(finding):
+            yield _quick_fix(server, finding, f"Ignore {finding.rule} on this line", [edit])
+    if any(finding.fix and finding.fix.is_safe for finding in findings):
+        yield types.CodeAction("Apply promptls's safe fixes", _FIX_ALL, data={"uri": uri})
+
+    # These have no kind, so that no setting for actions on save can start a paid run.
+    if params.context.trigger_kind != types.CodeActionTriggerKind.Automatic:
+        if reports[0].reading.runnable and server.options.can_run:
+            command = commands.run_command("Run this prompt", uri)
+            yield types.CodeAction(command.title, command=command)
+        if sender:
+            command = commands.show_request_command(uri, params.range.start)
+            yield types.CodeAction(command.title, command=command)
+
+
+def _overlaps(span: Span, selection: Span) -> bool:
+    return span.start <= selection.end and selection.start <= span.end
+
+
+def _is_wanted(kind: str | None, only: Iterable[str] | None) -> bool:
+    """Kinds are dotted paths, and a filter takes all that lie under it."""
+    path = getattr(kind, "value", kind)
+    return not only or any(f"{path}.".startswith(f"{getattr(o, 'value', o)}.") for o in only)
+
+
+def _quick_fix(
+    server: Server, finding: Finding, title: str, edits: list[Edit], is_preferred: bool = False
+) -> types.CodeAction:
+    return types.CodeAction(
+        title,
+        _QUICK_FIX,
+        diagnostics=[server.diagnostics.convert(finding)],
+        is_preferred=is_preferred or None,
+        edit=_workspace_edit(server, edits),
+    )
+
+
+def _workspace_edit(server: Server, edits: Iterable[Edit]) -> types.WorkspaceEdit:
+    """With versions where the client takes them, so that a stale edit is refused."""
+    documents = server.documents
+    by_file = {
+        path: [types.TextEdit(documents.range(span), text) for span, text in group]
+        for path, group in groupby(edits, key=lambda edit: edit.span.source.path)
+    }
+    if not server.supports("workspace.workspace_edit.document_changes"):
+        return types.WorkspaceEdit({documents.uri_of(path): by_file[path] for path in by_file})
+    identify = types.OptionalVersionedTextDocumentIdentifier
+    return types.WorkspaceEdit(
+        document_changes=[
+            types.TextDocumentEdit(
+                identify(documents.uri_of(path), documents.versions.get(path)), each
+            )
+            for path, each in by_file.items()
+        ]
+    )

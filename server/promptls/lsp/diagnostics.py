@@ -1,0 +1,120 @@
+"""Keeps the client's diagnostics current, by push or by pull."""
+
+import asyncio
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from promptls.analysis.workspace import Workspace
+from promptls.lsp.documents import Documents
+from promptls.model.finding import Finding, Severity
+from promptls.rules import catalog
+
+_SEVERITIES = {
+    Severity.ERROR: types.DiagnosticSeverity.Error,
+    Severity.WARNING: types.DiagnosticSeverity.Warning,
+    Severity.INFO: types.DiagnosticSeverity.Information,
+}
+# A client that pulls gets the edited file at once. The other files can wait for a pause.
+_PAUSE_SECONDS = 0.15
+# An update as quick as this runs on every edit. A slower one waits for the next edit that long.
+_QUICK_SECONDS = 0.02
+
+
+class Diagnostics:
+    """An open file goes one way or the other, never both. Nobody pulls a closed one."""
+
+    def __init__(self, client: LanguageServer, workspace: Workspace, documents: Documents) -> None:
+        self.is_pulled = False
+        self.can_ask_for_pull = False
+        self._client = client
+        self._workspace = workspace
+        self._documents = documents
+        self._pushed: dict[Path, tuple[int | None, list[types.Diagnostic]]] = {}
+        self._pulled: dict[Path, list[types.Diagnostic]] = {}
+        # By the script that was run, then by the file that holds the broken schema line.
+        self._run_failures: dict[Path, dict[Path, list[types.Diagnostic]]] = {}
+        self._timer: asyncio.TimerHandle | None = None
+        self._last_duration = 0.0
+
+    def pull(self, path: Path) -> list[types.Diagnostic]:
+        self._pulled[path] = self._of(path, self._workspace.findings_in(path))
+        return self._pulled[path]
+
+    def set_run_failures(self, script: Path, by_file: dict[Path, list[types.Diagnostic]]) -> None:
+        self._run_failures[script] = by_file
+        self._update()
+
+    def after_edit(self, path: Path) -> None:
+        self._run_failures = {
+            script: by_file
+            for script, by_file in self._run_failures.items()
+            if path != script and path not in by_file
+        }
+        self._pulled.pop(path, None)
+        self.update_soon()
+
+    def update_soon(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        if self.is_pulled:
+            delay = _PAUSE_SECONDS
+        else:
+            delay = 0 if self._last_duration < _QUICK_SECONDS else min(self._last_duration, 0.5)
+        self._timer = asyncio.get_running_loop().call_later(delay, self._update)
+
+    def convert(self, finding: Finding) -> types.Diagnostic:
+        related = [
+            types.DiagnosticRelatedInformation(self._documents.location(span), message)
+            for span, message in finding.related
+        ]
+        return types.Diagnostic(
+            self._documents.range(finding.span),
+            finding.message,
+            _SEVERITIES[finding.severity],
+            code=finding.rule,
+            code_description=types.CodeDescription(catalog.page(finding.rule).as_uri()),
+            source="promptls",
+            related_information=related or None,
+        )
+
+    def _of(self, path: Path, findings: Iterable[Finding]) -> list[types.Diagnostic]:
+        failures = (each for files in self._run_failures.values() for each in files.get(path, ()))
+        return [*map(self.convert, findings), *failures]
+
+    def _update(self) -> None:
+        started = time.perf_counter()
+        findings = self._workspace.findings_by_file()
+        failed = [path for by_file in self._run_failures.values() for path in by_file]
+        current = {path: self._of(path, findings.get(path, ())) for path in (*findings, *failed)}
+        if self.is_pulled:
+            for_pull = {path: current.pop(path) for path in self._workspace.open_files}
+            self._ask_for_pull(for_pull)
+        self._push(current)
+        self._last_duration = time.perf_counter() - started
+
+    def _ask_for_pull(self, current: dict[Path, list[types.Diagnostic]]) -> None:
+        """A file that was edited since its last pull will be pulled without asking."""
+        stale = [path for path, had in self._pulled.items() if current.get(path, had) != had]
+        if stale and self.can_ask_for_pull:
+            self._pulled |= {path: current[path] for path in stale}
+            self._client.workspace_diagnostic_refresh(None)
+
+    def _push(self, current: dict[Path, list[types.Diagnostic]]) -> None:
+        versions = self._documents.versions
+        now = {path: (versions.get(path), found) for path, found in current.items()}
+        for path in self._pushed.keys() - now.keys():
+            self._publish(path, None, [])
+        for path, state in now.items():
+            if self._pushed.get(path) != state:
+                self._publish(path, *state)
+        self._pushed = now
+
+    def _publish(self, path: Path, version: int | None, found: list[types.Diagnostic]) -> None:
+        uri = self._documents.uri_of(path)
+        self._client.text_document_publish_diagnostics(
+            types.PublishDiagnosticsParams(uri, found, version)
+        )

@@ -1,0 +1,105 @@
+"""Requests that only ask: hover, completion, definition, symbols and lenses."""
+
+from lsprotocol import types
+
+from promptls.analysis import completion, navigation, preview
+from promptls.lsp import commands
+from promptls.lsp.server import Server
+from promptls.model.origin import Notation
+from promptls.model.request import Delivery, Request, Role
+from promptls.text.wording import fenced, inert
+
+_COMPLETION_KINDS = {
+    completion.Kind.KEYWORD: types.CompletionItemKind.Keyword,
+    completion.Kind.VALUE: types.CompletionItemKind.EnumMember,
+    completion.Kind.PROPERTY: types.CompletionItemKind.Field,
+    completion.Kind.REFERENCE: types.CompletionItemKind.Reference,
+}
+
+
+def register(server: Server) -> None:
+    triggers = types.CompletionOptions(trigger_characters=['"', "'", "="])
+    server.feature(types.TEXT_DOCUMENT_HOVER)(hover)
+    server.feature(types.TEXT_DOCUMENT_COMPLETION, triggers)(complete)
+    server.feature(types.TEXT_DOCUMENT_DEFINITION)(definition)
+    server.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)(document_symbols)
+    server.feature(types.TEXT_DOCUMENT_CODE_LENS)(code_lenses)
+
+
+def hover(server: Server, params: types.HoverParams) -> types.Hover | None:
+    found = server.reports_at(params.text_document.uri, params.position)
+    shown = preview.hover(*found) if found else None
+    if shown is None:
+        return None
+    formats = server.supports("text_document.hover.content_format")
+    kind, code = types.MarkupKind.PlainText, inert(shown.code)
+    if not formats or types.MarkupKind.Markdown in formats:
+        kind, code = types.MarkupKind.Markdown, code and fenced(code, "typescript")
+    text = "\n\n".join(filter(None, [code, *shown.notes]))
+    return types.Hover(types.MarkupContent(kind, text), server.documents.range(shown.span))
+
+
+def complete(server: Server, params: types.CompletionParams) -> list[types.CompletionItem]:
+    source = server.documents.source_of(params.text_document.uri)
+    if source is None:
+        return []
+    cursor = server.documents.cursor(source, params.position)
+    found = completion.complete(server.analysis, cursor, server.project.users_of(source.path))
+    extent = server.documents.range(found[0].edit.span) if found else None
+    return [
+        types.CompletionItem(
+            each.label,
+            kind=_COMPLETION_KINDS[each.kind],
+            detail=each.description or None,
+            sort_text=f"{rank:04}",
+            text_edit=extent and types.TextEdit(extent, each.edit.text),
+        )
+        for rank, each in enumerate(found)
+    ]
+
+
+def definition(server: Server, params: types.DefinitionParams) -> types.Location | None:
+    found = server.reports_at(params.text_document.uri, params.position)
+    span = navigation.definition(*found) if found else None
+    return server.documents.location(span) if span else None
+
+
+def document_symbols(
+    server: Server, params: types.DocumentSymbolParams
+) -> list[types.DocumentSymbol]:
+    report = server.report(params.text_document.uri)
+    return [
+        types.DocumentSymbol(
+            request.label.strip() or request.role.value,
+            types.SymbolKind.Function if request.role is Role.TOOL else types.SymbolKind.Struct,
+            server.documents.range(extent),
+            server.documents.range(focus),
+            detail=request.role.value,
+        )
+        for request, extent, focus in (navigation.symbols(report) if report else ())
+    ]
+
+
+def code_lenses(server: Server, params: types.CodeLensParams) -> list[types.CodeLens]:
+    uri = params.text_document.uri
+    report = server.report(uri)
+    if report is None:
+        return []
+    lenses = []
+    if report.reading.runnable and server.options.can_run:
+        extent = server.documents.range(report.reading.runnable.first_line())
+        lenses.append(types.CodeLens(extent, commands.run_command("▶ Run", uri)))
+    for request, _, focus in navigation.symbols(report):
+        if _is_worth_showing(request):
+            extent = server.documents.range(focus)
+            lenses.append(types.CodeLens(extent, commands.show_request_command(uri, extent.start)))
+    return lenses
+
+
+def _is_worth_showing(request: Request) -> bool:
+    """Whether it goes out in a request, and as something other than what is on the screen."""
+    return (
+        request.delivery not in (Delivery.PROMPT, Delivery.NONE)
+        and isinstance(request.schema.value, dict)
+        and (request.host is not None or request.schema.origin.notation is not Notation.JSON)
+    )

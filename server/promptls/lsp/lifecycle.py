@@ -1,0 +1,165 @@
+"""Starting and stopping, and every message that changes what the server knows."""
+
+import asyncio
+import os
+from pathlib import Path
+from typing import cast
+
+from lsprotocol import types
+
+from promptls.analysis.settings import FILE_NAMES, SettingsError
+from promptls.lsp.documents import path_of
+from promptls.lsp.options import SECTION, Options, editor_settings
+from promptls.lsp.server import Server
+from promptls.readers import FORMATS
+from promptls.text.source import ColumnUnit
+
+_PARENT_POLL_SECONDS = 2
+
+
+def register(server: Server) -> None:
+    server.feature(types.INITIALIZE)(initialize)
+    server.feature(types.INITIALIZED)(initialized)
+    server.feature(types.SHUTDOWN)(shutdown)
+    server.feature(types.TEXT_DOCUMENT_DID_OPEN)(did_open)
+    server.feature(types.TEXT_DOCUMENT_DID_CHANGE)(did_change)
+    server.feature(types.TEXT_DOCUMENT_DID_SAVE)(did_save)
+    server.feature(types.TEXT_DOCUMENT_DID_CLOSE)(did_close)
+    server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)(did_change_configuration)
+    server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)(did_change_workspace_folders)
+    server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)(did_change_watched_files)
+
+
+def initialize(server: Server, params: types.InitializeParams) -> None:
+    encoding = server.workspace.position_encoding
+    server.documents.unit = cast(ColumnUnit, getattr(encoding, "value", encoding))
+    server.options = Options.parse(params.initialization_options)
+    _apply_settings(server, None, params.initialization_options)
+    if server.supports("text_document.diagnostic"):
+        server.diagnostics.is_pulled = True
+        server.diagnostics.can_ask_for_pull = bool(
+            server.supports("workspace.diagnostics.refresh_support")
+        )
+        options = types.DiagnosticOptions(inter_file_dependencies=True, workspace_diagnostics=False)
+        server.feature(types.TEXT_DOCUMENT_DIAGNOSTIC, options)(document_diagnostic)
+    # A client in a container names a process that cannot be seen from here.
+    if params.process_id and os.name == "posix" and _is_alive(params.process_id):
+        server.in_background(_exit_with_parent(server, params.process_id))
+
+
+def initialized(server: Server, params: types.InitializedParams) -> None:
+    server.in_background(_pull_settings(server))
+    if server.supports("workspace.did_change_watched_files.dynamic_registration"):
+        extensions = {suffix.rpartition(".")[2] for each in FORMATS for suffix in each.suffixes}
+        patterns = [f"**/*.{{{','.join(sorted(extensions))}}}", f"**/{{{','.join(FILE_NAMES)}}}"]
+        watchers = [types.FileSystemWatcher(pattern) for pattern in patterns]
+        _subscribe(
+            server,
+            types.WORKSPACE_DID_CHANGE_WATCHED_FILES,
+            types.DidChangeWatchedFilesRegistrationOptions(watchers),
+        )
+    if server.supports("workspace.did_change_configuration.dynamic_registration"):
+        options = types.DidChangeConfigurationRegistrationOptions(SECTION)
+        _subscribe(server, types.WORKSPACE_DID_CHANGE_CONFIGURATION, options)
+
+
+def shutdown(server: Server, params: None) -> None:
+    server.was_shut_down = True
+
+
+def did_open(server: Server, params: types.DidOpenTextDocumentParams) -> None:
+    if path := path_of(params.text_document.uri):
+        server.documents.open(path, params.text_document)
+        server.diagnostics.update_soon()
+        if server.project.may_have_closed_users(path):
+            server.indexer.cover(server.roots())
+
+
+def did_change(server: Server, params: types.DidChangeTextDocumentParams) -> None:
+    path = path_of(params.text_document.uri)
+    if path and path in server.documents.versions:
+        server.documents.change(path, params.text_document.version, params.content_changes)
+        server.diagnostics.after_edit(path)
+
+
+def did_save(server: Server, params: types.DidSaveTextDocumentParams) -> None:
+    """For a client that watches no files, this is the moment to look at the disk again."""
+    server.diagnostics.update_soon()
+
+
+def did_close(server: Server, params: types.DidCloseTextDocumentParams) -> None:
+    if path := path_of(params.text_document.uri):
+        server.documents.close(path)
+        server.indexer.revisit([path])
+        server.diagnostics.after_edit(path)
+
+
+def document_diagnostic(
+    server: Server, params: types.DocumentDiagnosticParams
+) -> types.RelatedFullDocumentDiagnosticReport:
+    path = path_of(params.text_document.uri)
+    return types.RelatedFullDocumentDiagnosticReport(server.diagnostics.pull(path) if path else [])
+
+
+def did_change_configuration(server: Server, params: types.DidChangeConfigurationParams) -> None:
+    if isinstance(params.settings, dict) and SECTION in params.settings:
+        server.analysis.defaults.clear()
+        _apply_settings(server, None, params.settings[SECTION])
+        server.diagnostics.update_soon()
+    server.in_background(_pull_settings(server))
+
+
+def did_change_workspace_folders(
+    server: Server, params: types.DidChangeWorkspaceFoldersParams
+) -> None:
+    server.in_background(_pull_settings(server))
+    if any(map(server.project.may_have_closed_users, server.project.open_files)):
+        server.indexer.cover(server.roots())
+
+
+def did_change_watched_files(server: Server, params: types.DidChangeWatchedFilesParams) -> None:
+    server.indexer.revisit(filter(None, (path_of(change.uri) for change in params.changes)))
+    server.diagnostics.update_soon()
+
+
+async def _pull_settings(server: Server) -> None:
+    if not server.supports("workspace.configuration"):
+        return
+    scopes = [None, *server.roots()]
+    items = [types.ConfigurationItem(root and root.as_uri(), SECTION) for root in scopes]
+    sections = await server.workspace_configuration_async(types.ConfigurationParams(items))
+    for root, section in zip(scopes, sections, strict=False):
+        if section is not None:
+            _apply_settings(server, root, section)
+    server.diagnostics.update_soon()
+
+
+def _apply_settings(server: Server, root: Path | None, section: object) -> None:
+    try:
+        server.analysis.defaults[root] = editor_settings(section)
+    except SettingsError as error:
+        server.analysis.defaults.pop(root, None)
+        server.warn(f"In the editor's settings: {error}")
+
+
+def _subscribe(server: Server, method: str, options: object) -> None:
+    registration = types.Registration(method, method, options)
+    server.client_register_capability(types.RegistrationParams([registration]))
+
+
+async def _exit_with_parent(server: Server, process_id: int) -> None:
+    while _is_alive(process_id):
+        await asyncio.sleep(_PARENT_POLL_SECONDS)
+    others = server.tasks - {asyncio.current_task()}
+    for task in others:
+        task.cancel()
+    await asyncio.gather(*others, return_exceptions=True)
+    os._exit(1)  # An ordinary exit would wait for the thread that reads standard input.
+
+
+def _is_alive(process_id: int) -> bool:
+    try:
+        os.kill(process_id, 0)
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return True
