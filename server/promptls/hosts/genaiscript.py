@@ -18,6 +18,7 @@ Convert = Callable[[Traced], Traced]
 ReplyFormat = Literal["text", "json", "yaml", "json_object"]
 
 RESPONSE_TYPES = ("text", "markdown", "json", "yaml", "json_object", "json_schema")
+SCHEMA_FORMATS = ("typescript", "json", "yaml")
 DEFAULT_RESPONSE_NAME = "result"
 
 # The profile of each provider that a model id may start with.
@@ -133,7 +134,7 @@ def option_findings(options: Traced) -> list[Finding]:
     schema, definition = _option(options, "responseSchema"), _option(options, "responseFormat")
     findings = []
     if kind and not isinstance(kind.value, Unknown) and kind.value not in RESPONSE_TYPES:
-        findings.append(_unknown_response_type(kind))
+        findings.append(unknown_choice(kind, "a response type", RESPONSE_TYPES))
     if schema and definition:
         message = "`responseFormat` has a schema of its own. Give it or `responseSchema`, not both"
         findings.append(Finding.on(schema, "invalid-option", Severity.ERROR, message, Anchor.KEY))
@@ -145,14 +146,14 @@ def option_findings(options: Traced) -> list[Finding]:
     return findings
 
 
-def _unknown_response_type(kind: Traced) -> Finding:
-    written = str(kind.value)
-    advice = did_you_mean(written, RESPONSE_TYPES)
-    advice = advice or f". Use {listed([code(each) for each in RESPONSE_TYPES], 'or')}"
-    meant = closest(written, RESPONSE_TYPES)
+def unknown_choice(option: Traced, what: str, choices: tuple[str, ...]) -> Finding:
+    written = str(option.value)
+    advice = did_you_mean(written, choices)
+    advice = advice or f". Use {listed([code(each) for each in choices], 'or')}"
+    meant = closest(written, choices)
     fix = Fix(f"Change to {code(meant)}", ReplaceValue(meant), is_safe=False) if meant else None
-    message = f"{code(written)} is not a response type{advice}"
-    return Finding.on(kind, "invalid-option", Severity.ERROR, message, fix=fix)
+    message = f"{code(written)} is not {what}{advice}"
+    return Finding.on(option, "invalid-option", Severity.ERROR, message, fix=fix)
 
 
 def _definition_findings(definition: Traced) -> list[Finding]:
