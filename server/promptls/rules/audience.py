@@ -1,0 +1,127 @@
+"""The providers that a schema is sent to, and what each makes of a thing in it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+from promptls import profiles
+from promptls.model.request import Delivery, Request, Role
+from promptls.profiles import Fact, Feature, Limit, Profile, Support
+
+
+class Stance(NamedTuple):
+    """One provider's objection to one thing."""
+
+    profile: Profile
+    fact: Fact
+    # The fact is about strict mode, which is off: the thing is dropped, not refused.
+    is_lifted: bool = False
+
+    @property
+    def support(self) -> Support:
+        return Support.IGNORED if self.is_lifted else self.fact.support
+
+
+Stances = tuple[Stance, ...]
+Listener = tuple[Profile, Delivery]
+
+
+class Audience:
+    """Made by `audience_of`, so that equal audiences are one object and can key a cache."""
+
+    def __init__(self, listeners: tuple[Listener, ...]) -> None:
+        self.listeners = listeners
+        self.profiles = tuple(profile for profile, _ in listeners)
+        # Only the features that somebody objects to.
+        self.features = {
+            feature: stances
+            for feature in {each for profile in self.profiles for each in profile.features}
+            if (stances := self.on_structure(lambda profile: profile.feature(feature)))  # noqa: B023
+        }
+        self._lowest: dict[Limit, int] = {}
+        for profile, delivery in listeners:
+            for limit, facts in profile.limits.items() if delivery is Delivery.STRICT else ():
+                self._lowest[limit] = min(*facts, self._lowest.get(limit, max(facts)))
+
+    def on(self, feature: Feature) -> Stances:
+        return self.features.get(feature, ())
+
+    def minds(self, *features: Feature) -> bool:
+        return any(feature in self.features for feature in features)
+
+    def on_structure(self, ask: Callable[[Profile], Fact]) -> Stances:
+        """For what matters only where the provider enforces the schema."""
+        return tuple(stance for stance in self.on_constraint(ask) if not stance.is_lifted)
+
+    def on_constraint(self, ask: Callable[[Profile], Fact]) -> Stances:
+        """For what is refused in strict mode and dropped outside it."""
+        stances = []
+        for profile, delivery in self.listeners:
+            fact = ask(profile)
+            is_enforced = fact.always or delivery is Delivery.STRICT
+            if fact.support.gravity and (is_enforced or delivery is Delivery.LOOSE):
+                stances.append(Stance(profile, fact, is_lifted=not is_enforced))
+        return tuple(stances)
+
+    def on_feature_of_constraint(self, feature: Feature) -> Stances:
+        return self.on_constraint(lambda profile: profile.feature(feature))
+
+    def counts(self, limit: Limit) -> bool:
+        return limit in self._lowest
+
+    def exceeded(self, limit: Limit, count: int) -> tuple[int, Stances] | None:
+        """The gravest threshold that `count` is above, and all who have it."""
+        if count <= self._lowest.get(limit, count):
+            return None
+        passed = [
+            (entry[0], Stance(profile, entry[1]))
+            for profile, delivery in self.listeners
+            if delivery is Delivery.STRICT and (entry := profile.exceeded(limit, count))
+        ]
+        threshold, _ = max(passed, key=lambda entry: entry[1].support.gravity)
+        return threshold, tuple(stance for each, stance in passed if each == threshold)
+
+    def under(self, keyword: str) -> Audience:
+        """Those who read the schemas that `keyword` holds."""
+        if keyword == "oneOf":  # Where it is refused, its branches stay and it is renamed.
+            keyword = "anyOf"
+        return _shared(tuple(each for each in self.listeners if _reads(each[0], keyword)))
+
+
+def _reads(profile: Profile, keyword: str) -> bool:
+    if keyword == "additionalProperties" and profile.feature(Feature.MAP).support.gravity:
+        return False
+    return profile.keyword(keyword).support is Support.SUPPORTED
+
+
+@cache
+def _shared(listeners: tuple[Listener, ...]) -> Audience:
+    return Audience(listeners)
+
+
+NOBODY = _shared(())
+
+
+def audience_of(request: Request, providers: tuple[str, ...], delivery: Delivery) -> Audience:
+    if delivery in (Delivery.PROMPT, Delivery.NONE):
+        return NOBODY
+    listeners = []
+    for name in providers:
+        profile = profile_for(request, name)
+        is_forced = profile.ignores_strict_flag and request.role is Role.RESPONSE
+        is_strict = is_forced and delivery is Delivery.LOOSE
+        listeners.append((profile, Delivery.STRICT if is_strict else delivery))
+    return _shared(tuple(listeners))
+
+
+def profile_for(request: Request, provider: str) -> Profile:
+    when = _conditions(request.role is Role.TOOL, request.is_responses_api, request.is_openapi)
+    return profiles.load(provider, when, request.model)
+
+
+@cache
+def _conditions(is_tool: bool, is_responses_api: bool, is_openapi: bool) -> frozenset[str]:
+    holds = {"tool": is_tool, "responses-api": is_responses_api, "openapi": is_openapi}
+    return frozenset(condition for condition in holds if holds[condition])

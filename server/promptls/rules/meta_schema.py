@@ -1,0 +1,115 @@
+"""What each draft's meta-schema asks of a keyword's value."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from promptls.model.schema import TYPE_NAMES
+from promptls.model.values import Json, is_known
+from promptls.profiles.keywords import KEYWORDS
+
+# Stands for the draft of a schema that names none, which may then use the forms of any.
+ANY_DRAFT = 9999
+_DRAFTS = {
+    **{f"/draft-0{number}/": number for number in range(8)},
+    "/draft/2019-09/": 2019,
+    "/draft/2020-12/": 2020,
+}
+_SCALARS = {str, int, float, bool, type(None)}
+
+
+class Kind(NamedTuple):
+    # False too for a value that is partly unknown, unless it holds schemas.
+    fits: Callable[[Json], bool]
+    # Completes "`keyword` must be …".
+    description: str
+
+
+def draft_of(root: Json) -> int:
+    address = root.get("$schema") if isinstance(root, dict) else None
+    if not isinstance(address, str) or "//json-schema.org/" not in address:
+        return ANY_DRAFT
+    return next((draft for part, draft in _DRAFTS.items() if part in address), ANY_DRAFT)
+
+
+def kind_of(keyword: str, draft: int) -> Kind:
+    if keyword == "items" and draft != 2020:
+        return KINDS["schema or list"]
+    if keyword in ("exclusiveMinimum", "exclusiveMaximum") and draft in (4, ANY_DRAFT):
+        return KINDS["boolean" if draft == 4 else "number or boolean"]
+    return KINDS[KEYWORDS[keyword].kind if keyword in KEYWORDS else "any"]
+
+
+def is_number(value: Json) -> bool:
+    return type(value) is int or (type(value) is float and value - value == 0)
+
+
+def is_whole(value: Json) -> bool:
+    return type(value) is int or (type(value) is float and value.is_integer())
+
+
+def _is_data(value: Json) -> bool:
+    return type(value) in _SCALARS or is_known(value)
+
+
+def _is_data_list(value: Json) -> bool:
+    return type(value) is list and (_SCALARS.issuperset(map(type, value)) or is_known(value))
+
+
+def _is_names(value: Json) -> bool:
+    return (
+        type(value) is list and {str}.issuperset(map(type, value)) and len(set(value)) == len(value)
+    )
+
+
+def _is_type(value: Json) -> bool:
+    if isinstance(value, str):
+        return value in TYPE_NAMES
+    return _is_names(value) and bool(value) and all(name in TYPE_NAMES for name in value)
+
+
+def _is_schema(value: Json) -> bool:
+    return isinstance(value, (dict, bool))
+
+
+def _is_schema_list(value: Json) -> bool:
+    return type(value) is list and bool(value)
+
+
+def _is_names_map(value: Json) -> bool:
+    return isinstance(value, dict) and all(map(_is_names, value.values()))
+
+
+def _is_dependencies(value: Json) -> bool:
+    return isinstance(value, dict) and all(
+        _is_names(each) for each in value.values() if isinstance(each, list)
+    )
+
+
+def _is_anchor(value: Json) -> bool:
+    return isinstance(value, str) and bool(re.fullmatch(r"[A-Za-z_][-A-Za-z0-9._:]*", value))
+
+
+# The commonest are tested without a call into Python.
+KINDS = {
+    "any": Kind(_is_data, "any value"),
+    "string": Kind(str.__instancecheck__, "a string"),
+    "boolean": Kind(bool.__instancecheck__, "`true` or `false`"),
+    "number": Kind(is_number, "a number"),
+    "number or boolean": Kind(lambda value: is_number(value) or type(value) is bool, "a number"),
+    "positive": Kind(lambda value: is_number(value) and value > 0, "a number above 0"),
+    "count": Kind(lambda value: is_whole(value) and value >= 0, "a whole number, 0 or more"),
+    "anchor": Kind(_is_anchor, "a plain name, such as `address`"),
+    "type": Kind(_is_type, "the name of a type, or a list of such names"),
+    "list": Kind(_is_data_list, "a list"),
+    "object": Kind(dict.__instancecheck__, "an object"),
+    "names": Kind(_is_names, "a list of property names"),
+    "names map": Kind(_is_names_map, "an object that holds lists of distinct property names"),
+    "schema": Kind(_is_schema, "a schema"),
+    "schema or list": Kind(lambda value: _is_schema(value) or _is_schema_list(value), "a schema"),
+    "schema list": Kind(_is_schema_list, "a list of one or more schemas"),
+    "schema map": Kind(dict.__instancecheck__, "an object that holds a schema for each name"),
+    "dependencies": Kind(_is_dependencies, "an object that holds schemas or lists of names"),
+}

@@ -1,0 +1,150 @@
+"""The names of response formats, tools and schemas."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from promptls.model.finding import Anchor, Finding, Related, Severity, token
+from promptls.model.intents import Fix, ReplaceValue, SetMember
+from promptls.model.request import Delivery, Request, Role
+from promptls.model.traced import Traced
+from promptls.model.values import Unknown, lacks
+from promptls.profiles import NameRule, Profile, Support
+from promptls.rules.audience import Stance, profile_for
+from promptls.rules.node import Said
+from promptls.rules.objection import Objection, sentences
+from promptls.text.source import Span
+from promptls.text.wording import code
+
+_DEFAULT = NameRule()
+
+
+def check(request: Request, providers: tuple[str, ...]) -> Iterator[Said]:
+    if request.role is Role.BARE:
+        return
+    name, envelope = request.name, request.envelope
+    if name and isinstance(name.value, Unknown):
+        message = f"The name cannot be checked because {name.value.reason}"
+        yield Finding.on(name, "unresolved-schema", Severity.INFO, message)
+    elif name:
+        yield from _invalid(name, request, providers)
+    elif envelope and isinstance(envelope.value, dict) and lacks(envelope.value, "name"):
+        yield from _missing(envelope, request, providers)
+    elif request.default_name and request.delivery not in (Delivery.PROMPT, Delivery.NONE):
+        yield from _invalid(request.schema.derived(request.default_name), request, providers)
+
+
+def _rules(request: Request, providers: tuple[str, ...]) -> list[tuple[Profile | None, NameRule]]:
+    """Each provider's rule. The profile is None where the rule is nobody's in particular."""
+    if request.role is Role.NAMED or not providers:
+        return [(None, _DEFAULT)]
+    kind = "tool" if request.role is Role.TOOL else "response"
+    rules = []
+    for provider in providers:
+        profile = profile_for(request, provider)
+        if rule := profile.names.get(kind, _DEFAULT):
+            rules.append((profile if rule.fact.support.gravity else None, rule))
+    return rules
+
+
+def _invalid(name: Traced, request: Request, providers: tuple[str, ...]) -> Iterator[Said]:
+    value, rules = name.value, _rules(request, providers)
+    for profile, rule in rules:
+        fault = fault_in(value, rule) if isinstance(value, str) else "A name must be a string"
+        if not fault:
+            continue
+        fix, advice = None, fault
+        if isinstance(value, str) and value.strip():
+            better = valid_name(value, min(each.length for _, each in rules), request.role)
+            advice = sentences(fault, f"Write {code(better)}")
+            if request.name:
+                # Code finds a tool, and a prompt finds a schema, by its name.
+                is_safe = request.role is Role.RESPONSE
+                fix = Fix(f"Rename to {code(better)}", ReplaceValue(better), is_safe)
+        what = f"the name {code(value)}" if value and isinstance(value, str) else "this name"
+        if profile:
+            stances = (stance_on(value, rule, profile, always=True),)
+            yield Objection("invalid-name", name, stances, what, advice, fix=fix)
+        elif not any(other for other, _ in rules):
+            message = sentences(f"T{what[1:]} is not valid", advice)
+            yield Finding.on(name, "invalid-name", Severity.ERROR, message, fix=fix)
+
+
+def _missing(envelope: Traced, request: Request, providers: tuple[str, ...]) -> Iterator[Said]:
+    fix = None
+    if request.role is Role.RESPONSE:
+        title = request.schema.get("title")
+        wanted = title.value if title and isinstance(title.value, str) else ""
+        name = valid_name(wanted, _DEFAULT.length, request.role)
+        fix = Fix(f"Name it {code(name)}", SetMember("name", name), is_safe=True)
+    rules = [(profile, rule) for profile, rule in _rules(request, providers) if rule.is_required]
+    stances = tuple(Stance(each, rule.fact._replace(always=True)) for each, rule in rules if each)
+    if stances:
+        what = f"a {request.role} without a name"
+        yield Objection("missing-name", envelope, stances, what, "Add a `name`", fix=fix)
+    elif rules:
+        message = f"A {request.role} needs a `name`"
+        yield Finding.on(envelope, "missing-name", Severity.ERROR, message, fix=fix)
+
+
+def fault_in(name: str, rule: NameRule) -> str:
+    """A sentence about the part of `rule` that `name` breaks, if it breaks any."""
+    if not name:
+        return "A name cannot be empty"
+    if not _pattern(rule.characters).fullmatch(name):
+        return f"A name may hold only {_spelled(rule.characters)}"
+    if rule.first and not _pattern(rule.first).match(name):
+        return f"A name must start with one of {_spelled(rule.first)}"
+    if len(name) > rule.length:
+        return f"It has {len(name):,} characters, and the most is {rule.length}"
+    return ""
+
+
+def stance_on(name: object, rule: NameRule, profile: Profile, always: bool) -> Stance:
+    """For a name that breaks `rule`."""
+    fact = rule.fact._replace(always=always)
+    if isinstance(name, str) and not fault_in(name, rule._replace(length=rule.tolerated_length)):
+        fact = fact._replace(support=Support.DOUBTFUL)
+    return Stance(profile, fact)
+
+
+def valid_name(name: str, length: int, role: Role) -> str:
+    """A name like `name` that every provider accepts."""
+    from unicodedata import combining, normalize
+
+    unaccented = "".join(each for each in normalize("NFKD", name) if not combining(each))
+    words = re.findall(f"[{_DEFAULT.characters}]+", unaccented)
+    better = "_".join(words) or role.name.lower()
+    if role is Role.TOOL and not re.match("[A-Za-z_]", better):
+        better = f"_{better}"
+    return better[:length]
+
+
+@cache
+def _pattern(characters: str) -> re.Pattern[str]:
+    return re.compile(f"[{characters}]+")
+
+
+def _spelled(characters: str) -> str:
+    return code(" ".join(re.findall(r"\w-\w|.", characters)))
+
+
+class Register:
+    """The names that each API call has taken."""
+
+    def __init__(self) -> None:
+        self._first: dict[tuple[Span, Role, str], Traced] = {}
+
+    def add(self, request: Request) -> Iterator[Finding]:
+        name, role = request.name, request.role
+        if not (name and request.batch and role in (Role.TOOL, Role.NAMED)):
+            return
+        if isinstance(name.value, str) and name.value:
+            first = self._first.setdefault((request.batch, role, name.value), name)
+            if first.origin.use != name.origin.use:
+                message = f"Another {role} is already named {code(name.value)}. Rename one of them"
+                other = Related(token(first.origin, Anchor.VALUE), f"The other {role}")
+                span = name.origin.use.first_line()
+                yield Finding("duplicate-name", Severity.ERROR, message, span, name, None, (other,))

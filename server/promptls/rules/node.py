@@ -1,0 +1,91 @@
+"""What a rule sees of a schema, and what a rule is."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeAlias
+
+from promptls.model.finding import Finding
+from promptls.model.traced import Traced
+from promptls.model.values import Json, Step
+from promptls.rules.audience import Audience
+from promptls.rules.objection import Objection
+
+Said: TypeAlias = Finding | Objection
+
+
+class Shape(NamedTuple):
+    """All that can be told of a schema object from its keys and its `type`.
+
+    Most objects share theirs with many others, so which rules apply is decided once for a shape.
+    """
+
+    # Those whose values are known and of the right kind. Rules may rely on both.
+    keywords: tuple[str, ...]
+    # The other keys.
+    unsure: tuple[str, ...]
+    types: tuple[str, ...]
+    # Whether all of its keys are known.
+    is_complete: bool
+    draft: int
+    audience: Audience
+
+    def has(self, *keywords: str) -> bool:
+        """Whether it has any of them."""
+        return any(keyword in self.keywords for keyword in keywords)
+
+    def lacks(self, *keywords: str) -> bool:
+        """Whether it certainly has none of them."""
+        present = self.keywords + self.unsure
+        return self.is_complete and not any(keyword in present for keyword in keywords)
+
+
+class Node:
+    """One schema within another. `value` holds only the keywords of its `shape`."""
+
+    __slots__ = ("_traced", "keyword", "name", "parent", "shape", "value", "whole")
+
+    def __init__(
+        self, whole: Json, shape: Shape, parent: Node | None, keyword: str, name: Step | None
+    ) -> None:
+        self.value = self.whole = whole
+        self.shape = shape
+        self.parent = parent
+        # The parent's keyword that holds it, and its name or index there if that holds several.
+        self.keyword = keyword
+        self.name = name
+        self._traced: Traced | None = None
+
+    @classmethod
+    def root(cls, schema: Traced, shape: Shape) -> Node:
+        node = cls(schema.value, shape, None, "", None)
+        node._traced = schema
+        return node
+
+    @property
+    def traced(self) -> Traced:
+        if self._traced is None:
+            assert self.parent is not None, "a root is given its schema"
+            held = self.parent.traced[self.keyword]
+            self._traced = held if self.name is None else held[self.name]
+        return self._traced
+
+    def __getitem__(self, keyword: str) -> Traced:
+        return self.traced[keyword]
+
+    def outwards(self) -> Iterator[Node]:
+        """This node, and then each one around it."""
+        node: Node | None = self
+        while node:
+            yield node
+            node = node.parent
+
+
+class Rule(NamedTuple):
+    applies: Callable[[Shape], object]
+    check: Callable[[Node], Iterable[Said]]
+
+
+def rule(when: Callable[[Shape], object]) -> Callable[[Callable[[Node], Iterable[Said]]], Rule]:
+    """Make a function a rule for every schema object whose shape passes `when`."""
+    return lambda check: Rule(when, check)

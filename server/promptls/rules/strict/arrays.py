@@ -1,0 +1,29 @@
+"""Arrays that do not give one schema for all their items."""
+
+from collections.abc import Iterator
+
+from promptls.model.finding import Anchor
+from promptls.profiles import Feature
+from promptls.rules.node import Node, Shape, rule
+from promptls.rules.objection import Objection
+from promptls.rules.spelling import for_want_of
+from promptls.rules.strict.constraints import FOR_TUPLES
+
+
+def _lacks_items(shape: Shape) -> bool:
+    return "array" in shape.types and shape.lacks("items")
+
+
+@rule(when=lambda shape: _lacks_items(shape) and shape.audience.minds(Feature.MISSING_ITEMS))
+def missing_items(node: Node) -> Iterator[Objection]:
+    stances = node.shape.audience.on(Feature.MISSING_ITEMS)
+    advice = FOR_TUPLES if "prefixItems" in node.whole else "Add `items`, with their type"
+    objection = Objection("missing-items", node.traced, stances, Feature.MISSING_ITEMS, advice)
+    yield for_want_of(("items",), node, objection)
+
+
+@rule(when=lambda shape: shape.has("items") and shape.audience.minds(Feature.ITEMS_LIST))
+def items_list(node: Node) -> Iterator[Objection]:
+    if isinstance(node.value["items"], list):
+        stances, what = node.shape.audience.on(Feature.ITEMS_LIST), Feature.ITEMS_LIST
+        yield Objection("unsupported-keyword", node["items"], stances, what, FOR_TUPLES, Anchor.KEY)

@@ -1,0 +1,59 @@
+"""Limits that all the strict schemas of one API call share. Definitions are not counted."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from promptls.model.request import Request, Role
+from promptls.model.schema import DEFINITION_KEYWORDS
+from promptls.model.values import Json
+from promptls.profiles import Limit
+from promptls.rules.node import Node
+from promptls.rules.objection import Objection
+from promptls.rules.strict.limits import over
+from promptls.rules.survey import Survey
+
+
+class Budgets:
+    def __init__(self) -> None:
+        self._spent: Counter[tuple[object, Limit]] = Counter()
+        self._reported: set[tuple[object, Limit]] = set()
+
+    def spend(self, request: Request, survey: Survey) -> Iterator[Objection]:
+        """Objections to the request with which its call goes over a limit."""
+        audience = survey.root.shape.audience
+        if not audience.counts(Limit.STRICT_TOOLS):
+            return
+        objects = [node for node in survey.having["properties"] if not _is_in_definition(node)]
+        optional = {node: _count_optional(node) for node in objects}
+        schemas = [each for node in objects for each in node.value["properties"].values()]
+        costs = {
+            Limit.STRICT_TOOLS: int(request.role is Role.TOOL),
+            Limit.OPTIONAL_PROPERTIES: sum(optional.values()),
+            Limit.UNION_PROPERTIES: sum(map(_is_union, schemas)),
+        }
+        objections = []
+        for limit, cost in costs.items():
+            key = request.batch or id(request), limit
+            self._spent[key] += cost
+            if key not in self._reported:
+                named = request.name if limit is Limit.STRICT_TOOLS else None
+                if found := over(audience, limit, self._spent[key], named or survey.root):
+                    self._reported.add(key)
+                    objections += found
+        for node, count in optional.items() if not objections else ():
+            objections += over(audience, Limit.OPTIONAL_IN_OBJECT, count, node)
+        yield from objections
+
+
+def _is_in_definition(node: Node) -> bool:
+    return any(each.keyword in DEFINITION_KEYWORDS for each in node.outwards())
+
+
+def _count_optional(node: Node) -> int:
+    if node.shape.has("required") or node.shape.lacks("required"):
+        return len(node.value["properties"].keys() - node.value.get("required", ()))
+    return 0
+
+
+def _is_union(schema: Json) -> bool:
+    return isinstance(schema, dict) and ("anyOf" in schema or isinstance(schema.get("type"), list))

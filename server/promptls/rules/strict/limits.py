@@ -1,0 +1,85 @@
+"""The sizes that one schema may reach.
+
+Providers do not say how they count. Observed: the root and each definition are measured apart,
+references are not followed, and only objects with `properties` are levels.
+"""
+
+from collections.abc import Iterator
+from math import prod
+
+from promptls.model.schema import DEFINITION_KEYWORDS
+from promptls.model.traced import Traced
+from promptls.profiles import Limit
+from promptls.rules.audience import Audience
+from promptls.rules.node import Node
+from promptls.rules.objection import Objection
+from promptls.rules.survey import Survey
+
+# An enum of more values than this has a limit of its own.
+_LONG_ENUM = 250
+_ADVICE = {
+    Limit.PROPERTIES: "Ask for less in one request",
+    Limit.DEPTH: "Flatten it, or move an inner object under `$defs`",
+    Limit.ENUM_VALUES: "Ask for a plain string, and check it yourself",
+    Limit.CHARACTERS: "Shorten them",
+    Limit.LONG_ENUM_CHARACTERS: "Shorten the values",
+    Limit.NESTED_ITEMS: "State the bounds in the description instead",
+    Limit.OPTIONAL_IN_OBJECT: "Make some of them required",
+    Limit.OPTIONAL_PROPERTIES: "Make some of them required",
+    Limit.UNION_PROPERTIES: "Give some of them a single type",
+    Limit.STRICT_TOOLS: "Set `strict` only on the tools that need it",
+}
+
+
+def over(audience: Audience, limit: Limit, count: int, node: Node | Traced) -> list[Objection]:
+    """An objection, if `count` is past somebody's limit."""
+    if not (excess := audience.exceeded(limit, count)):
+        return []
+    threshold, stances = excess
+    subject = node.traced if isinstance(node, Node) else node
+    what, advice = f"more than {threshold:,} {limit}", f"There are {count:,}. {_ADVICE[limit]}"
+    return [Objection("limit-exceeded", subject, stances, what, advice)]
+
+
+def exceeded_limits(survey: Survey) -> Iterator[Objection]:
+    audience = survey.root.shape.audience
+    if audience.counts(Limit.PROPERTIES):
+        counts = list(_sizes(survey))
+        # One finding can stand on the root, so the others wait until it is mended.
+        objections = [each for pair in counts for each in over(audience, *pair, survey.root)]
+        yield from sorted(objections, key=lambda each: each.severity)[:1]
+    for node in survey.having["enum"] if audience.counts(Limit.LONG_ENUM_CHARACTERS) else ():
+        if len(node.value["enum"]) > _LONG_ENUM:
+            count = _characters(node.value["enum"])
+            yield from over(audience, Limit.LONG_ENUM_CHARACTERS, count, node["enum"])
+    for node in survey.having["maxItems"] if audience.counts(Limit.NESTED_ITEMS) else ():
+        bounds = [each.value["maxItems"] for each in node.outwards() if "maxItems" in each.value]
+        if len(bounds) > 1:
+            yield from over(audience, Limit.NESTED_ITEMS, int(prod(bounds)), node["maxItems"])
+
+
+def _sizes(survey: Survey) -> Iterator[tuple[Limit, int]]:
+    properties: dict[Node, int] = {}
+    # For each object with properties: its level, and the root or definition that it is in.
+    places: dict[Node, tuple[int, Node]] = {}
+    characters = 0
+    for node in survey.having["properties"]:
+        outer = node
+        while outer not in places and outer.parent and outer.keyword not in DEFINITION_KEYWORDS:
+            outer = outer.parent
+        level, part = places.get(outer) or (0, outer)
+        places[node] = level + 1, part
+        properties[part] = properties.get(part, 0) + len(node.value["properties"])
+        characters += len("".join(node.value["properties"]))
+    yield Limit.PROPERTIES, max(properties.values(), default=0)
+    yield Limit.DEPTH, max([level for level, _ in places.values()], default=0)
+    values = [value for node in survey.having["enum"] for value in node.value["enum"]]
+    yield Limit.ENUM_VALUES, len(values)
+    values += [node.value["const"] for node in survey.having["const"]]
+    for keyword in DEFINITION_KEYWORDS if survey.root.shape.keywords else ():
+        values += survey.root.value.get(keyword, ())
+    yield Limit.CHARACTERS, characters + _characters(values)
+
+
+def _characters(values: list[object]) -> int:
+    return sum([len(value) for value in values if type(value) is str])

@@ -1,0 +1,70 @@
+"""Values that a provider does not take in `enum` or `const`."""
+
+from collections.abc import Iterator
+
+from promptls.model.finding import Anchor
+from promptls.model.values import Json
+from promptls.profiles import Feature
+from promptls.rules.node import Node, Shape, rule
+from promptls.rules.objection import Objection
+from promptls.rules.validity.literals import fits_type, type_of
+
+_ADVICE = {
+    Feature.ESCAPE_IN_LITERAL: "Spell the value without it",
+    Feature.COMPOUND_LITERAL: "Describe the value with `properties` or `items`",
+    Feature.BOOLEAN_OR_NULL_IN_ENUM: "Give it a branch of its own in `anyOf`, with its `type`",
+    Feature.NUMBER_IN_ENUM: "Write the values as strings",
+    Feature.MIXED_ENUM: "Split it into an `anyOf`, with one `enum` for each type",
+}
+_FEATURES = {
+    **dict.fromkeys(("object", "array"), Feature.COMPOUND_LITERAL),
+    **dict.fromkeys(("boolean", "null"), Feature.BOOLEAN_OR_NULL_IN_ENUM),
+    **dict.fromkeys(("integer", "number"), Feature.NUMBER_IN_ENUM),
+}
+
+
+@rule(when=lambda shape: shape.has("enum", "const") and shape.audience.minds(*_ADVICE))
+def unsupported_literal(node: Node) -> Iterator[Objection]:
+    if "const" in node.value:
+        feature = _feature(node.value["const"])
+        if feature in (Feature.ESCAPE_IN_LITERAL, Feature.COMPOUND_LITERAL):
+            yield from _objections(node, feature, "const")
+    values = node.value.get("enum", ())
+    if {str}.issuperset(map(type, values)) and not _feature("".join(values)):
+        return
+    reported = set()
+    for index, value in enumerate(values):
+        feature = _feature(value)
+        # One value of a kind stands for the others, unless each needs its own mending.
+        if feature and (feature is Feature.ESCAPE_IN_LITERAL or feature not in reported):
+            reported.add(feature)
+            yield from _objections(node, feature, "enum", index)
+    types = {type_of(value).replace("integer", "number") for value in values} - {"null"}
+    if len(types) > 1 and node.shape.types and all(fits_type(value, node) for value in values):
+        yield from _objections(node, Feature.MIXED_ENUM, "enum")
+
+
+def _feature(value: Json) -> Feature | None:
+    if isinstance(value, str):
+        return Feature.ESCAPE_IN_LITERAL if '"' in value or "\n" in value else None
+    return _FEATURES[type_of(value)]
+
+
+def _objections(node: Node, feature: Feature, *steps: str | int) -> Iterator[Objection]:
+    if stances := node.shape.audience.on(feature):
+        subject = node.traced.at(steps)
+        yield Objection("unsupported-enum", subject, stances, feature, _ADVICE[feature])
+
+
+def _is_typed_enum(shape: Shape) -> bool:
+    return shape.has("enum") and len(shape.types) > 1
+
+
+@rule(
+    when=lambda shape: _is_typed_enum(shape) and shape.audience.minds(Feature.ENUM_BESIDE_TYPE_LIST)
+)
+def enum_beside_type_list(node: Node) -> Iterator[Objection]:
+    feature = Feature.ENUM_BESIDE_TYPE_LIST
+    advice = 'Write an `anyOf` with a branch for each type, such as `{"type": "null"}`'
+    stances = node.shape.audience.on(feature)
+    yield Objection("unsupported-enum", node["enum"], stances, feature, advice, Anchor.KEY)

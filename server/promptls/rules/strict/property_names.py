@@ -1,0 +1,28 @@
+"""Keys that a provider does not allow."""
+
+from collections.abc import Iterator
+
+from promptls.model.finding import Anchor
+from promptls.profiles import NameRule, Profile
+from promptls.rules.names import fault_in
+from promptls.rules.node import Node, Shape, rule
+from promptls.rules.objection import Objection
+from promptls.text.wording import code
+
+
+def _has_rule(shape: Shape) -> bool:
+    return any("parameter" in profile.names for profile in shape.audience.profiles)
+
+
+@rule(when=lambda shape: shape.has("properties") and _has_rule(shape))
+def invalid_property_name(node: Node) -> Iterator[Objection]:
+    kind = "property" if node.parent else "parameter"
+
+    def rule_of(profile: Profile) -> NameRule:
+        return profile.names.get(kind) or NameRule()
+
+    for stance in node.shape.audience.on_structure(lambda profile: rule_of(profile).fact):
+        for name in node.value["properties"]:
+            if fault := fault_in(name, rule_of(stance.profile)):
+                member, what = node["properties"][name], f"the property name {code(name)}"
+                yield Objection("invalid-property-name", member, (stance,), what, fault, Anchor.KEY)

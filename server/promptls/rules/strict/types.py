@@ -1,0 +1,59 @@
+"""Schemas that do not say which type they have."""
+
+from collections.abc import Iterator
+
+from promptls.model.intents import Fix, SetMember
+from promptls.profiles import Feature
+from promptls.rules.node import Node, Shape, rule
+from promptls.rules.objection import Objection
+from promptls.rules.spelling import for_want_of
+from promptls.rules.survey import Survey
+from promptls.rules.validity.literals import shown, type_of
+
+# With one of these, either the type is told or that keyword is the fault.
+_TELLING = ("type", "$ref", "anyOf", "oneOf", "allOf", "not", "if", "$dynamicRef")
+_ADVICE = "Give it a `type`; for a value of any type, list the types in `anyOf`"
+
+
+def _is_untyped(shape: Shape) -> bool:
+    return shape.lacks(*_TELLING) and shape.audience.minds(Feature.UNTYPED)
+
+
+@rule(when=_is_untyped)
+def missing_type(node: Node) -> Iterator[Objection]:
+    if node.parent:  # The root has a rule of its own.
+        stances, fix = node.shape.audience.on(Feature.UNTYPED), add_type(node)
+        advice = fix.title if fix else _ADVICE
+        objection = Objection("missing-type", node.traced, stances, Feature.UNTYPED, advice)
+        yield for_want_of(_TELLING, node, objection._replace(fix=fix))
+
+
+def add_type(node: Node) -> Fix | None:
+    """For an untyped schema whose other keywords give its type away."""
+    value = node.value
+    literals = [value["const"]] if "const" in value else value.get("enum", ())
+    types = list(dict.fromkeys(map(type_of, literals)))
+    if not types:
+        types = ["object"] if "properties" in value else ["array"] if "items" in value else []
+    if "number" in types and "integer" in types:
+        types.remove("integer")
+    if not types or (literals and not {"object", "array"}.isdisjoint(types)):
+        return None
+    declared = types[0] if len(types) == 1 else types
+    title = f"Add `type: {shown(declared)[1:]}"
+    return Fix(title, SetMember("type", declared), is_safe=bool(literals))
+
+
+def true_schemas(survey: Survey) -> Iterator[Objection]:
+    for node in survey.non_objects:
+        if node.value is True and node.keyword != "additionalProperties":
+            stances = node.shape.audience.on(Feature.TRUE_SCHEMA)
+            yield Objection("missing-type", node.traced, stances, Feature.TRUE_SCHEMA, _ADVICE)
+
+
+@rule(when=lambda shape: shape.types and shape.audience.minds(Feature.TYPE_LIST))
+def type_list(node: Node) -> Iterator[Objection]:
+    if isinstance(node.value["type"], list):
+        stances = node.shape.audience.on(Feature.TYPE_LIST)
+        advice = "Write one type, with `nullable: true` if it may be null, or use `anyOf`"
+        yield Objection("unsupported-union", node["type"], stances, Feature.TYPE_LIST, advice)

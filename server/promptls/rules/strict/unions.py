@@ -1,0 +1,121 @@
+"""Uses of `anyOf` and `allOf` that a provider lacks, although it knows the keywords."""
+
+from collections.abc import Iterator
+
+from promptls.model.finding import Anchor
+from promptls.model.intents import Fix, RenameKey
+from promptls.model.schema import declared_types, resolve_reference
+from promptls.model.values import Json, JsonObject, is_known
+from promptls.profiles import Feature
+from promptls.profiles.keywords import CONSTRAINTS
+from promptls.rules.node import Node, Shape, rule
+from promptls.rules.objection import Objection
+from promptls.rules.validity.literals import identity
+from promptls.text.wording import code, listed
+
+_MERGE = "Merge its branches into one schema"
+
+
+def _beside_any_of(shape: Shape) -> list[str]:
+    """`$ref`, `oneOf` and `allOf` have objections of their own."""
+    unions = ("anyOf", "oneOf", "allOf", "$ref")
+    return [each for each in shape.keywords if each in CONSTRAINTS and each not in unions]
+
+
+def _has_crowded_any_of(shape: Shape) -> bool:
+    return shape.has("anyOf") and bool(_beside_any_of(shape))
+
+
+@rule(
+    when=lambda shape: shape.audience.minds(Feature.ANY_OF_SIBLING) and _has_crowded_any_of(shape)
+)
+def any_of_sibling(node: Node) -> Iterator[Objection]:
+    stances = node.shape.audience.on(Feature.ANY_OF_SIBLING)
+    siblings = listed([code(each) for each in _beside_any_of(node.shape)])
+    what, advice = f"`anyOf` beside {siblings}", f"Move {siblings} into each branch"
+    yield Objection("unsupported-union", node["anyOf"], stances, what, advice, Anchor.KEY)
+
+
+@rule(when=lambda shape: shape.has("allOf") and shape.audience.profiles)
+def unsupported_all_of(node: Node) -> Iterator[Objection]:
+    everything = node.value["allOf"]
+    branches = [each for each in everything if isinstance(each, dict)]
+    uses = {
+        Feature.CONFLICTING_ALL_OF: _conflict(branches),
+        Feature.NESTED_ALL_OF: sum(isinstance(each, (dict, bool)) for each in everything) > 1
+        and any(not {"$ref", "anyOf", "allOf"}.isdisjoint(each) for each in branches),
+        Feature.CONSTRAINING_ALL_OF: any(
+            {"properties", "enum", "$ref"}.isdisjoint(each)
+            and any(key in CONSTRAINTS and key != "type" for key in each)
+            for each in branches
+        ),
+    }
+    for feature, is_used in uses.items():
+        if is_used and (stances := node.shape.audience.on(feature)):
+            yield Objection(
+                "unsupported-union", node["allOf"], stances, feature, _MERGE, Anchor.KEY
+            )
+
+
+def _conflict(branches: list[JsonObject]) -> bool:
+    for allowed in _types, _literals:
+        sets = [found for each in branches if (found := allowed(each))]
+        if sets and not set.intersection(*sets):
+            return True
+    return False
+
+
+def _types(schema: JsonObject) -> set[object]:
+    """Empty if they are not told."""
+    types: set[object] = set(declared_types(schema) if is_known(schema.get("type")) else ())
+    return types | {"integer"} if "number" in types else types
+
+
+def _literals(schema: Json) -> set[object]:
+    """Empty if they are not told."""
+    if not isinstance(schema, dict):
+        return set()
+    values = [schema["const"]] if "const" in schema else schema.get("enum")
+    return set(map(identity, values)) if isinstance(values, list) and is_known(values) else set()
+
+
+def rename_to_any_of(node: Node) -> Fix | None:
+    """Safe where no value can match two branches, as in a discriminated union."""
+    if not node.shape.lacks("anyOf"):
+        return None
+    *_, root = node.outwards()
+    branches = [_followed(branch, root.whole) for branch in node.value["oneOf"]]
+    is_safe = all(isinstance(branch, dict) for branch in branches) and (
+        _are_apart([_types(branch) for branch in branches])
+        or _are_apart([_literals(branch) for branch in branches])
+        or any(
+            _are_apart([_tags(branch, name) for branch in branches]) for name in _keys(branches[0])
+        )
+    )
+    return Fix("Write `anyOf`", RenameKey("anyOf"), is_safe)
+
+
+def _followed(branch: Json, root: Json) -> Json:
+    reference = branch.get("$ref") if isinstance(branch, dict) else None
+    if not isinstance(reference, str):
+        return branch
+    found = resolve_reference(root, reference)
+    return found and found[1]
+
+
+def _keys(branch: JsonObject) -> list[str]:
+    required = branch.get("required")
+    return [name for name in required if isinstance(name, str)] if type(required) is list else []
+
+
+def _tags(branch: JsonObject, name: str) -> set[object]:
+    """The values that an object of this branch can have under `name`."""
+    properties = branch.get("properties")
+    is_tagged = branch.get("type") == "object" and isinstance(properties, dict)
+    return (
+        _literals(branch["properties"].get(name)) if is_tagged and name in _keys(branch) else set()
+    )
+
+
+def _are_apart(sets: list[set[object]]) -> bool:
+    return all(sets) and len(set().union(*sets)) == sum(map(len, sets))

@@ -1,0 +1,144 @@
+"""The one walk over a schema. It runs the rules of each object, and gathers what others count."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from promptls.model.schema import (
+    APPLICATORS,
+    HOLDS_SCHEMA_MAP,
+    TYPE_NAMES,
+    declared_types,
+)
+from promptls.model.traced import Traced
+from promptls.model.values import Json, JsonObject, Step, is_complete
+from promptls.rules.audience import Audience
+from promptls.rules.meta_schema import kind_of
+from promptls.rules.node import Node, Rule, Said, Shape
+from promptls.syntax.references import Resolution, Resolver
+
+_GATHERED = ("properties", "enum", "const", "maxItems", "$ref", "$id", "id")
+
+
+class Setting:
+    """What a walk looks for, and for whom. Made by `setting`, so that it can key a cache."""
+
+    def __init__(self, rules: tuple[Rule, ...], draft: int, audience: Audience) -> None:
+        self.rules = rules
+        self.draft = draft
+        self.audience = audience
+        # For a value that is no object.
+        self.blank = Shape((), (), (), False, draft, audience)
+
+
+setting = cache(Setting)
+
+
+class _Plan(NamedTuple):
+    shape: Shape
+    kinds: tuple[tuple[str, Callable[[Json], bool]], ...]
+    checks: tuple[Callable[[Node], Iterable[Said]], ...]
+    gathered: tuple[str, ...]
+    inner: tuple[tuple[str, Setting], ...]
+    is_idle: bool
+
+
+@lru_cache(maxsize=2048)
+def _plan(
+    within: Setting,
+    keywords: tuple[str, ...],
+    types: str | tuple[str, ...],
+    is_complete: bool = True,
+    unsure: tuple[str, ...] = (),
+) -> _Plan:
+    rules, draft, audience = within.rules, within.draft, within.audience
+    names = (types,) if isinstance(types, str) else types
+    shape = Shape(keywords, unsure, names, is_complete, draft, audience)
+    untested = [each for each in keywords if each != "type" or types not in TYPE_NAMES]
+    kinds = tuple((each, kind_of(each, draft).fits) for each in untested)
+    checks = tuple(rule.check for rule in rules if rule.applies(shape))
+    gathered = tuple(each for each in keywords if each in _GATHERED)
+    holders = (each for each in keywords if each in APPLICATORS)
+    inner = tuple((each, setting(rules, draft, audience.under(each))) for each in holders)
+    return _Plan(shape, kinds, checks, gathered, inner, not (checks or gathered or inner))
+
+
+class Survey:
+    def __init__(self, schema: Traced, within: Setting) -> None:
+        self.said: list[Said] = []
+        # For a few keywords, the objects that have them, outermost first.
+        self.having: dict[str, list[Node]] = {keyword: [] for keyword in _GATHERED}
+        # What stands where a schema belongs and is neither an object nor `false`.
+        self.non_objects: list[Node] = []
+        # Schema objects, and maps of schemas, that have repeated or unknown keys.
+        self.irregular: list[Traced] = []
+        # Each `$ref` and where it leads, once `resolve` has been called.
+        self.references: list[tuple[Node, Resolution]] = []
+        self.root = Node.root(schema, within.blank)
+        self._visit(schema.value, within, None, "", None)
+
+    def resolve(self, resolver: Resolver) -> None:
+        self.resolver = resolver
+        self.references = [(node, resolver.resolve(node.whole)) for node in self.having["$ref"]]
+
+    @property
+    def has_inner_ids(self) -> bool:
+        return any(node.parent for node in self.having["$id"] + self.having["id"])
+
+    def _visit(
+        self, value: Json, within: Setting, parent: Node | None, keyword: str, name: Step | None
+    ) -> None:
+        if type(value) is dict:
+            types = value.get("type")
+            if type(types) is not str:
+                types = tuple(declared_types(value))
+            plan = _plan(within, tuple(value), types)
+            for each, fits in plan.kinds:
+                if not fits(value[each]):
+                    break
+            else:
+                if not plan.is_idle or parent is None:
+                    self._enter(Node(value, plan.shape, parent, keyword, name), plan)
+                return
+        if value is not False:
+            self._visit_unusual(Node(value, within.blank, parent, keyword, name), within)
+
+    def _visit_unusual(self, node: Node, within: Setting) -> None:
+        whole = node.whole
+        if node.parent is None:
+            node = self.root
+        if not isinstance(whole, dict):
+            if node.keyword != "dependencies" or not isinstance(whole, list):
+                self.non_objects.append(node)
+            return
+        if type(whole) is not dict:
+            self.irregular.append(node.traced)
+        sure: JsonObject = {k: v for k, v in whole.items() if kind_of(k, within.draft).fits(v)}
+        unsure = tuple(key for key in whole if key not in sure)
+        plan = _plan(within, tuple(sure), tuple(declared_types(sure)), is_complete(whole), unsure)
+        node.value, node.shape = sure, plan.shape
+        self._enter(node, plan)
+
+    def _enter(self, node: Node, plan: _Plan) -> None:
+        if node.parent is None:
+            self.root.value, self.root.shape = node.value, node.shape
+            node = self.root
+        for check in plan.checks:
+            self.said += check(node)
+        for keyword in plan.gathered:
+            self.having[keyword].append(node)
+        visit = self._visit
+        for keyword, within in plan.inner:
+            held = node.value[keyword]
+            if keyword in HOLDS_SCHEMA_MAP:
+                if type(held) is not dict:
+                    self.irregular.append(node[keyword])
+                for name, inner in held.items():
+                    visit(inner, within, node, keyword, name)
+            elif type(held) is list:
+                for index, inner in enumerate(held):
+                    visit(inner, within, node, keyword, index)
+            elif held is not False:
+                visit(held, within, node, keyword, None)

@@ -1,0 +1,54 @@
+"""Patterns that are no regular expressions."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from functools import lru_cache
+
+from promptls.model.finding import Anchor, Finding, Severity
+from promptls.rules.node import Node, rule
+from promptls.text.wording import inert
+
+
+@rule(when=lambda shape: shape.has("pattern", "patternProperties"))
+def invalid_pattern(node: Node) -> Iterator[Finding]:
+    if fault := _fault(node.value.get("pattern", "")):
+        yield Finding.on(node["pattern"], "invalid-pattern", *fault)
+    for pattern in node.value.get("patternProperties", ()):
+        if fault := _fault(pattern):
+            member = node["patternProperties"][pattern]
+            yield Finding.on(member, "invalid-pattern", *fault, Anchor.KEY)
+
+
+@lru_cache(maxsize=512)
+def _fault(pattern: str) -> tuple[Severity, str] | None:
+    reason = _ecma_fault(pattern)
+    if reason is None:
+        return None
+    if _is_python(pattern):
+        message = "This pattern is valid in Python but not in JavaScript, which JSON Schema follows"
+        return Severity.WARNING, f"{message}: {reason}"
+    return Severity.ERROR, f"This is not a valid regular expression: {reason}"
+
+
+def _ecma_fault(pattern: str) -> str | None:
+    from regress import Regex, RegressError
+
+    reason = None
+    for flags in "u", "":
+        try:
+            Regex(pattern.encode(errors="replace").decode(), flags)
+        except RegressError as error:
+            reason = inert(str(error)[:1].lower() + str(error)[1:])
+        else:
+            return None
+    return reason
+
+
+def _is_python(pattern: str) -> bool:
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            re.compile(pattern)
+        except (re.error, RecursionError, OverflowError):
+            return False
+    return True

@@ -1,0 +1,31 @@
+"""What cannot be checked is never passed in silence."""
+
+from collections.abc import Iterator
+
+from promptls.model.finding import Finding, Severity
+from promptls.model.traced import Traced
+from promptls.model.values import IrregularObject, Unknown, unknowns
+from promptls.rules.node import Node, rule
+from promptls.rules.survey import Survey
+from promptls.text.wording import code
+
+
+@rule(when=lambda shape: shape.unsure)
+def unknown_value(node: Node) -> Iterator[Finding]:
+    for keyword in node.shape.unsure:
+        for pointer, unknown in unknowns(node.whole[keyword]):
+            yield _unresolved(node[keyword].at(pointer), f"This {code(keyword)}", unknown)
+
+
+def unknown_schemas(survey: Survey) -> Iterator[Finding]:
+    for node in survey.non_objects:
+        for pointer, unknown in unknowns(node.value):
+            yield _unresolved(node.traced.at(pointer), "This schema", unknown)
+    for part in survey.irregular:
+        if isinstance(part.value, IrregularObject) and part.value.rest:
+            yield _unresolved(part, "Part of this object", part.value.rest)
+
+
+def _unresolved(subject: Traced, what: str, unknown: Unknown) -> Finding:
+    message = f"{what} cannot be checked because {unknown.reason}"
+    return Finding.on(subject, "unresolved-schema", Severity.INFO, message)
