@@ -9,3 +9,11 @@ MAX_EXPANDED_VALUES = 500_000
 # expressions that wait on one another.
 MAX_EVALUATION_STEPS = 300_000
 MAX_EVALUATION_DEPTH = 150
+
+# A running script: its JavaScript heap, its whole process, one message from it, and all it prints.
+MAX_SCRIPT_HEAP_BYTES = 512 * 1024 * 1024
+MAX_SCRIPT_MEMORY_BYTES = 1536 * 1024 * 1024
+MAX_SCRIPT_MESSAGE_BYTES = 64 * 1024 * 1024
+MAX_SCRIPT_OUTPUT_BYTES = 16 * 1024 * 1024
+# How long it may run with no request under way, unless the user sets a timeout.
+MAX_SCRIPT_SECONDS = 30
