@@ -5,7 +5,7 @@ MAX_FILE_BYTES = 16 * 1024 * 1024
 MAX_NESTING = 128
 # Values that one document or schema may hold once aliases, constants or models are expanded.
 MAX_EXPANDED_VALUES = 500_000
-# What evaluating the JavaScript of one file and its imports may take: expressions in all, and
+# What evaluating the code of one file and its imports may take: expressions in all, and
 # expressions that wait on one another.
 MAX_EVALUATION_STEPS = 300_000
 MAX_EVALUATION_DEPTH = 150
@@ -17,3 +17,5 @@ MAX_SCRIPT_MESSAGE_BYTES = 64 * 1024 * 1024
 MAX_SCRIPT_OUTPUT_BYTES = 16 * 1024 * 1024
 # How long it may run with no request under way, unless the user sets a timeout.
 MAX_SCRIPT_SECONDS = 30
+# Text that is parsed again, in all, while skipping the broken statements of one Python file.
+MAX_REPARSED_BYTES = 4 * 1024 * 1024
