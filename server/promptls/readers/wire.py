@@ -7,6 +7,7 @@ from promptls.model.finding import Finding, Severity
 from promptls.model.request import Delivery, Hosted, Reading, Request, Role
 from promptls.model.traced import Traced
 from promptls.model.values import Unknown, is_complete, lacks
+from promptls.syntax.openapi import respell
 from promptls.text.source import Span
 
 Found: TypeAlias = Iterator[Request | Finding]
@@ -19,6 +20,7 @@ class Call(NamedTuple):
     provider: str | None = None
     model: str | None = None
     is_responses_api: bool = False
+    is_openapi: bool = False
     # In a JSON or YAML file, pointers count from the file's root and not from each schema.
     is_document: bool = False
 
@@ -106,16 +108,18 @@ def read_tool(tool: Traced, call: Call) -> Found:
     elif function := tool.get("function"):
         yield from read_tool(function, call)
     elif declarations := _either(tool, "functionDeclarations", "function_declarations"):
-        yield from read_tools(declarations, call.by_default("gemini"))
+        yield from read_tools(declarations, call.by_default("gemini")._replace(is_openapi=True))
     elif schema := tool.get("input_schema"):
         call = call.by_default("anthropic")
         yield from _read_named(tool, schema, Role.TOOL, Delivery.GUIDANCE, call)
     elif schema := _either(tool, "parametersJsonSchema", "parameters_json_schema", "parameters"):
         if value.get("type") == "function":
             call = call._replace(is_responses_api=True)
+        call = call._replace(is_openapi=call.is_openapi and schema.step == "parameters")
         yield from _read_named(tool, schema, Role.TOOL, Delivery.GUIDANCE, call)
     elif "name" in value and value.get("type", "function") == "function":
         no_arguments = {"type": "object", "properties": {}, "additionalProperties": False}
+        call = call._replace(is_openapi=False)
         schema = tool.derived(no_arguments if is_complete(value) else value.rest)  # type: ignore[attr-defined]
         yield from _read_named(tool, schema, Role.TOOL, Delivery.GUIDANCE, call)
 
@@ -125,7 +129,7 @@ def read_gemini_config(config: Traced, call: Call) -> Found:
     if schema := _either(config, "responseJsonSchema", "response_json_schema"):
         yield _request(Role.RESPONSE, Delivery.STRICT, schema, call)
     if schema := _either(config, "responseSchema", "response_schema"):
-        yield _request(Role.RESPONSE, Delivery.STRICT, schema, call)
+        yield _request(Role.RESPONSE, Delivery.STRICT, schema, call._replace(is_openapi=True))
 
 
 def read_nameless_format(response_format: Traced, call: Call) -> Found:
@@ -165,11 +169,12 @@ def _request(role: Role, delivery: Delivery, schema: Traced, call: Call, **rest:
     return Request(
         role,
         delivery,
-        schema,
+        respell(schema) if call.is_openapi and host is None else schema,
         call.site,
         provider=call.provider,
         model=call.model,
         is_responses_api=call.is_responses_api,
+        is_openapi=call.is_openapi,
         host=host,
         batch=call.site,
         **rest,
