@@ -1,7 +1,7 @@
 """Finds the files of a folder that may hold a schema, as cheaply as reading them."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +24,10 @@ class _IgnoreFile(NamedTuple):
 
 
 def discover(folder: Path) -> Iterator[Path]:
+    return walk(folder, _is_worth_reading)
+
+
+def walk(folder: Path, is_wanted: Callable[[str, str], bool] = lambda *_: True) -> Iterator[Path]:
     """Files that git does not ignore. A folder that cannot be listed is yielded itself."""
     inherited = _ignore_files_above(folder)
     if _is_ignored(f"{folder}{os.sep}", inherited):
@@ -45,12 +49,15 @@ def discover(folder: Path) -> Iterator[Path]:
             if entry.is_dir(follow_symlinks=False):
                 if name not in _SKIPPED_FOLDERS and not _is_ignored(entry.path + os.sep, ignores):
                     pending.append((entry.path, ignores))
-            elif (
-                (file_format := format_of(name))
-                and (not file_format.markers or may_hold_schema(entry.path, file_format))
-                and not _is_ignored(entry.path, ignores)
-            ):
+            elif is_wanted(name, entry.path) and not _is_ignored(entry.path, ignores):
                 yield Path(entry.path)
+
+
+def _is_worth_reading(name: str, path: str) -> bool:
+    file_format = format_of(name)
+    return file_format is not None and (
+        not file_format.markers or may_hold_schema(path, file_format)
+    )
 
 
 def may_hold_schema(path: str, file_format: Format) -> bool:

@@ -10,7 +10,7 @@ from promptls import profiles
 from promptls.analysis import Analysis, Report, SettingsError
 from promptls.cli import inputs
 from promptls.cli.output import FORMATS, Results
-from promptls.cli.terminal import COULD_NOT_WORK, CommandError, complain
+from promptls.cli.terminal import COULD_NOT_WORK, CommandError, complain, shown_path
 from promptls.model.finding import Finding, Severity
 from promptls.text.files import absolute
 
@@ -62,7 +62,7 @@ def main(arguments: argparse.Namespace) -> int:
             stream = sys.stderr
         else:
             fix.save(fixed, problems)
-        reports, fixed_count = _check(fixed.analysis, paths, problems), fixed.count
+        reports, fixed_count = _check(fixed.analysis, paths, problems), fixed.fixes_made
 
     results = Results.of(reports, fixed_count)
     import_module(f"promptls.cli.output.{arguments.output_format}").write(results, stream)
@@ -98,6 +98,8 @@ def _check(analysis: Analysis, paths: Iterable[Path], problems: list[str]) -> li
             reports.append(analysis.check(path))
         except SettingsError as error:
             problems.append(str(error))
+        except Exception as error:  # A fault of ours in one file must not hide the others.
+            problems.append(f"{shown_path(path)}: promptls failed on this file: {error!r}")
     return reports
 
 

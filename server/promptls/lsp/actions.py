@@ -58,7 +58,7 @@ def resolve(server: Server, action: types.CodeAction) -> types.CodeAction:
     else:
         return action
     if fixed.changes:
-        edits = (edit for change in fixed.changes.values() for edit in change.edits())
+        edits = (edit for change in fixed.changes.values() for edit in change.edits)
         action.edit = _workspace_edit(server, edits)
     return action
 

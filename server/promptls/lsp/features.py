@@ -45,14 +45,16 @@ def complete(server: Server, params: types.CompletionParams) -> list[types.Compl
         return []
     cursor = server.documents.cursor(source, params.position)
     found = completion.complete(server.analysis, cursor, server.project.users_of(source.path))
-    extent = server.documents.range(found[0].edit.span) if found else None
+    if not found:
+        return []
+    extent = server.documents.range(found[0].edit.span)
     return [
         types.CompletionItem(
             each.label,
             kind=_COMPLETION_KINDS[each.kind],
             detail=each.description or None,
             sort_text=f"{rank:04}",
-            text_edit=extent and types.TextEdit(extent, each.edit.text),
+            text_edit=types.TextEdit(extent, each.edit.text),
         )
         for rank, each in enumerate(found)
     ]

@@ -126,7 +126,7 @@ async def _pull_settings(server: Server) -> None:
     if not server.supports("workspace.configuration"):
         return
     scopes = [None, *server.roots()]
-    items = [types.ConfigurationItem(root and root.as_uri(), SECTION) for root in scopes]
+    items = [types.ConfigurationItem(root.as_uri() if root else None, SECTION) for root in scopes]
     sections = await server.workspace_configuration_async(types.ConfigurationParams(items))
     for root, section in zip(scopes, sections, strict=False):
         if section is not None:

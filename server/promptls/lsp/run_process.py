@@ -28,7 +28,9 @@ async def run_in_child(
         stderr=asyncio.subprocess.PIPE,
         limit=_LONGEST_EVENT_BYTES,
     )
-    assert child.stdin and child.stdout and child.stderr
+    assert child.stdin
+    assert child.stdout
+    assert child.stderr
     complaints = asyncio.create_task(child.stderr.read())
     outcome = None
     try:
