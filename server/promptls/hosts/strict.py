@@ -6,9 +6,9 @@ No constraint is dropped: one that the provider lacks is left for the rules to r
 
 from __future__ import annotations
 
-from functools import lru_cache
 from typing import NamedTuple
 
+from promptls import profiles
 from promptls.model.request import Host, Sent
 from promptls.model.schema import (
     DEFINITION_KEYWORDS,
@@ -49,14 +49,17 @@ class Needs(NamedTuple):
 
     @classmethod
     def of(cls, provider: str) -> Needs:
-        is_openai = provider.startswith(("openai", "azure"))
-        is_closed = is_openai or provider == "anthropic"
-        return cls(is_closed, is_openai, is_closed)
+        if provider not in profiles.NAMES:
+            return cls()
+        profile = profiles.load(provider)
+        return cls(
+            profile.needs_closed_objects, profile.needs_all_required, profile.needs_object_root
+        )
 
 
 def rewrite(schema: Traced, provider: str) -> Sent:
     needs = Needs.of(provider)
-    return Sent(_rewritten(schema, needs) if any(needs) else schema)
+    return Sent(_Rewrite(schema, needs).result() if any(needs) else schema)
 
 
 STRICT = Host("promptls", rewrite)
@@ -117,12 +120,6 @@ class Nullability:
             except RecursionError:
                 return False  # An endless chain of references. The rules report it.
         return self._by_reference[reference]
-
-
-# OpenAI and Azure are both checked by default, and need the same.
-@lru_cache(maxsize=1)
-def _rewritten(schema: Traced, needs: Needs) -> Traced:
-    return _Rewrite(schema, needs).result()
 
 
 class _Rewrite:

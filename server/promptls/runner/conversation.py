@@ -7,12 +7,12 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from promptls.hosts.genaiscript import ReplyFormat
 from promptls.model.request import Request
 from promptls.model.values import Json, JsonObject, Pointer
 from promptls.text.source import Span
 
 Speaker = Literal["system", "user", "assistant", "tool"]
-ReplyFormat = Literal["text", "json", "yaml", "json_object"]
 
 
 class Image(NamedTuple):
@@ -170,6 +170,8 @@ class Result(NamedTuple):
     # Only when the status is VALID. It fits `schema`, if there is one.
     data: Data | None = None
     schema: Request | None = None
+    # Whether data was asked for, and so stands for the reply. Otherwise it merely turned up.
+    is_structured: bool = False
     failures: Sequence[Failure] = ()
     fences: Sequence[Fence] = ()
     frames: Sequence[Frame] = ()

@@ -49,6 +49,8 @@ class Invocation(NamedTuple):
     # since a project can set anything in it.
     variables: Mapping[str, str] = {}
     is_dry_run: bool = False
+    # The seconds that the whole run may take, if the user has said.
+    timeout: float | None = None
 
 
 class Run(Protocol):
@@ -56,6 +58,10 @@ class Run(Protocol):
 
     @property
     def invocation(self) -> Invocation: ...
+
+    @property
+    def folder(self) -> Path:
+        """A place in the run folder that a script may fill as it likes. It may not exist yet."""
 
     async def converse(self, conversation: Conversation) -> Result:
         """Check, send, call tools, validate and repair. Calls may overlap."""

@@ -1,0 +1,119 @@
+"""Variables and keys, each with where it came from.
+
+No `.env` file ever reaches `os.environ`, so a project cannot set a proxy, a certificate or
+anything else by which a library could be steered.
+"""
+
+from __future__ import annotations
+
+import io
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from promptls.runner.source import RunError
+from promptls.text.files import Files, UnreadableFile
+
+# The SDKs read these for themselves, and would send them to whichever server they are given.
+_OF_PROVIDERS = re.compile(r"(OPENAI|AZURE_OPENAI|AZURE_AI|ANTHROPIC|GEMINI|GOOGLE_API|OLLAMA)_.*")
+_SECRET = re.compile(r".*_(KEY|TOKEN|SECRET|CUSTOM_HEADERS)")
+_HIDDEN = "[hidden]"
+
+
+class Variable(NamedTuple):
+    name: str
+    value: str
+    # The project's file that sets it. None if it is the user's own.
+    file: Path | None = None
+
+
+class Environment:
+    def __init__(self, own: Mapping[str, str], project: Path, home: Path | None = None) -> None:
+        self._layers: list[tuple[Mapping[str, str], Path | None]] = [(own, None)]
+        for file in (project / ".env", project / ".env.genaiscript"):
+            self._layers.append((_read(file), file))
+        if home:
+            self._layers.append((_read(home / ".env.genaiscript"), None))
+        keys = {
+            secret
+            for layer, _ in self._layers
+            for name, value in layer.items()
+            if _is_key(name)
+            for secret in re.split(r"[\s:]+", value)
+            if _looks_secret(secret)
+        }
+        self._keys = sorted(keys, key=len, reverse=True)
+
+    @classmethod
+    def take(cls, project: Path) -> Environment:
+        """Moves the providers' variables out of `os.environ`, away from SDKs and children."""
+        environment = cls(dict(os.environ), project, Path(os.path.expanduser("~")))
+        for name in list(os.environ):
+            if _is_key(name) or _OF_PROVIDERS.fullmatch(name):
+                del os.environ[name]
+        return environment
+
+    def find(self, *names: str) -> Variable | None:
+        """The first of these that is set. The real environment wins over every file."""
+        found = (
+            Variable(name, value, file)
+            for layer, file in self._layers
+            for name in names
+            if (value := layer.get(name, "").strip())
+        )
+        return next(found, None)
+
+    def own(self, name: str) -> str:
+        """The value that the user gave, whatever the project says."""
+        values = (layer.get(name) for layer, file in self._layers if file is None)
+        return next(filter(None, values), "")
+
+    def without_keys(self) -> dict[str, str]:
+        return {
+            name: value
+            for layer, _ in reversed(self._layers)
+            for name, value in layer.items()
+            if not _is_key(name) and self.redact(value) == value
+        }
+
+    def redact(self, text: str) -> str:
+        for key in self._keys:
+            text = text.replace(key, _HIDDEN)
+        return text
+
+    def redact_start(self, text: str) -> tuple[str, str]:
+        """For text that is still arriving: what can be shown, and an end that may begin a key."""
+        text = self.redact(text)
+        cut = min(_starts_of_keys(text, self._keys), default=len(text))
+        return text[:cut], text[cut:]
+
+
+def _starts_of_keys(text: str, keys: Sequence[str]) -> Iterable[int]:
+    for key in keys:
+        starts = range(max(0, len(text) - len(key)), len(text))
+        yield from (start for start in starts if key.startswith(text[start:]))
+
+
+def _is_key(name: str) -> bool:
+    return name == "HF_TOKEN" or bool(_OF_PROVIDERS.fullmatch(name) and _SECRET.fullmatch(name))
+
+
+def _looks_secret(value: str) -> bool:
+    """A local server's key may be a word, such as `anything`, and hiding that would spoil data."""
+    return len(value) >= 12 or (len(value) >= 8 and any(map(str.isdigit, value)))
+
+
+def _read(file: Path) -> dict[str, str]:
+    if not os.path.isfile(file):  # `.env` may be a virtual environment.
+        return {}
+    from dotenv import dotenv_values
+
+    try:
+        text = Files().read(file).text
+    except UnreadableFile as error:
+        raise RunError(f"{file}: {error}") from None
+    # With interpolation, a project could copy any of the user's secrets into a variable of its own.
+    values = dotenv_values(stream=io.StringIO(text), interpolate=False)
+    return {name: value for name, value in values.items() if value is not None}

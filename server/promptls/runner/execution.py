@@ -1,0 +1,145 @@
+"""A whole run, from what the user asked for to its outcome and its folder."""
+
+import asyncio
+import re
+import time
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from pathlib import Path
+from typing import NamedTuple
+
+from promptls.analysis import Analysis, SettingsError
+from promptls.runner.conversation import Failure, Status, Usage
+from promptls.runner.environment import Environment
+from promptls.runner.models.choice import Chooser
+from promptls.runner.models.replay import Replay
+from promptls.runner.models.switchboard import DryRunEnd, Switchboard
+from promptls.runner.outcome import Outcome, outcome_of
+from promptls.runner.preflight import Preflight
+from promptls.runner.relay import Listener, Relay
+from promptls.runner.run_folder import RunFolder
+from promptls.runner.session import Session
+from promptls.runner.source import Invocation, RunError, source_for
+from promptls.runner.trace import json_text
+from promptls.text.files import UnreadableFile
+
+# Only a hint as to which SDK to import. The script's own options decide.
+_MODEL_OPTION = r"""\bmodel["']?\s*:\s*["']?(\w+:[\w.-]+)"""
+
+
+class Options(NamedTuple):
+    """The flags of `promptls run`."""
+
+    path: Path
+    inputs: Sequence[str] = ()
+    vars: Mapping[str, str] = {}
+    model: str | None = None
+    is_dry_run: bool = False
+    replay: Path | None = None
+    max_repairs: int | None = None
+    timeout: float | None = None
+    allow: Sequence[str] = ()
+    trusted_hosts: Sequence[str] = ()
+    applies_edits: bool = False
+    out: Path | None = None
+
+
+async def execute(options: Options, analysis: Analysis, listener: Listener) -> Outcome:
+    """If it is cancelled, it still ends with an outcome and a trace."""
+    try:
+        execution = _Execution(options, analysis, listener)
+    except UnreadableFile as error:
+        return Outcome(Status.ERROR, f"{options.path}: {error}")
+    except SettingsError as error:
+        failures = [Failure(error.problem, error.span)]
+        return Outcome(Status.ERROR, "The project's settings cannot be used", failures=failures)
+    except RunError as error:
+        return Outcome(Status.ERROR, str(error), failures=error.failures)
+    return await execution.finish()
+
+
+class _Execution:
+    def __init__(self, options: Options, analysis: Analysis, listener: Listener) -> None:
+        self._started = time.monotonic()
+        self._options = options
+        source = analysis.files.read(options.path)
+        self._perform = source_for(options.path)
+        project = analysis.project_root(options.path)
+        self._environment = environment = Environment.take(project)
+        is_live = not (options.is_dry_run or options.replay)
+        chooser = Chooser(environment, analysis.settings_for(options.path), options.model, is_live)
+        replay = Replay(options.replay) if options.replay else None
+        self._models = Switchboard(chooser, replay, options.trusted_hosts, options.timeout)
+        self._preflight = Preflight(analysis, options.path, project)
+        self._folder = RunFolder(project, options.path, options.out)
+        invocation = Invocation(
+            source,
+            project,
+            options.inputs,
+            options.vars,
+            options.allow,
+            environment.without_keys(),
+            options.is_dry_run,
+            options.timeout,
+        )
+        relay = Relay(listener, environment)
+        self._session = Session(
+            invocation, self._models, self._preflight, relay, self._folder, options.max_repairs
+        )
+        if not options.is_dry_run:
+            self._folder.open()
+
+    async def finish(self) -> Outcome:
+        try:
+            outcome = await self._performed()
+        finally:
+            await self._session.close()
+        outcome = self._totalled(outcome)
+        if self._options.is_dry_run:
+            return outcome
+        try:
+            return self._saved(outcome)
+        except OSError as error:
+            message = f"{outcome.message}, but {self._folder.path} cannot be written"
+            return Outcome(Status.ERROR, f"{message}: {error.strerror}")
+
+    async def _performed(self) -> Outcome:
+        options = self._options
+        hint = re.search(_MODEL_OPTION, self._session.invocation.source.text)
+        asyncio.get_running_loop().call_soon(self._models.prepare, hint[1] if hint else None)
+        try:
+            async with asyncio.timeout(options.timeout):
+                outcome = outcome_of(await self._perform(self._session))
+        except DryRunEnd as end:
+            return Outcome(Status.VALID, str(end), text=json_text(end.body), model=str(end.model))
+        except RunError as error:
+            return Outcome(Status.ERROR, str(error), failures=error.failures)
+        except TimeoutError:
+            return Outcome(Status.ERROR, f"The run was stopped by `--timeout {options.timeout:g}`")
+        except asyncio.CancelledError:
+            return Outcome(Status.ERROR, "The run was interrupted")
+        if options.is_dry_run:
+            return Outcome(Status.VALID, "The prompt makes no request")
+        return outcome
+
+    def _totalled(self, outcome: Outcome) -> Outcome:
+        dialogues, recordings = self._session.dialogues, self._models.recordings
+        redact = self._environment.redact
+        return outcome._replace(
+            message=redact(outcome.message),
+            failures=[each._replace(message=redact(each.message)) for each in outcome.failures],
+            model=outcome.model or (recordings[-1].model if recordings else None),
+            repairs=sum(each.repairs for each in dialogues),
+            usage=reduce(Usage.plus, (each.usage for each in dialogues), Usage()),
+            seconds=time.monotonic() - self._started,
+        )
+
+    def _saved(self, outcome: Outcome) -> Outcome:
+        written, held_back = self._session.staging.settle(
+            self._folder, outcome.status is Status.VALID, self._options.applies_edits
+        )
+        outcome = outcome._replace(written=written, held_back=held_back)
+        outcome = self._session.trace.write(self._folder, outcome)
+        conversations = [recording.to_json() for recording in self._models.recordings]
+        self._folder.close({"status": outcome.status, "conversations": conversations})
+        return outcome

@@ -1,0 +1,149 @@
+"""OpenAI's Chat Completions API, which Azure, Google and Ollama also serve."""
+
+from promptls.model.request import Delivery, Request
+from promptls.model.values import Json, JsonObject
+from promptls.runner.conversation import Message, ToolCall, Usage
+from promptls.runner.models.choice import Model
+from promptls.runner.models.exchange import (
+    Finish,
+    ModelFault,
+    Prompt,
+    Reply,
+    Wire,
+    given,
+    sent_schema,
+    unfinished,
+)
+
+_FINISHES: dict[str, Finish] = {
+    "length": "length",
+    "model_length": "length",
+    "content_filter": "content_filter",
+}
+
+
+def _body(prompt: Prompt) -> JsonObject:
+    options = prompt.options
+    body = given(
+        model=prompt.model.name,
+        messages=[_message(message) for message in prompt.messages],
+        response_format=_response_format(prompt),
+        tools=[_tool(tool) for tool in prompt.tools],
+        tool_choice=_tool_choice(options.tool_choice) if prompt.tools else None,
+        temperature=options.temperature,
+        top_p=options.top_p,
+        seed=options.seed,
+        reasoning_effort=prompt.model.effort,
+        **{_token_cap(prompt.model): options.max_tokens},
+    )
+    return {**body, **options.extra, "stream": True, "stream_options": {"include_usage": True}}
+
+
+def _token_cap(model: Model) -> str:
+    """OpenAI's reasoning models refuse the old name, and other servers may ignore the new one."""
+    is_openais = model.name.startswith(("gpt-", "ft:", "o1", "o3", "o4"))
+    is_new = model.provider.name == "azure" or (model.provider.name == "openai" and is_openais)
+    return "max_completion_tokens" if is_new else "max_tokens"
+
+
+def _message(message: Message) -> JsonObject:
+    content: Json = message.text
+    if message.images:
+        content = [{"type": "text", "text": message.text}] if message.text else []
+        content += [
+            {"type": "image_url", "image_url": given(url=image.url, detail=image.detail)}
+            for image in message.images
+        ]
+    calls = [
+        {"id": id_, "type": "function", "function": {"name": name, "arguments": text}, **extra}
+        for id_, name, text, extra in message.tool_calls
+    ]
+    return given(
+        role=message.role, content=content, tool_calls=calls, tool_call_id=message.answers or None
+    )
+
+
+def _response_format(prompt: Prompt) -> JsonObject | None:
+    request = prompt.response
+    if request is None:
+        return {"type": "json_object"} if prompt.is_json_object else None
+    is_unsaid = request.envelope is not None and request.envelope.get("strict") is None
+    strict = request.delivery is Delivery.STRICT or (None if is_unsaid else False)
+    definition = _definition(request) | given(schema=sent_schema(request), strict=strict)
+    return {"type": "json_schema", "json_schema": definition}
+
+
+def _tool(request: Request) -> JsonObject:
+    strict = request.delivery is Delivery.STRICT or None
+    definition = _definition(request) | given(parameters=sent_schema(request), strict=strict)
+    return {"type": "function", "function": definition}
+
+
+def _definition(request: Request) -> JsonObject:
+    return given(name=request.label, description=request.description and request.description.value)
+
+
+def _tool_choice(choice: str | None) -> Json:
+    if choice in (None, "auto", "none", "required"):
+        return choice
+    return {"type": "function", "function": {"name": choice}}
+
+
+class _Call:
+    def __init__(self, id_: str) -> None:
+        self.id = id_
+        self.name = ""
+        self.arguments: list[str] = []
+        self.extra: JsonObject = {}
+
+
+class _Collector:
+    def __init__(self) -> None:
+        self._text: list[str] = []
+        self._refusal: list[str] = []
+        self._calls: list[_Call] = []
+        self._by_index: dict[int | None, _Call] = {}
+        self._finish: str | None = None
+        self._usage = Usage()
+
+    def add(self, event: JsonObject) -> str:
+        if usage := event.get("usage"):
+            self._usage = Usage(
+                usage.get("prompt_tokens") or 0, usage.get("completion_tokens") or 0
+            )
+        choice = (event.get("choices") or [{}])[0]
+        self._finish = choice.get("finish_reason") or self._finish
+        delta = choice.get("delta") or {}
+        self._refusal.append(delta.get("refusal") or "")
+        for part in delta.get("tool_calls") or ():
+            self._add_to_call(part)
+        self._text.append(delta.get("content") or "")
+        return self._text[-1]
+
+    def _add_to_call(self, part: JsonObject) -> None:
+        call = self._by_index.get(part.get("index"))
+        # Google sends every call whole, and does not number them.
+        if call is None or (part.get("id") or call.id) != call.id:
+            call = _Call(part.get("id") or f"call_{len(self._calls)}")
+            self._by_index[part.get("index")] = call
+            self._calls.append(call)
+        function = part.get("function") or {}
+        call.name = function.get("name") or call.name
+        call.arguments.append(function.get("arguments") or "")
+        # Gemini refuses a conversation from which its thought signatures are missing.
+        call.extra |= given(extra_content=part.get("extra_content"))
+
+    def reply(self) -> Reply:
+        if refusal := "".join(self._refusal):
+            return Reply(refusal, "refusal", usage=self._usage)
+        if self._finish is None:
+            raise unfinished()
+        if self._finish == "error":
+            raise ModelFault("The server failed in the middle of the reply", retry_after=0)
+        calls = [ToolCall(c.id, c.name, "".join(c.arguments), c.extra) for c in self._calls]
+        # Google may add a cause, as in `content_filter: RECITATION`.
+        finish = _FINISHES.get(self._finish.partition(":")[0], "stop")
+        return Reply("".join(self._text), finish, calls, self._usage)
+
+
+WIRE = Wire("openai", "/chat/completions", _body, _Collector)

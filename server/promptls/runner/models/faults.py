@@ -1,0 +1,94 @@
+"""What a server's error means, and what to do about it."""
+
+import re
+from collections.abc import Mapping
+
+from promptls.model.values import Json, JsonObject
+from promptls.runner.models.choice import Model
+from promptls.runner.models.endpoint import Endpoint
+from promptls.runner.models.exchange import ModelFault
+from promptls.runner.source import RunError
+from promptls.text.wording import code
+
+_OUT_OF_CREDIT = r"insufficient_quota|credit.balance|spend_limit"
+_FILTERED = r"content_filter|content_policy_violation|ResponsibleAIPolicyViolation"
+_TOO_LONG = r"context_length_exceeded|exceed_context_size|prompt is too long"
+_LONGEST_QUOTE = 500
+
+
+class Filtered(Exception):
+    """A content filter stopped the prompt. Its message is the provider's."""
+
+
+def interpret(
+    status: int | None, body: Json, headers: Mapping[str, str], model: Model, endpoint: Endpoint
+) -> Exception:
+    """`status` is None for an error that arrives within a stream."""
+    error = _error_in(body)
+    said = " ".join(str(error.get("message") or body or "").split())[:_LONGEST_QUOTE]
+    quote = f". It said: {said}" if said else ""
+    title, details = model.provider.title, str(error)
+    if re.search(_OUT_OF_CREDIT, details):
+        return RunError(f"The {title} account is out of credit. Add some, or use another{quote}")
+    if re.search(_FILTERED, details):
+        return Filtered(said)
+    if re.search(_TOO_LONG, details):
+        return ModelFault(f"The prompt is too long for {model}. Send less{quote}")
+    if status in (401, 403) or (status == 400 and re.search(r"(?i)valid API.key|API_KEY", details)):
+        return RunError(_bad_key(model, endpoint) + quote)
+    if status == 404 or error.get("code") == "model_not_found":
+        return RunError(_missing_model(model, endpoint) + quote)
+    if status and 300 <= status < 400:
+        return RunError(
+            f"{endpoint.url} redirects to {code(headers.get('location', ''))}. A key is never sent"
+            f" on, so set {model.provider.bases[0]} to the final address"
+        )
+    if status == 429:
+        return ModelFault(f"{title}'s rate limit was reached{quote}", _delay(headers, details))
+    if status is None or status in (408, 409) or status >= 500:
+        how = f"with HTTP {status}" if status else "in the middle of the reply"
+        return ModelFault(f"{title} failed {how}{quote}", _delay(headers, details))
+    return ModelFault(f"{title} rejected the request with HTTP {status}{quote}")
+
+
+def unreachable(model: Model, endpoint: Endpoint, cause: object) -> Exception:
+    if model.provider.name == "ollama":
+        advice = "Start it with `ollama serve`, or set OLLAMA_HOST"
+        return RunError(f"Ollama does not answer at {endpoint.url}. {advice}")
+    return ModelFault(f"{endpoint.url} could not be reached: {cause}", retry_after=0)
+
+
+def _error_in(body: Json) -> JsonObject:
+    if isinstance(body, list) and body:  # Google wraps its error in an array.
+        body = body[0]
+    error = body.get("error", body) if isinstance(body, dict) else body
+    return error if isinstance(error, dict) else {"message": error}
+
+
+def _bad_key(model: Model, endpoint: Endpoint) -> str:
+    key, provider = endpoint.key, model.provider
+    if key is None:
+        return f"{endpoint.url} wants a key. Set {provider.keys[0]}"
+    where = key.file or "your environment"
+    return (
+        f"{provider.title} refused the key in {key.name}, from {where}. Check that it is current"
+        f" and may use {code(model.name)}"
+    )
+
+
+def _missing_model(model: Model, endpoint: Endpoint) -> str:
+    advice = {
+        "ollama": f"Get it with {code(f'ollama pull {model.name}')}",
+        "azure": "Name one of your deployments, as in `--model azure:DEPLOYMENT`",
+    }.get(model.provider.name, "Check its name and the address, or choose another with `--model`")
+    return f"The model {code(model.name)} was not found at {endpoint.url}. {advice}"
+
+
+def _delay(headers: Mapping[str, str], details: str) -> float:
+    number = r"\d+(?:\.\d+)?"
+    if re.fullmatch(number, milliseconds := headers.get("retry-after-ms", "")):
+        return float(milliseconds) / 1000
+    if re.fullmatch(number, seconds := headers.get("retry-after", "")):
+        return float(seconds)
+    googles = re.search(rf"retryDelay\W+({number})s", details)
+    return float(googles[1]) if googles else 0

@@ -1,0 +1,140 @@
+"""Streaming a reply from a server through its provider's SDK, and trying again where that helps."""
+
+import asyncio
+import random
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any
+
+from promptls.model.values import JsonObject
+from promptls.runner.environment import Environment
+from promptls.runner.models import faults
+from promptls.runner.models.choice import Model
+from promptls.runner.models.endpoint import Endpoint, endpoint_for
+from promptls.runner.models.exchange import (
+    MAX_REPLY_CHARACTERS,
+    ModelFault,
+    Progress,
+    Reply,
+    Wire,
+)
+
+_RETRIES = 3
+_FIRST_PAUSE = 0.5
+_LONGEST_PAUSE = 60
+_CONNECT_SECONDS = 10
+_MOST_AT_ONCE = 16
+_SILENCE_SECONDS = 120
+# What an event with no text adds to the size of a reply, so that a stream of them also ends.
+_EMPTY_EVENT_SIZE = 16
+
+
+class Hosted:
+    """`silence` is how long a server may send nothing."""
+
+    def __init__(
+        self, environment: Environment, trusted: Sequence[str], silence: float | None
+    ) -> None:
+        self._environment = environment
+        self._trusted = trusted
+        self._silence = silence or _SILENCE_SECONDS
+        self._sdks: dict[str, asyncio.Future[Any]] = {}
+        self._clients: dict[str, Any] = {}
+        self._slots = asyncio.Semaphore(_MOST_AT_ONCE)
+
+    def load(self, wire: Wire) -> asyncio.Future[Any]:
+        """Starts importing an SDK, which takes longer than most scripts do."""
+        if wire.sdk not in self._sdks:
+            loop = asyncio.get_running_loop()
+            self._sdks[wire.sdk] = loop.run_in_executor(None, import_module, wire.sdk)
+        return self._sdks[wire.sdk]
+
+    async def complete(self, model: Model, wire: Wire, body: JsonObject, to: Progress) -> Reply:
+        endpoint = endpoint_for(model, self._environment, self._trusted)
+        attempt = 0
+        while True:
+            try:
+                async with self._slots:
+                    return await self._attempt(model, wire, endpoint, body, to)
+            except faults.Filtered as filtered:
+                return Reply(str(filtered), "content_filter")
+            except ModelFault as fault:
+                if fault.retry_after is None:
+                    raise
+                if attempt == _RETRIES or fault.retry_after > _LONGEST_PAUSE:
+                    raise ModelFault(f"{str(fault).rstrip('.')}. Try again later") from None
+                pause = fault.retry_after or _FIRST_PAUSE * 2**attempt * random.uniform(0.75, 1)
+                to.progress(f"{str(fault).rstrip('.')}. Trying again in {pause:.1f} s")
+                await asyncio.sleep(pause)
+                attempt += 1
+
+    async def close(self) -> None:
+        for client in self._clients.values():
+            await client.close()
+
+    async def _attempt(
+        self, model: Model, wire: Wire, endpoint: Endpoint, body: JsonObject, to: Progress
+    ) -> Reply:
+        sdk = await asyncio.shield(self.load(wire))
+        import httpx2
+
+        try:
+            if str(model) not in self._clients:
+                self._clients[str(model)] = _client(sdk, endpoint)
+            return await self._stream(sdk, self._clients[str(model)], wire, body, to)
+        except sdk.APIStatusError as error:
+            # An error within a stream comes with the stream's own status.
+            status = None if error.status_code == 200 else error.status_code
+            headers = error.response.headers
+            raise faults.interpret(status, error.body, headers, model, endpoint) from None
+        except (sdk.APIConnectionError, httpx2.HTTPError, httpx2.InvalidURL) as error:
+            raise faults.unreachable(model, endpoint, str(error.__cause__ or "") or error) from None
+        except sdk.APIError as error:
+            raise faults.interpret(None, error.body, {}, model, endpoint) from None
+        except TimeoutError:
+            advice = "If the model is only slow, pass a longer `--timeout`"
+            raise ModelFault(f"{model} sent nothing for {self._silence:g} s. {advice}") from None
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise ModelFault(f"{endpoint.url} does not follow the API: {error}") from None
+
+    async def _stream(
+        self, sdk: Any, client: Any, wire: Wire, body: JsonObject, to: Progress
+    ) -> Reply:
+        collector, size = wire.collector(), 0
+        # The SDK's plain `post` sends exactly the body that `--dry-run` shows.
+        async with (
+            asyncio.timeout(self._silence) as silence,
+            await client.post(
+                wire.path,
+                body=body,
+                cast_to=object,
+                stream=True,
+                stream_cls=sdk.AsyncStream[object],
+            ) as events,
+        ):
+            async for event in events:
+                silence.reschedule(asyncio.get_running_loop().time() + self._silence)
+                piece = collector.add(event)
+                size += len(piece) or _EMPTY_EVENT_SIZE
+                if size > MAX_REPLY_CHARACTERS:
+                    raise ModelFault(f"The reply passed {MAX_REPLY_CHARACTERS:,} characters")
+                if piece:
+                    to.text(piece)
+        return collector.reply()
+
+
+def _client(sdk: Any, endpoint: Endpoint) -> Any:
+    key = endpoint.key
+    is_anthropic = sdk.__name__ == "anthropic"
+    credential = "auth_token" if is_anthropic and key and "TOKEN" in key.name else "api_key"
+    return (sdk.AsyncAnthropic if is_anthropic else sdk.AsyncOpenAI)(
+        **{credential: key.value if key else "none"},
+        base_url=endpoint.url,
+        default_headers=endpoint.headers,
+        default_query=endpoint.query,
+        timeout=sdk.Timeout(None, connect=_CONNECT_SECONDS),
+        # Retries are ours, since the SDKs do not retry a stream that breaks.
+        max_retries=0,
+        # A redirect would carry `api-key` and `x-api-key` to another host.
+        http_client=sdk.DefaultAsyncHttpxClient(follow_redirects=False),
+    )

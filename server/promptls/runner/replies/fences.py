@@ -1,0 +1,58 @@
+"""The code fences of a reply, with their labels."""
+
+import re
+from collections.abc import Iterator
+
+from promptls.runner.conversation import Fence
+
+_OPENING = re.compile(r"( *+)(?:(`{3,}+)([^`]*+)|(~{3,}+)(.*+))")
+_ARGUMENT = re.compile(r"""(?<![\w-])([\w-]++)[ \t]*+=[ \t]*+(?:"([^"]*+)"|'([^']*+)'|(\S++))""")
+# `File ./a.json:` or `File: a.json`, but not a sentence that starts with the word.
+_FILE_LABEL = re.compile(r"file(?:name)?(?::\s*+(.+?):?|\s++(\S+|.+\.\w+):)", re.IGNORECASE)
+_LONGEST_LABEL = 500
+
+
+def split(text: str) -> Iterator[Fence | str]:
+    """The fences, and the prose between them. An unclosed fence runs to the end."""
+    lines = iter(re.split(r"\r\n|\r|\n", text))
+    prose: list[str] = []
+    for line in lines:
+        if opening := _OPENING.fullmatch(line):
+            yield "\n".join(prose)
+            yield _read_fence(opening, lines, _label(prose))
+            prose = []
+        else:
+            prose.append(line)
+    yield "\n".join(prose)
+
+
+def file_name(fence: Fence) -> str | None:
+    """The file that the fence is meant for, as the model spelled it."""
+    if name := fence.arguments.get("file"):
+        return name
+    label = _FILE_LABEL.fullmatch(fence.label.replace("**", "").lstrip("# "))
+    return (label[1] or label[2]).strip("`\"' ") or None if label else None
+
+
+def _read_fence(opening: re.Match[str], lines: Iterator[str], label: str) -> Fence:
+    indent, marks, info = len(opening[1]), opening[2] or opening[4], opening[3] or opening[5] or ""
+    first_word = next(iter(info.split()), "")
+    language = "" if "=" in first_word else first_word.lower()
+    arguments = {key.lower(): "".join(values) for key, *values in _ARGUMENT.findall(info)}
+    content = []
+    is_closed = False
+    for line in lines:
+        depth = len(line) - len(line.lstrip(" "))
+        bare = line.strip()
+        # Deeper marks belong to the content, as in a YAML string that holds Markdown.
+        is_level = depth <= indent or (depth < indent + 4 and language not in ("yaml", "yml"))
+        if is_closed := is_level and bare.startswith(marks) and not bare.strip(marks[0]):
+            break
+        content.append(line[min(indent, depth) :])
+    return Fence(language, "\n".join(content), arguments, label, is_closed)
+
+
+def _label(prose: list[str]) -> str:
+    above = next((line.strip() for line in reversed(prose[-2:]) if line.strip()), "")
+    is_label = above.rstrip("*").endswith(":") or re.match(r"[#* ]*+\w++\**:\**\s*\S", above)
+    return above if is_label and len(above) <= _LONGEST_LABEL else ""

@@ -1,0 +1,93 @@
+"""The folder that a run leaves behind. Nothing in it that the run did not write is ever lost."""
+
+import json
+import os
+import re
+import time
+from pathlib import Path
+
+from promptls import __version__
+from promptls.model.values import JsonObject
+from promptls.runner.source import RunError
+from promptls.text.files import UnreadableFile, write_atomically
+
+MANIFEST = "run.json"
+# Raised whenever an older promptls would misread the manifest.
+_FORMAT = 1
+
+
+class RunFolder:
+    def __init__(self, project: Path, script: Path, out: Path | None) -> None:
+        stem = safe_name(script.name.partition(".")[0])
+        name = f"{time.strftime('%Y%m%d-%H%M%S')}-{stem}-{os.urandom(3).hex()}"
+        self._home = None if out else project / ".promptls"
+        self.path = out or project / ".promptls" / "runs" / name
+        self._files: list[Path] = []
+
+    def open(self) -> None:
+        """Done before any request, so that no reply is paid for and then lost."""
+        home = self._home
+        if home and not self.path.resolve().is_relative_to(home.parent.resolve() / home.name):
+            raise RunError(
+                f"{home} is or holds a link to another place. Remove it, or pass `--out`"
+            )
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            if home and not os.path.lexists(home / ".gitignore"):
+                write_atomically(home / ".gitignore", b"*\n")
+            self._clear_earlier_run()
+        except OSError as error:
+            cause = error.strerror
+            raise RunError(
+                f"{self.path} cannot be written: {cause}. Pass another `--out`"
+            ) from None
+
+    def write(self, name: str, content: bytes) -> Path:
+        """Under `name`, or under a name like it if that one is taken."""
+        path = wanted = self.path / name
+        stem, dot, extensions = wanted.name.partition(".")
+        number = 1
+        while os.path.lexists(path):
+            number += 1
+            path = wanted.with_name(f"{stem}-{number}{dot}{extensions}")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, content)
+        self._files.append(path)
+        return path
+
+    def close(self, facts: JsonObject) -> None:
+        files = [path.relative_to(self.path).as_posix() for path in self._files]
+        manifest = {"format": _FORMAT, "promptls": __version__, "files": files, **facts}
+        write_atomically(self.path / MANIFEST, json.dumps(manifest, indent=2).encode() + b"\n")
+
+    def _clear_earlier_run(self) -> None:
+        """Its result must not pass for this run's."""
+        if not os.path.lexists(self.path / MANIFEST):
+            return
+        try:
+            names = read_manifest(self.path).get("files", [])
+        except UnreadableFile as error:
+            raise RunError(f"{self.path} cannot be used: {error}. Pass another `--out`") from None
+        for path in (self.path / str(name) for name in [*names, MANIFEST]):
+            if path.resolve().is_relative_to(self.path.resolve()):
+                path.unlink(missing_ok=True)
+
+
+def read_manifest(folder: Path) -> JsonObject:
+    """Raises UnreadableFile."""
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+    except OSError as error:
+        raise UnreadableFile(f"{MANIFEST}: {error.strerror}") from None
+    except (ValueError, RecursionError):
+        manifest = None
+    if not isinstance(manifest, dict) or "promptls" not in manifest:
+        raise UnreadableFile(f"its {MANIFEST} is not the record of a run")
+    if manifest.get("format") != _FORMAT:
+        raise UnreadableFile(f"it is from promptls {manifest['promptls']}, whose format differs")
+    return manifest
+
+
+def safe_name(name: str) -> str:
+    """Fit to be a file's name on any system."""
+    return re.sub(r"[^A-Za-z0-9_-]+", "_", name)[:64] or "unnamed"

@@ -1,0 +1,149 @@
+"""The engine's side of the boundary in `source.py`: what one run does for its prompt source."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from promptls.hosts.genaiscript import for_model
+from promptls.model.request import Request
+from promptls.model.traced import Traced
+from promptls.model.values import Json
+from promptls.runner.conversation import Conversation, Failure, Result, Status
+from promptls.runner.dialogue import Dialogue, Services
+from promptls.runner.models.choice import Model
+from promptls.runner.models.switchboard import Switchboard
+from promptls.runner.preflight import Preflight
+from promptls.runner.relay import Relay
+from promptls.runner.run_folder import RunFolder
+from promptls.runner.source import Invocation, RunError
+from promptls.runner.staging import Staging
+from promptls.runner.trace import Trace
+from promptls.runner.validation.client import Validator
+from promptls.text.files import absolute
+from promptls.text.wording import listed
+
+_DEFAULT_REPAIRS = 2
+
+
+class Session:
+    def __init__(
+        self,
+        invocation: Invocation,
+        models: Switchboard,
+        preflight: Preflight,
+        relay: Relay,
+        run_folder: RunFolder,
+        max_repairs: int | None,
+    ) -> None:
+        self.invocation = invocation
+        self.folder = run_folder.path / "script"
+        self.staging = Staging(invocation.project, self.folder)
+        self.trace = Trace(invocation.source.path.name, relay.environment.redact)
+        self.dialogues: list[Dialogue] = []
+        self._models = models
+        self._preflight = preflight
+        self._relay = relay
+        self._max_repairs = max_repairs
+        self._validator = Validator()
+
+    async def converse(self, conversation: Conversation) -> Result:
+        line = self._models.open(conversation)
+        conversation = self._checked(conversation, line.model)
+        chapter = self.trace.chapter(f"{conversation.label or 'Conversation'} with {line.model}")
+        with self._relay.voice(conversation.label) as voice:
+            services = Services(line, self._validator, self.staging, chapter, voice)
+            dialogue = Dialogue(conversation, services, self._repairs_for(conversation))
+            self.dialogues.append(dialogue)
+            if unsent := _unsent_options(conversation, line.model):
+                voice.progress(unsent)
+            if not self.invocation.is_dry_run:
+                voice.progress(f"{'Replaying' if self._models.replay else 'Asking'} {line.model}")
+                if _requests(conversation):
+                    await self._validator.worker.start()  # It loads while the model writes.
+            result = await dialogue.hold()
+        result = result._replace(message=self._relay.environment.redact(result.message))
+        chapter.end(result)
+        if result.status is not Status.VALID:
+            return result
+        return await self._processed(result, conversation)
+
+    async def validate(self, schema: Traced, data: Json) -> Sequence[Failure]:
+        located = self._preflight.locate_schema(schema)
+        return (await self._validator.validate(located, data)).failures
+
+    def write_file(self, path: Path, content: bytes) -> None:
+        path = absolute(path)
+        if not any(map(path.is_relative_to, (self.invocation.project, self.folder))):
+            raise RunError(f"{path} cannot be written: it is outside the project")
+        self.staging.add(path, content)
+
+    def written(self, path: Path) -> bytes | None:
+        return self.staging.staged(absolute(path))
+
+    def log(self, text: str) -> None:
+        self.trace.log(text)
+        self._relay.listener.log(self._relay.environment.redact(text))
+
+    async def close(self) -> None:
+        await self._validator.worker.stop()
+        await self._models.close()
+
+    def _checked(self, conversation: Conversation, model: Model) -> Conversation:
+        """With each schema bound to the model, and to the place where it was written."""
+
+        def bound(request: Request) -> Request:
+            return for_model(self._preflight.locate(request), str(model))._replace(
+                batch=conversation.site
+            )
+
+        conversation = conversation._replace(
+            response=conversation.response and bound(conversation.response),
+            named_schemas=[bound(request) for request in conversation.named_schemas],
+            tools=[tool._replace(request=bound(tool.request)) for tool in conversation.tools],
+            file_outputs=[
+                output._replace(schema=output.schema and bound(output.schema))
+                for output in conversation.file_outputs
+            ],
+        )
+        requests = _requests(conversation)
+        for warning in self._preflight.check(requests):
+            self._relay.listener.warn(warning)
+        for request in requests:
+            self.trace.schema(request)
+        return conversation
+
+    def _repairs_for(self, conversation: Conversation) -> int:
+        of_project = self._models.chooser.settings.max_repairs
+        choices = (self._max_repairs, conversation.options.max_repairs, of_project)
+        return next((each for each in choices if each is not None), _DEFAULT_REPAIRS)
+
+    async def _processed(self, result: Result, conversation: Conversation) -> Result:
+        """After merging and staging its files, and running the output processors."""
+        for name, text in result.files.items():
+            path = self.staging.path_of(name)
+            for merge in conversation.file_merges:
+                merged = await merge(path, self.staging.current_text(path), text)
+                if merged is not None:
+                    text = merged
+                    break
+            output = self.staging.output_for(name, conversation.file_outputs)
+            self.staging.add(path, text.encode(errors="replace"), is_expected=output is not None)
+        for process in conversation.output_processors:
+            processed = await process(result)
+            if processed.text is not None:
+                result = result._replace(text=processed.text)
+            for name, text in processed.files.items():
+                self.staging.add(self.staging.path_of(name), text.encode(errors="replace"))
+        return result
+
+
+def _requests(conversation: Conversation) -> list[Request]:
+    response = [conversation.response] if conversation.response else []
+    return [*response, *conversation.named_schemas, *(tool.request for tool in conversation.tools)]
+
+
+def _unsent_options(conversation: Conversation, model: Model) -> str:
+    options = conversation.options
+    chosen = {"temperature": options.temperature, "topP": options.top_p, "seed": options.seed}
+    refused = {"anthropic": list(chosen), "local": ["seed"]}.get(model.provider.name, [])
+    names = [f"`{name}`" for name in refused if chosen[name] is not None]
+    return f"{model.provider.title} takes no {listed(names, 'or')}: left out" if names else ""

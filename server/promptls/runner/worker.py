@@ -1,0 +1,84 @@
+"""A Python child process for work that cannot be interrupted from within.
+
+The two sides exchange JSON, one message a line.
+"""
+
+import asyncio
+import json
+import os
+import sys
+from collections.abc import AsyncGenerator, Mapping
+from contextlib import suppress
+from subprocess import PIPE
+from tempfile import TemporaryFile
+
+from promptls.model.values import JsonObject
+
+_LONGEST_LINE = 1 << 28
+
+
+class WorkerDied(Exception):
+    """Its message is the end of what the worker wrote to its standard error."""
+
+
+class Worker:
+    """Does one job at a time. It starts when it is first needed, and again after it has died."""
+
+    def __init__(self, module: str, variables: Mapping[str, str] = {}) -> None:
+        self._module = module
+        self._variables = variables
+        self._process: asyncio.subprocess.Process | None = None
+        self._turn = asyncio.Lock()
+
+    async def start(self) -> None:
+        async with self._turn:
+            await self._running()
+
+    async def ask(self, job: JsonObject) -> AsyncGenerator[JsonObject, None]:
+        """The worker's messages, up to the one that has `done`. Close it when leaving early."""
+        async with self._turn:
+            process = await self._running()
+            assert process.stdin
+            assert process.stdout
+            is_done = False
+            try:
+                with suppress(ConnectionError):
+                    process.stdin.write(json.dumps(job).encode() + b"\n")
+                    await process.stdin.drain()
+                while not is_done:
+                    line = await process.stdout.readline()
+                    if not line.endswith(b"\n"):
+                        raise WorkerDied(self._last_words())
+                    message = json.loads(line)
+                    is_done = "done" in message
+                    yield message
+            finally:
+                if not is_done:
+                    await self.stop()
+
+    async def stop(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            with suppress(ProcessLookupError):
+                process.kill()
+            await process.communicate()
+            self._errors.close()
+
+    async def _running(self) -> asyncio.subprocess.Process:
+        if self._process is None:
+            self._errors = TemporaryFile()  # noqa: SIM115
+            # Without -P, a module in the working folder would be imported in place of ours.
+            self._process = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-P", "-m", self._module),
+                stdin=PIPE,
+                stdout=PIPE,
+                stderr=self._errors,
+                env={**os.environ, **self._variables},
+                limit=_LONGEST_LINE,
+            )
+        return self._process
+
+    def _last_words(self) -> str:
+        self._errors.seek(0)
+        lines = self._errors.read().decode(errors="replace").strip().splitlines()
+        return lines[-1] if lines else "it was killed, perhaps for lack of memory"
