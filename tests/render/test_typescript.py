@@ -3,7 +3,7 @@ from textwrap import dedent
 import pytest
 
 from promptls.model.values import IrregularObject, Unknown
-from promptls.render.typescript import render_type
+from promptls.render.typescript import render_type, render_types
 
 STRING, NUMBER, NULL = {"type": "string"}, {"type": "number"}, {"type": "null"}
 UNKNOWN = Unknown("it is computed")
@@ -214,3 +214,15 @@ def test_nested_maps_do_not_repeat_their_properties():
     for _ in range(60):
         schema = {"properties": {"inner": schema}, "additionalProperties": NUMBER}
     assert render_type("T", schema).count("inner") == 60
+
+
+def test_several_schemas_share_what_is_the_same_and_rename_what_is_not():
+    def schema(inner):
+        definitions = {"Id": STRING, "Box": {"items": ref("Inner")}, "Inner": inner}
+        return {"anyOf": [ref("Id"), ref("Box")], "$defs": definitions}
+
+    text = render_types([("A", schema(NULL)), ("A", schema(NUMBER)), ("A", schema(NUMBER))])
+    assert [line.removeprefix("type ") for line in text.split("\n\n")] == [
+        *["A = Id | Box", "Id = string", "Box = Array<Inner>", "Inner = null"],
+        *["A2 = Id | Box2", "Box2 = Array<Inner2>", "Inner2 = number"],
+    ]

@@ -9,7 +9,7 @@ from promptls.analysis.cursor import Cursor, Hit, schema_at, schema_named_at
 from promptls.model.request import Delivery, Request, Role
 from promptls.model.values import JsonObject, Pointer, is_known
 from promptls.profiles.keywords import KEYWORDS
-from promptls.render.typescript import render_type
+from promptls.render.typescript import render_type, render_types
 from promptls.syntax.references import bundle
 from promptls.text.source import Span
 from promptls.text.wording import counted, listed
@@ -56,8 +56,8 @@ def hover(reports: list[Report], cursor: Cursor) -> Preview | None:
 
 
 def type_declarations(report: Report) -> str:
-    return "\n\n".join(
-        render_type(_type_name(request), bundle(request.schema, report.loader).value)
+    return render_types(
+        (_type_name(request), bundle(request.schema, report.loader).value)
         for request in report.reading.requests
     )
 

@@ -16,7 +16,7 @@ _LINE_STYLES = {"+": "good", "-": "bad", "@": "dim"}
 
 def save(fixed: Fixed, problems: list[str]) -> None:
     """A file that cannot be saved goes in `problems`, and is checked again as it is on disk."""
-    for path, (before, after) in fixed.changes.items():
+    for path, (before, after, _) in fixed.changes.items():
         try:
             if path.read_bytes() != before.content:
                 problems.append(f"{shown_path(path)}: Not fixed, as it has changed meanwhile")
@@ -31,13 +31,13 @@ def save(fixed: Fixed, problems: list[str]) -> None:
 
 def print_diff(fixed: Fixed) -> None:
     """To a pipe, a patch that `git apply` takes."""
-    for path, (before, after) in sorted(fixed.changes.items()):
+    for path, (before, after, _) in sorted(fixed.changes.items()):
         name = shown_path(path)
         for line in difflib.unified_diff(_lines(before), _lines(after), f"a/{name}", f"b/{name}"):
             if not line.endswith("\n"):
                 line += "\n\\ No newline at end of file\n"
             _print_line(line)
-    summary = f"{counted(fixed.count, 'finding')} in {counted(len(fixed.changes), 'file')}"
+    summary = f"{counted(fixed.fixes_made, 'finding')} in {counted(len(fixed.changes), 'file')}"
     print(f"Would fix {summary}.", file=sys.stderr)
 
 

@@ -1,6 +1,7 @@
 """Names that TypeScript accepts for a type."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 # Keywords, built-in types, and the two generics that rendered types use.
 _RESERVED = """
@@ -26,9 +27,9 @@ def identifier(name: str) -> str:
 class TypeNames:
     """Hands out each name once."""
 
-    def __init__(self) -> None:
+    def __init__(self, taken: Iterable[str] = ()) -> None:
         self._reserved = set(_RESERVED.split())
-        self._taken: set[str] = set()
+        self._taken = set(taken)
         self._repeats: Counter[str] = Counter()
 
     def claim(self, wanted: str) -> str:

@@ -1,7 +1,7 @@
 """A schema as TypeScript declarations, for hovers, prompts and `.schema.ts` files."""
 
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 from promptls.model.schema import DEFINITION_KEYWORDS, declared_types, resolve_reference
@@ -27,6 +27,7 @@ _KINDS = {
     list: "array",
     type(None): "null",
 }
+_ATTEMPTS_TO_SHARE = 8
 _ROOT_HOUSEKEEPING = {"$schema", "$id", "title", *DEFINITION_KEYWORDS}
 _ANY_CONTAINER = (ts.record(UNKNOWN).text, ts.array(UNKNOWN).text)
 
@@ -36,22 +37,46 @@ def render_type(name: str, schema: Json, at: Pointer = (), *, exported: bool = F
 
     A file needs `exported`, or a name such as `Event` would clash with one of TypeScript's globals.
     """
-    declarations = _Declarations(schema).of(name, at)
-    for circular in _circular(declarations):
+    texts = _declared(name, schema, at, "export type" if exported else "type", TypeNames())
+    return "\n\n".join(texts.values())
+
+
+def render_types(schemas: Iterable[tuple[str, Json]]) -> str:
+    """Several named schemas. What they have in common is declared once."""
+    texts: dict[str, str] = {}
+    seen = set()
+    for name, schema in schemas:
+        own = _declared(name, schema, (), "type", TypeNames())
+        if (alone := tuple(own.values())) in seen:
+            continue
+        seen.add(alone)
+        # A type that is renamed changes those that refer to it, which then differ in their turn.
+        for may_share in [True] * _ATTEMPTS_TO_SHARE + [False]:
+            if all(texts.get(each, text) == text for each, text in own.items()):
+                break
+            shared = {each for each, text in own.items() if may_share and texts.get(each) == text}
+            own = _declared(name, schema, (), "type", TypeNames(texts.keys() - shared))
+        texts |= own
+    return "\n\n".join(texts.values())
+
+
+def _declared(
+    name: str, schema: Json, at: Pointer, keyword: str, names: TypeNames
+) -> dict[str, str]:
+    """The text of each declaration, by its name."""
+    types = _Declarations(schema, names).of(name, at)
+    for circular in _circular(types):
         note = "Its definition leads back to itself."
-        declarations[circular] = UNKNOWN.noted(*declarations[circular].comments, note)
-    keyword = "export type" if exported else "type"
-    return "\n\n".join(
-        ts.labelled(f"{keyword} {each} =", type_) for each, type_ in declarations.items()
-    )
+        types[circular] = UNKNOWN.noted(*types[circular].comments, note)
+    return {each: ts.labelled(f"{keyword} {each} =", type_) for each, type_ in types.items()}
 
 
 class _Declarations:
     """Renders each referenced schema once, from a queue, so that no chain of them is too long."""
 
-    def __init__(self, root: Json) -> None:
+    def __init__(self, root: Json, names: TypeNames) -> None:
         self._root = root
-        self._names = TypeNames()
+        self._names = names
         self._name_at: dict[Pointer, str] = {}
         self._references: dict[str, Type | None] = {}
         self._references_made = 0

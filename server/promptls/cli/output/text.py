@@ -88,9 +88,9 @@ def _fix_hints(results: Results) -> Iterator[str]:
     fixable = [each for each in results.findings if each.fix]
     if not fixable:
         return
-    from promptls.fixes import edits_for
+    from promptls.fixes import can_fix
 
-    offers = Counter(each.fix.is_safe for each in fixable if each.fix and edits_for(each))
+    offers = Counter(each.fix.is_safe for each in fixable if each.fix and can_fix(each))
     if offers[True]:
         yield f"--fix can fix {offers[True]:,}."
     if offers[False]:

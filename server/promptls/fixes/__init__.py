@@ -1,0 +1,73 @@
+"""Turns a finding's intent into edits, in the notation in which its subject was written.
+
+A fix leaves all other text as it is, and new text follows the style around it. A writer that
+cannot be sure of its result declines. Installed packages are never edited.
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from promptls.fixes import literals
+from promptls.fixes.batch import combine
+from promptls.fixes.ignore import ignore_edit
+from promptls.fixes.plan import Declined, Plan
+from promptls.model.finding import Finding
+from promptls.model.intents import Intent, RequireAsNullable
+from promptls.model.origin import Notation
+from promptls.model.traced import Traced
+from promptls.text.edits import Edit
+
+_INSTALLED = frozenset({"node_modules", "site-packages", "dist-packages"})
+
+
+def can_fix(finding: Finding) -> bool:
+    return _plan(finding) is not None
+
+
+def edits_for(finding: Finding) -> list[Edit] | None:
+    """The edits of the finding's fix, which may be in an imported file. None if it is declined."""
+    return edits_for_many([finding])[0] or None
+
+
+def edits_for_many(findings: Iterable[Finding]) -> tuple[list[Edit], int]:
+    """The edits of all the fixes that can be made at once, and how many fixes those are."""
+    return combine(filter(None, map(_plan, findings)))
+
+
+def ignore_line(finding: Finding) -> Edit | None:
+    """Adds or extends a comment that silences the finding. None if no comment can stand there."""
+    return None if _is_installed(finding.span.source.path) else ignore_edit(finding)
+
+
+def _plan(finding: Finding) -> Plan | None:
+    subject = finding.subject
+    # What a host made up has no text of its own.
+    if not finding.fix or not subject or subject.origin is not subject.written.origin:
+        return None
+    plan = Plan()
+    try:
+        _write(plan, finding.fix.intent, subject.written)
+    except Declined:
+        return None
+    paths = {span.source.path for span in plan.spans()}
+    return plan if paths and not any(map(_is_installed, paths)) else None
+
+
+def _write(plan: Plan, intent: Intent, subject: Traced) -> None:
+    # A property is made optional by its object, whatever notation its own schema is in.
+    is_property = isinstance(intent, RequireAsNullable) and subject.step in intent.names
+    notation = (subject.parent if is_property and subject.parent else subject).origin.notation
+    if notation is Notation.ZOD:
+        from promptls.fixes import zod
+
+        zod.write(plan, intent, subject)
+    elif notation is Notation.PYDANTIC:
+        from promptls.fixes import pydantic
+
+        pydantic.write(plan, intent, subject)
+    else:
+        literals.write(plan, intent, subject)
+
+
+def _is_installed(path: Path) -> bool:
+    return not _INSTALLED.isdisjoint(path.parts)

@@ -1,0 +1,69 @@
+"""Makes many fixes at once. One that is in another's way is left for the next round."""
+
+from bisect import bisect_right, insort
+from collections import defaultdict
+from collections.abc import Iterable
+
+from promptls.fixes.plan import Addition, Container, Plan
+from promptls.model.origin import Origin
+from promptls.text.edits import Edit
+from promptls.text.source import Source, Span
+
+
+def combine(plans: Iterable[Plan]) -> tuple[list[Edit], int]:
+    """The edits, and how many of the plans they carry out."""
+    chosen = _compatible(plans)
+    splices: dict[Span, tuple[Container, list[Origin], list[Addition]]] = {}
+    for plan in chosen:
+        for container, entry in plan.removals:
+            splices.setdefault(container.span, (container, [], []))[1].append(entry)
+        for container, addition in plan.additions:
+            splices.setdefault(container.span, (container, [], []))[2].append(addition)
+    edits = [edit for plan in chosen for edit in plan.edits]
+    # Nested YAML blocks end at the same offset, where the inner one's lines must come first.
+    for span in sorted(splices, key=lambda span: -span.start):
+        container, removed, added = splices[span]
+        edits += container.spliced(removed, added)
+    return sorted(edits, key=lambda edit: (edit.span.start, edit.span.end)), len(chosen)
+
+
+def _compatible(plans: Iterable[Plan]) -> list[Plan]:
+    claims = _Claims()
+    arrivals: set[tuple[Span, str]] = set()
+    chosen = []
+    for plan in plans:
+        spans = plan.rewritten()
+        if arrivals.isdisjoint(plan.arrivals) and not any(map(claims.touch, spans)):
+            chosen.append(plan)
+            arrivals |= plan.arrivals
+            for span in spans:
+                claims.add(span, len(chosen))
+    return [
+        plan
+        for owner, plan in enumerate(chosen, 1)
+        if all(claims.owner(span) in (None, owner) for span in plan.containers())
+    ]
+
+
+class _Claims:
+    """Spans that do not overlap, each with the number of the plan that rewrites it."""
+
+    def __init__(self) -> None:
+        self._by_source: dict[Source, list[tuple[int, int, int]]] = defaultdict(list)
+
+    def add(self, span: Span, owner: int) -> None:
+        insort(self._by_source[span.source], (span.start, span.end, owner))
+
+    def touch(self, span: Span) -> bool:
+        return self._last_from(span.source, span.end)[0] >= span.start
+
+    def owner(self, span: Span) -> int | None:
+        """The plan that rewrites all of `span`."""
+        end, owner = self._last_from(span.source, span.start)
+        return owner if end >= span.end else None
+
+    def _last_from(self, source: Source, offset: int) -> tuple[int, int]:
+        """The end and owner of the last claim that starts at or before `offset`."""
+        claims = self._by_source[source]
+        index = bisect_right(claims, offset, key=lambda claim: claim[0])
+        return claims[index - 1][1:] if index else (-1, 0)

@@ -1,0 +1,74 @@
+"""Where the entries and commas between one pair of brackets are."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from promptls.model.origin import Notation
+from promptls.syntax.python import lexing
+from promptls.text.source import Span
+
+_STRING = rb'"(?:[^"\\]|\\.)*+"'
+_TOKENS = {
+    Notation.JSON: _STRING + rb"|[][{},]|[^][{},\"\s]++",
+    # A quote or a `#` means nothing in the middle of a plain scalar.
+    Notation.YAML: _STRING
+    + rb"|'[^']*+'|\#[^\r\n]*+|[][{},:]|[&!][^][{},\s]*+"
+    + rb"|(?:[^][{},:\s]|:(?![][{},\s])|\s++(?![][{},:\#]|\Z))++",
+}
+
+
+class Entry(NamedTuple):
+    start: int
+    end: int
+    # The offset of the comma after it.
+    comma: int | None = None
+
+
+class Layout(NamedTuple):
+    # The offsets just inside the brackets.
+    start: int
+    end: int
+    # By their starts, in order.
+    entries: dict[int, Entry]
+
+
+def scan(span: Span, notation: Notation) -> Layout:
+    """The layout of the first pair of brackets in `span`."""
+    data = span.source.data
+    if notation is Notation.PYTHON:
+        matches = lexing.tokens(data, span.start)
+    else:
+        matches = re.compile(_TOKENS[notation], re.DOTALL).finditer(data, span.start)
+    tokens = (each.span() for each in matches if each[0][0] not in b"#\r\n\\")
+    return layout_of(data, _outermost(data, tokens))
+
+
+def layout_of(data: bytes, tokens: Iterable[tuple[int, int]]) -> Layout:
+    """From the opening bracket, what stands between the brackets but comments, and the closing."""
+    (_, start), *inner, (end, _) = tokens
+    entries: dict[int, Entry] = {}
+    first = None
+    for token_start, token_end in inner:
+        if data[token_start] != ord(","):
+            first = token_start if first is None else first
+            entries[first] = Entry(first, token_end)
+        elif first is not None:
+            entries[first] = entries[first]._replace(comma=token_start)
+            first = None
+    return Layout(start, end, entries)
+
+
+def _outermost(data: bytes, tokens: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """The first pair of brackets and the tokens directly in it. An inner pair stands for itself."""
+    depth = 0
+    for start, end in tokens:
+        opens, closes = data[start] in b"([{", data[start] in b")]}"
+        if end - start > 1:
+            opens = closes = False
+        depth -= closes
+        if depth == 1 or (depth == 0 and (opens or closes)):
+            yield start, end
+        if closes and not depth:
+            return
+        depth += opens

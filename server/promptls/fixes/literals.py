@@ -1,0 +1,113 @@
+"""Each intent, for JSON Schema that is spelled out in JSON, YAML, JavaScript or Python."""
+
+import re
+from typing import assert_never
+
+from promptls.fixes import nullable
+from promptls.fixes.code import CodeLiteral
+from promptls.fixes.containers import container_of, holder_of, is_own_literal, replaced_literal
+from promptls.fixes.plan import Container, Declined, Kept, Plan
+from promptls.fixes.sentences import following, sentence
+from promptls.model import intents
+from promptls.model.origin import Notation
+from promptls.model.traced import Traced
+from promptls.model.values import Json, lacks
+
+_SIZES = ("minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems")
+
+
+def write(plan: Plan, intent: intents.Intent, subject: Traced) -> None:
+    if _may_be_right_elsewhere(intent, subject):
+        raise Declined
+    match intent:
+        case intents.ReplaceValue(value):
+            plan.edits.append(replaced_literal(subject.origin, value))
+        case intents.RenameKey(name):
+            _refuse_beside(subject, name)
+            plan.rename(holder_of(subject), subject.origin, name)
+        case intents.SetMember(key, value):
+            _set_member(plan, subject, key, value)
+        case intents.Remove():
+            _remove(plan, subject)
+        case intents.CloseObject():
+            is_keyword = subject.step == "additionalProperties" and subject.value in (True, {})
+            schema = subject.parent if is_keyword and subject.parent else subject
+            _set_member(plan, schema, "additionalProperties", False)
+        case intents.RequireAsNullable(names):
+            nullable.require(plan, subject, names)
+        case intents.MoveToDescription():
+            _move_to_description(plan, subject)
+        case intents.UnwrapReference():
+            _unwrap_reference(plan, subject)
+        case _:
+            assert_never(intent)
+
+
+def _may_be_right_elsewhere(intent: intents.Intent, subject: Traced) -> bool:
+    """Whether the subject is shared, and wrong only because of what stands beside this use."""
+    parent = subject.parent
+    if parent is None or not isinstance(parent.value, list):
+        is_misplaced = isinstance(intent, intents.RenameKey) and subject.step in _SIZES
+        return bool(parent and is_misplaced and holder_of(subject) is not container_of(parent))
+    if parent.step == "required" and not is_own_literal(holder_of(parent), parent):
+        return True
+    is_relative = parent.step == "required" or isinstance(intent, intents.Remove)
+    return is_relative and holder_of(subject) is not container_of(parent)
+
+
+def _refuse_beside(member: Traced, key: str) -> None:
+    """Declines if the member's object has `key` already."""
+    if member.parent is None or key in member.parent.value:
+        raise Declined
+
+
+def _set_member(plan: Plan, owner: Traced, key: str, value: Json) -> None:
+    if not isinstance(owner.value, dict):
+        raise Declined
+    if member := owner.get(key):
+        plan.replace(holder_of(member), member.origin, value)
+    else:
+        plan.add(container_of(owner), key, value)
+
+
+def _remove(plan: Plan, entry: Traced) -> None:
+    origin = entry.origin
+    if origin.notation is Notation.YAML and re.search(r"(?<![^\s\[,])&\w", origin.span.text):
+        raise Declined  # An alias may need that anchor.
+    plan.remove(holder_of(entry), origin)
+
+
+def _move_to_description(plan: Plan, constraint: Traced) -> None:
+    holder, schema = holder_of(constraint), constraint.parent
+    assert schema, "it has a holder"
+    if _varies(holder, constraint):
+        raise Declined
+    addition = sentence(str(constraint.step), constraint.value)
+    description = schema.get("description")
+    if description is None and lacks(schema.value, "description"):
+        plan.replace(holder, constraint.origin, addition, key="description")
+        return
+    # Were the two written apart, others who spread the constraint would lose it unawares.
+    if (
+        not description
+        or type(description.value) is not str
+        or not holder.holds(description.origin)
+    ):
+        raise Declined
+    _remove(plan, constraint)
+    text = description.value
+    plan.edits += holder.continued(description.origin, text, following(text, addition))
+
+
+def _varies(holder: Container, member: Traced) -> bool:
+    """Whether another call of the function that it is written in may give it another value."""
+    return isinstance(holder, CodeLiteral) and holder.takes_parameter(member.origin)
+
+
+def _unwrap_reference(plan: Plan, sibling: Traced) -> None:
+    _refuse_beside(sibling, "anyOf")
+    reference = sibling.parent and sibling.parent.get("$ref")
+    if reference is None:
+        raise Declined
+    origin = reference.origin
+    plan.replace(holder_of(reference), origin, [{"$ref": Kept(origin.use)}], key="anyOf")

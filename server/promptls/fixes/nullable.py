@@ -1,0 +1,152 @@
+"""Makes optional properties of a literal schema required and nullable.
+
+Nothing changes for others who share a constant: the change is made where the constant is used.
+"""
+
+from collections.abc import Sequence
+
+from promptls.fixes.code import CodeLiteral
+from promptls.fixes.containers import container_of, holder_of, is_own_literal
+from promptls.fixes.plan import Container, Declined, Kept, Plan, Spread, is_in_place
+from promptls.hosts.strict import Nullability
+from promptls.model.origin import Notation
+from promptls.model.traced import Traced
+from promptls.model.values import Json, is_known, lacks
+
+_NULL = {"type": "null"}
+# The keywords that can keep null out.
+_DECIDING = frozenset({"type", "enum", "const", "$ref", "anyOf", "oneOf", "allOf", "not", "if"})
+
+
+def owner_of(subject: Traced, names: Sequence[str]) -> Traced:
+    """The object schema, given either it or the one property that `names` lists."""
+    properties = subject.parent
+    is_property = properties and properties.step == "properties" and [*names] == [subject.step]
+    if properties and properties.parent and is_property and _is_keyword(properties):
+        return properties.parent
+    if not isinstance(subject.value, dict) or not subject.get("properties"):
+        raise Declined
+    return subject
+
+
+def needs_null(field: Traced) -> bool:
+    root = field
+    while root.parent:
+        root = root.parent
+    # A boolean or an unknown is wrapped: that is right whatever it holds.
+    return not isinstance(field.value, dict) or not Nullability(root.value).admits(field.value)
+
+
+def _is_keyword(member: Traced) -> bool:
+    """False for a property that is merely called `properties`."""
+    outer = member.parent
+    return not (outer and outer.step == "properties" and _is_keyword(outer))
+
+
+def require(plan: Plan, subject: Traced, names: Sequence[str]) -> None:
+    schema = owner_of(subject, names)
+    properties, required = schema["properties"], schema.get("required")
+    holder = holder_of(properties)
+    fields = [properties.get(name) for name in names]
+    if not all(fields) or not (required or lacks(schema.value, "required")):
+        raise Declined
+    changing = [field for field in fields if field and needs_null(field)]
+    if _is_filled_in_by_callers(holder, properties, names):
+        _require_in_call(plan, holder, properties, required, names, changing)
+        return
+    _allow_null_in(plan, holder, properties, changing)
+    if required is None:
+        plan.add(holder, "required", [*names])
+    elif not isinstance(required.value, list):
+        raise Declined
+    elif not holder.holds(required.origin):
+        if holder is not container_of(schema):
+            raise Declined
+        plan.add(holder, "required", [*required.value, *names], is_override=True)
+    elif is_own_literal(holder, required):
+        _append(plan, required, names)
+    else:
+        plan.replace(holder, required.origin, [Spread(required.origin.use), *names])
+
+
+def _is_filled_in_by_callers(holder: Container, properties: Traced, names: Sequence[str]) -> bool:
+    """Whether the schema is what a helper function returns, and each call has other properties."""
+    if not isinstance(holder, CodeLiteral):
+        return False
+    is_spelled_out = is_own_literal(holder, properties) and all(
+        container_of(properties).holds(properties[name].origin) for name in names
+    )
+    return not is_spelled_out and holder.takes_parameter(properties.origin)
+
+
+def _require_in_call(
+    plan: Plan,
+    helper: Container,
+    properties: Traced,
+    required: Traced | None,
+    names: Sequence[str],
+    changing: Sequence[Traced],
+) -> None:
+    assert isinstance(helper, CodeLiteral)
+    if not required or not all(helper.is_argument(each.origin) for each in (properties, required)):
+        raise Declined
+    for field in changing:
+        _allow_null(plan, container_of(properties), field)
+    _append(plan, required, names)
+
+
+def _append(plan: Plan, required: Traced, names: Sequence[str]) -> None:
+    for name in names:
+        plan.append(container_of(required), name)
+
+
+def _allow_null_in(
+    plan: Plan, holder: Container, properties: Traced, fields: Sequence[Traced]
+) -> None:
+    if is_own_literal(holder, properties):
+        for field in fields:
+            _allow_null(plan, container_of(properties), field)
+    elif fields:
+        overrides = {field.step: _nullable_copy(field) for field in fields}
+        plan.replace(holder, properties.origin, {Spread(properties.origin.use): None, **overrides})
+
+
+def _allow_null(plan: Plan, properties: Container, field: Traced) -> None:
+    origin = field.origin
+    if not properties.holds(origin):
+        plan.add(properties, str(field.step), _nullable_copy(field), is_override=True)
+    elif not (is_in_place(origin) and _allow_null_within(plan, field)):
+        plan.replace(properties, origin, {"anyOf": [Kept(origin.use), _NULL]})
+
+
+def _allow_null_within(plan: Plan, field: Traced) -> bool:
+    """Changes the one keyword that keeps null out, if there is just one."""
+    if field.origin.notation is Notation.DERIVED or not isinstance(field.value, dict):
+        return False
+    literal = container_of(field)
+    deciding = [field[keyword] for keyword in _DECIDING.intersection(field.value)]
+    if len(deciding) != 1 or not literal.holds(deciding[0].origin):
+        return False
+    [keyword] = deciding
+    origin, is_list = keyword.origin, isinstance(keyword.value, list)
+    if keyword.step == "type" and isinstance(keyword.value, str):
+        plan.replace(literal, origin, [Kept(origin.use), "null"])
+    elif keyword.step == "$ref":
+        plan.replace(literal, origin, [{"$ref": Kept(origin.use)}, _NULL], key="anyOf")
+    elif (
+        keyword.step in ("type", "anyOf", "oneOf") and is_list and is_own_literal(literal, keyword)
+    ):
+        plan.append(container_of(keyword), "null" if keyword.step == "type" else _NULL)
+    else:
+        return False
+    return True
+
+
+def _nullable_copy(field: Traced) -> Json:
+    node = field.value
+    if not is_known(node) or field.origin.notation in (Notation.ZOD, Notation.PYDANTIC):
+        raise Declined
+    if isinstance(node, dict) and _DECIDING.intersection(node) == {"type"}:
+        kinds = node["type"]
+        return {**node, "type": [*kinds, "null"] if isinstance(kinds, list) else [kinds, "null"]}
+    return {"anyOf": [node, _NULL]}

@@ -1,0 +1,137 @@
+"""The few primitive changes of which every fix is made."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from promptls.model.origin import Origin
+from promptls.model.values import Json
+from promptls.text.edits import Edit
+from promptls.text.source import Span
+
+
+class Declined(Exception):
+    """The fix cannot be written safely here."""
+
+
+class Kept(NamedTuple):
+    """Stands in a new value for text that is there already, so that its comments survive."""
+
+    span: Span
+
+
+class Spread(NamedTuple):
+    """Stands in a new list, or as a key in a new object, for the contents of an expression."""
+
+    span: Span
+
+
+class Addition(NamedTuple):
+    # None for an item of a list.
+    key: str | None
+    value: Json
+
+
+class Container(Protocol):
+    """An object or a list as it is written. Its entries are named by their origins."""
+
+    @property
+    def span(self) -> Span: ...
+
+    def holds(self, entry: Origin) -> bool:
+        """Whether the entry is written right here, and not brought in by a spread or a merge."""
+
+    def allows(self, key: str, *, is_override: bool) -> bool:
+        """Whether it can gain `key`, which a spread or a merge may supply already."""
+
+    def replaced(self, entry: Origin, value: Json, key: str | None = None) -> list[Edit]:
+        """Gives the entry another value, and maybe another key. May decline."""
+
+    def renamed(self, entry: Origin, key: str) -> Edit: ...
+
+    def continued(self, entry: Origin, text: str, suffix: str) -> list[Edit]:
+        """Adds `suffix` to the string `text` that the entry holds. May decline."""
+
+    def spliced(self, removed: Sequence[Origin], added: Sequence[Addition]) -> list[Edit]:
+        """Takes entries out, and adds others at the end."""
+
+
+class Plan:
+    """One fix. Additions and removals stay symbolic, so that many can share one list's commas."""
+
+    def __init__(self) -> None:
+        self.edits: list[Edit] = []
+        self.additions: list[tuple[Container, Addition]] = []
+        self.removals: list[tuple[Container, Origin]] = []
+        # The keys and items that it brings into containers, which no other fix may repeat.
+        self.arrivals: set[tuple[Span, str]] = set()
+
+    def add(self, container: Container, key: str, value: Json, is_override: bool = False) -> None:
+        self._bring(container, key, is_override)
+        self.additions.append((container, Addition(key, value)))
+
+    def append(self, container: Container, item: Json) -> None:
+        self.arrivals.add((container.span, repr(item)))
+        self.additions.append((container, Addition(None, item)))
+
+    def remove(self, container: Container, entry: Origin) -> None:
+        self.removals.append((container, entry))
+
+    def replace(
+        self, container: Container, entry: Origin, value: Json, key: str | None = None
+    ) -> None:
+        if key is not None:
+            self._bring(container, key)
+        self.edits += container.replaced(entry, value, key)
+
+    def rename(self, container: Container, entry: Origin, key: str) -> None:
+        self._bring(container, key)
+        self.edits.append(container.renamed(entry, key))
+
+    def _bring(self, container: Container, key: str, is_override: bool = False) -> None:
+        if not container.allows(key, is_override=is_override):
+            raise Declined
+        self.arrivals.add((container.span, key))
+
+    def rewritten(self) -> list[Span]:
+        """The text that it replaces or removes."""
+        removed = [
+            Span(entry.use.source, start_of(entry), entry.use.end) for _, entry in self.removals
+        ]
+        return [edit.span for edit in self.edits] + removed
+
+    def containers(self) -> list[Span]:
+        """The containers that gain or lose entries."""
+        return list({container.span for container, _ in (*self.additions, *self.removals)})
+
+    def spans(self) -> list[Span]:
+        return self.rewritten() + self.containers()
+
+
+def start_of(entry: Origin) -> int:
+    return (entry.key or entry.use).start
+
+
+def covers(outer: Span, inner: Span) -> bool:
+    return outer.source is inner.source and outer.start <= inner.start <= inner.end <= outer.end
+
+
+def is_in_place(origin: Origin) -> bool:
+    """Whether the value is spelled out where it is used, and not reached through a name."""
+    return covers(origin.use, origin.span)
+
+
+def insertion(beside: Span, offset: int, text: str) -> Edit:
+    return Edit(Span(beside.source, offset, offset), text)
+
+
+def deletions(beside: Span, ranges: list[tuple[int, int]]) -> list[Edit]:
+    """Edits that delete the ranges, which may overlap."""
+    merged: list[tuple[int, int]] = []
+    for start, end in sorted(ranges):
+        if merged and start < merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return [Edit(Span(beside.source, start, end), "") for start, end in merged]
