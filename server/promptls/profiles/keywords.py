@@ -26,7 +26,7 @@ ANNOTATIONS = {
     "examples": Keyword("list", "Sample values.", since=6),
     "deprecated": Keyword("boolean", "Whether the value should no longer be used.", since=2019),
     "readOnly": Keyword("boolean", "Whether only the value's owner may set it.", since=7),
-    "writeOnly": Keyword("boolean", "Whether the value is never sent back.", since=2019),
+    "writeOnly": Keyword("boolean", "Whether the value is never sent back.", since=7),
     "$comment": Keyword("string", "A note for whoever maintains the schema.", since=7),
 }
 

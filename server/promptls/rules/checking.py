@@ -14,11 +14,12 @@ from promptls.rules import names, strict, validity
 from promptls.rules.audience import NOBODY, Audience, audience_of
 from promptls.rules.ledger import Ledger
 from promptls.rules.meta_schema import ANY_DRAFT, draft_of
-from promptls.rules.node import Rule, Said
+from promptls.rules.node import Said
 from promptls.rules.strict.budgets import Budgets
 from promptls.rules.survey import Setting, Survey, setting
 from promptls.rules.targets import Targets, is_by_default, providers_for
 from promptls.rules.validity.keys import repeated_in
+from promptls.syntax.openapi import respell
 from promptls.syntax.references import Resolver, Target
 from promptls.text.files import Loader
 
@@ -29,35 +30,32 @@ def check(requests: Sequence[Request], targets: Targets, loader: Loader) -> list
     for request in requests:
         delivery = Delivery.STRICT if targets.strict else request.delivery
         for said in checker.check(request, providers_for(request, targets), delivery):
-            if isinstance(said, Finding) or said.stances:
-                ledger.add(said, request, is_by_default(request, targets))
+            ledger.add(said, request, is_by_default(request, targets))
     return ledger.findings()
 
 
 def accepting(request: Request, loader: Loader) -> dict[str, bool]:
-    """For each profile, whether the request would succeed there if it were sent strictly."""
-    accepts = dict.fromkeys(profiles.NAMES, True)
-    checker = _Checker(loader)
-    groups = _families(profiles.NAMES) if request.host else [profiles.NAMES]
-    for providers in groups:
+    """For each profile, whether it would take the schema if that were sent strictly."""
+    checker, refusing = _Checker(loader), set[str]()
+    for providers in _families(profiles.NAMES) if request.host else [profiles.NAMES]:
         for said in checker.check_schema(request, providers, Delivery.STRICT):
-            if isinstance(said, Finding):
-                refusing = providers if said.severity is Severity.ERROR else ()
-            else:
-                stances = said.stances
-                refusing = tuple(s.profile.name for s in stances if s.support is Support.REJECTED)
-            accepts.update(dict.fromkeys(refusing, False))
-    return accepts
+            if not isinstance(said, Finding):
+                rejections = (each for each in said.stances if each.support is Support.REJECTED)
+                refusing.update(stance.profile.name for stance in rejections)
+            elif said.severity is Severity.ERROR:
+                refusing.update(providers)
+    return {name: name not in refusing for name in profiles.NAMES}
 
 
 class _Checker:
-    """Remembers, from one request to the next, what they share."""
+    """Remembers, from one request to the next, the schemas, names and budgets that they share."""
 
     def __init__(self, loader: Loader) -> None:
         self._loader = loader
         self._names = names.Register()
         self._budgets = Budgets()
-        self._done: dict[object, tuple[list[Said], list[Survey]]] = {}
+        self._authored: dict[object, Survey] = {}
+        self._sent: dict[object, tuple[Sent, Survey | None]] = {}
 
     def check(
         self, request: Request, providers: tuple[str, ...], delivery: Delivery
@@ -71,47 +69,64 @@ class _Checker:
     def check_schema(
         self, request: Request, providers: tuple[str, ...], delivery: Delivery
     ) -> Iterator[Said]:
-        schema, audience = request.schema, audience_of(request, providers, delivery)
-        key = id(schema.value), schema.origin.span, request.host, audience, delivery
-        if key not in self._done:
-            self._done[key] = self._examine(request, providers, delivery, audience)
-        said, sent = self._done[key]
-        yield from said
-        for survey in sent:
-            yield from self._budgets.spend(request, survey)
-
-    def _examine(
-        self, request: Request, providers: tuple[str, ...], delivery: Delivery, audience: Audience
-    ) -> tuple[list[Said], list[Survey]]:
-        """What there is to say of the schema, and a survey of each form in which it is sent."""
         if request.host is None or delivery is Delivery.PROMPT:
-            survey = self._survey(request.schema, audience, is_authored=True)
-            return survey.said, [survey]
-        said = self._survey(request.schema, NOBODY, is_authored=True).said
-        surveys = []
-        # A server that has no profile is reached through OpenAI's API.
+            # What was written is what is sent, so one walk serves all the rules.
+            survey = self._as_authored(request, audience_of(request, providers, delivery))
+            yield from survey.said
+            yield from self._budgets.spend(request, survey)
+            return
+        yield from self._as_authored(request, NOBODY).said
         for family in _families(providers) or [()]:
-            sent: Sent = request.sent(family[0] if family else "openai")
-            said += sent.findings
-            listening = audience_of(request, family, sent.delivery or delivery)
-            if listening is not NOBODY and not sent.is_refused:
-                surveys.append(self._survey(sent.schema, listening, is_authored=False))
-                said += surveys[-1].said
-        return said, surveys
+            sent, rewritten = self._as_sent(request, family, delivery)
+            yield from sent.findings
+            if rewritten:
+                yield from rewritten.said
+                yield from self._budgets.spend(request, rewritten)
 
-    def _survey(self, schema: Traced, audience: Audience, is_authored: bool) -> Survey:
-        """Validity is for the schema as authored. Without a host, that is also the one sent."""
-        draft = draft_of(schema.value)
-        validates = is_authored and draft >= 4
-        survey = Survey(schema, _setting(validates, max(draft, 4), audience))
-        if survey.having["$ref"]:
-            survey.resolve(Resolver(schema, self._loader, survey.has_inner_ids))
-        if validates:
-            survey.said += validity.check_whole(survey)
-            survey.said += _check_other_files(survey)
-        if audience is not NOBODY:
-            survey.said += strict.check_whole(survey)
-        return survey
+    def _as_authored(self, request: Request, audience: Audience) -> Survey:
+        schema = request.schema
+        key = _identity(schema), audience
+        if key not in self._authored:
+            resolver = Resolver(schema, self._loader)
+            survey = self._authored[key] = _survey(schema, resolver, audience, validates=True)
+            if survey.references:
+                survey.said += _check_other_files(survey)
+        return self._authored[key]
+
+    def _as_sent(
+        self, request: Request, family: tuple[str, ...], delivery: Delivery
+    ) -> tuple[Sent, Survey | None]:
+        key = _identity(request.schema), request.host, audience_of(request, family, delivery)
+        if key not in self._sent:
+            # A server that has no profile is reached through OpenAI's API.
+            sent, survey = request.sent(family[0] if family else "openai"), None
+            audience = audience_of(request, family, sent.delivery or delivery)
+            if audience is not NOBODY and not sent.is_refused:
+                schema = respell(sent.schema) if request.is_openapi else sent.schema
+                survey = _survey(schema, Resolver(schema, self._loader), audience, validates=False)
+            self._sent[key] = sent, survey
+        return self._sent[key]
+
+
+def _identity(schema: Traced) -> object:
+    return id(schema.value), schema.origin.span
+
+
+def _survey(schema: Traced, resolver: Resolver, audience: Audience, validates: bool) -> Survey:
+    draft = draft_of(resolver.document.value)
+    if draft < 4:  # These are another language, in which `required: true` is right.
+        draft, validates = ANY_DRAFT, False
+    survey = Survey(schema, _setting(validates, draft, audience), resolver)
+    if validates:
+        survey.said += validity.check_whole(survey)
+    if audience is not NOBODY:
+        survey.said += strict.check_whole(survey)
+    return survey
+
+
+@cache
+def _setting(validates: bool, draft: int, audience: Audience) -> Setting:
+    return setting(validity.RULES + strict.RULES if validates else strict.RULES, draft, audience)
 
 
 def _check_other_files(survey: Survey) -> Iterator[Said]:
@@ -123,18 +138,9 @@ def _check_other_files(survey: Survey) -> Iterator[Said]:
             continue
         if (target.resolver, target.pointer) not in seen:
             seen.add((target.resolver, target.pointer))
-            draft = draft_of(target.resolver.document.value)
-            part = Survey(target.schema, _setting(True, draft if draft >= 4 else ANY_DRAFT, NOBODY))
-            part.resolve(target.resolver)
+            part = _survey(target.schema, target.resolver, NOBODY, validates=True)
             pending += part.references
             yield from part.said
-            yield from validity.check_whole(part)
-
-
-@cache
-def _setting(validates: bool, draft: int, audience: Audience) -> Setting:
-    rules: tuple[Rule, ...] = validity.RULES if validates else ()
-    return setting(rules + strict.RULES, draft, audience)
 
 
 def _families(providers: Iterable[str]) -> list[tuple[str, ...]]:

@@ -6,102 +6,113 @@ from promptls.model.finding import Finding, Related, Severity, token
 from promptls.model.origin import Notation
 from promptls.model.request import Delivery, Request
 from promptls.profiles import Support
-from promptls.rules.objection import Objection, sentences
+from promptls.rules.node import Said
+from promptls.rules.objection import Objection, message, sentences, way_to_choose
 from promptls.text.source import Span
 
-# A rule's objection is left out where one of these already speaks of the same text.
+# One mistake gets one finding: a rule is silent where one of these speaks of the same text.
 _COVERED_BY = {
     "unsupported-keyword": (
         *("invalid-root", "unsupported-map", "missing-items", "ref-siblings", "meaning-lost"),
-        *("unsupported-format", "unsupported-pattern", "invalid-pattern"),
+        *("unsupported-format", "unsupported-pattern", "unsupported-enum", "invalid-pattern"),
     ),
     "unsupported-pattern": ("invalid-pattern",),
+    "unsupported-union": ("invalid-root",),
     "unsupported-reference": ("dangling-ref",),
     "unsupported-recursion": ("ref-loop",),
     "empty-object": ("meaning-lost",),
 }
-# These go by another name where nobody would refuse the request.
-_WHEN_ONLY_IGNORED = {"unsupported-keyword", "unsupported-format", "unsupported-pattern"}
+# Where nobody would refuse the request, these are called `ignored-keyword`.
+_IGNORABLE = ("unsupported-keyword", "unsupported-format", "unsupported-pattern")
 
 
 class _Entry:
-    __slots__ = ("finding", "is_by_default", "objection", "sites")
+    """All that was said of one token under one rule."""
 
     def __init__(self) -> None:
         self.finding: Finding | None = None
-        self.objection: Objection | None = None
+        # By what they object to.
+        self.objections: dict[str, Objection] = {}
         self.is_by_default = True
-        self.sites: dict[Span, str] = {}
+        self.sites: dict[Span, Related] = {}
+
+    @property
+    def gravest(self) -> Said:
+        said = max(self.objections.values(), key=lambda each: each.gravity, default=self.finding)
+        assert said is not None, "an entry is made for something said"
+        return said
+
+    @property
+    def objectors(self) -> set[str]:
+        return set().union(*(each.objectors for each in self.objections.values()))
+
+    def covers(self, other: _Entry) -> bool:
+        if other.gravest.severity is Severity.ERROR and self.gravest.severity is not Severity.ERROR:
+            return False
+        return self.finding is not None or self.objectors >= other.objectors
+
+    def as_finding(self, span: Span) -> Finding:
+        finding, gravest = self.finding, self.gravest
+        if isinstance(gravest, Finding):
+            finding = gravest
+        elif finding:  # A mistake in any schema, which also makes this request fail.
+            severity = Severity.ERROR if finding.severity is Severity.ERROR else gravest.severity
+            text = sentences(finding.message, gravest.verdict())
+            finding = finding._replace(severity=severity, message=text)
+        else:
+            objections = sorted(self.objections.values(), key=lambda each: -each.gravity)
+            choice = way_to_choose(self.objectors) if self.is_by_default else ""
+            is_ignored = gravest.rule in _IGNORABLE and gravest.gravity == Support.IGNORED.gravity
+            rule = "ignored-keyword" if is_ignored else gravest.rule
+            text = sentences(message(objections), choice)
+            finding = Finding(rule, gravest.severity, text, span, gravest.subject, gravest.fix)
+        if self.sites:
+            return finding._replace(related=(*finding.related, *self.sites.values()))
+        return finding
 
 
 class Ledger:
     def __init__(self) -> None:
         self._entries: dict[tuple[Span, str], _Entry] = {}
 
-    def add(self, said: Finding | Objection, request: Request, is_by_default: bool) -> None:
+    def add(self, said: Said, request: Request, is_by_default: bool) -> None:
+        """`is_by_default` is whether the request's providers were nobody's choice."""
         if isinstance(said, Finding):
             span = said.span
             entry = self._entries.setdefault((span, said.rule), _Entry())
-            if entry.finding is None or said.severity is Severity.ERROR != entry.finding.severity:
+            if entry.finding is None or _is_graver(said, entry.finding):
                 entry.finding = said
-        else:
+        elif said.stances:
             span = token(said.subject.origin, said.anchor)
             entry = self._entries.setdefault((span, said.rule), _Entry())
-            entry.objection = entry.objection.joined(said) if entry.objection else said
+            earlier = entry.objections.get(said.what)
+            entry.objections[said.what] = earlier.joined(said) if earlier else said
             entry.is_by_default &= is_by_default
+        else:
+            return
         if _is_far(span, request):
             verb = "Used" if request.delivery is Delivery.NONE else "Sent"
-            entry.sites[request.site] = f"{verb} here"
+            entry.sites[request.site] = Related(request.site, f"{verb} here")
 
     def findings(self) -> list[Finding]:
-        covering = {rule for _, rule in self._entries}
-        by_text = {
-            (subject.origin.span, rule): entry
-            for (_, rule), entry in self._entries.items()
-            if (said := entry.objection or entry.finding) and (subject := said.subject)
-        }
+        by_text = {(_text(entry), rule): entry for (_, rule), entry in self._entries.items()}
         findings = []
         for (span, rule), entry in self._entries.items():
-            if objection := entry.objection:
-                text = objection.subject.origin.span
-                others = covering.intersection(_COVERED_BY.get(rule, ()))
-                if any(_covers(by_text.get((text, other)), objection) for other in others):
-                    entry.objection = None
-            if finding := _finding(entry, span):
-                findings.append(finding)
+            text = _text(entry)
+            others = (by_text.get((text, other)) for other in _COVERED_BY.get(rule, ()))
+            if not any(other and other.covers(entry) for other in others):
+                findings.append(entry.as_finding(span))
         return findings
 
 
-def _covers(entry: _Entry | None, objection: Objection) -> bool:
-    said = entry and (entry.objection or entry.finding)
-    if not said or (objection.severity is Severity.ERROR and said.severity is not Severity.ERROR):
-        return False
-    return isinstance(said, Finding) or said.objectors >= objection.objectors
+def _is_graver(finding: Finding, other: Finding) -> bool:
+    return finding.severity is Severity.ERROR and other.severity is not Severity.ERROR
 
 
-def _finding(entry: _Entry, span: Span) -> Finding | None:
-    finding, objection = entry.finding, entry.objection
-    if objection and finding and finding.severity is not Severity.INFO:
-        # A mistake in any schema, which also makes a request fail.
-        severity = Severity.ERROR if finding.severity is Severity.ERROR else objection.severity
-        message = sentences(finding.message, objection.verdict())
-        finding = finding._replace(severity=severity, message=message)
-    elif objection:
-        rule = objection.rule
-        is_ignored = all(stance.support is Support.IGNORED for stance in objection.stances)
-        choice = objection.way_to_choose() if entry.is_by_default else ""
-        finding = Finding(
-            "ignored-keyword" if is_ignored and rule in _WHEN_ONLY_IGNORED else rule,
-            objection.severity,
-            sentences(objection.verdict(), objection.advice, choice),
-            span,
-            objection.subject,
-            objection.fix,
-        )
-    if finding and entry.sites:
-        sites = (Related(site, message) for site, message in entry.sites.items())
-        return finding._replace(related=(*finding.related, *sites))
-    return finding
+def _text(entry: _Entry) -> Span | None:
+    """The whole value, whether its key or its first line is marked."""
+    subject = entry.gravest.subject
+    return subject.origin.span if subject else None
 
 
 def _is_far(span: Span, request: Request) -> bool:
@@ -111,9 +122,8 @@ def _is_far(span: Span, request: Request) -> bool:
         return True
     if origin.notation in (Notation.JSON, Notation.YAML) or _holds(site, span):
         return False
-    if request.name and request.name.origin.span == span == request.name.origin.use:
-        return False
-    return not (origin.use == origin.span and _holds(origin.span, span))
+    written = [part.origin for part in (request.schema, request.name, request.envelope) if part]
+    return not any(each.use == each.span and _holds(each.span, span) for each in written)
 
 
 def _holds(outer: Span, inner: Span) -> bool:

@@ -39,6 +39,8 @@ def kind_of(keyword: str, draft: int) -> Kind:
         return KINDS["schema or list"]
     if keyword in ("exclusiveMinimum", "exclusiveMaximum") and draft in (4, ANY_DRAFT):
         return KINDS["boolean" if draft == 4 else "number or boolean"]
+    if keyword == "$id" and draft in (2019, 2020):
+        return KINDS["base"]
     return KINDS[KEYWORDS[keyword].kind if keyword in KEYWORDS else "any"]
 
 
@@ -88,6 +90,10 @@ def _is_dependencies(value: Json) -> bool:
     )
 
 
+def _is_base(value: Json) -> bool:
+    return isinstance(value, str) and not value.partition("#")[2]
+
+
 def _is_anchor(value: Json) -> bool:
     return isinstance(value, str) and bool(re.fullmatch(r"[A-Za-z_][-A-Za-z0-9._:]*", value))
 
@@ -102,6 +108,7 @@ KINDS = {
     "positive": Kind(lambda value: is_number(value) and value > 0, "a number above 0"),
     "count": Kind(lambda value: is_whole(value) and value >= 0, "a whole number, 0 or more"),
     "anchor": Kind(_is_anchor, "a plain name, such as `address`"),
+    "base": Kind(_is_base, "a URI with nothing after `#`"),
     "type": Kind(_is_type, "the name of a type, or a list of such names"),
     "list": Kind(_is_data_list, "a list"),
     "object": Kind(dict.__instancecheck__, "an object"),

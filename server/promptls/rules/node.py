@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
-from promptls.model.finding import Finding
+from promptls.model.finding import Anchor, Finding
+from promptls.model.intents import Fix
 from promptls.model.traced import Traced
 from promptls.model.values import Json, Step
+from promptls.profiles import Feature
 from promptls.rules.audience import Audience
 from promptls.rules.objection import Objection
 
@@ -72,6 +74,22 @@ class Node:
 
     def __getitem__(self, keyword: str) -> Traced:
         return self.traced[keyword]
+
+    def objection(
+        self,
+        rule: str,
+        feature: Feature,
+        advice: str,
+        *,
+        key: Traced | None = None,
+        value: Traced | None = None,
+        what: str = "",
+        fix: Fix | None = None,
+    ) -> Objection:
+        """From whoever minds `feature` here. It marks a member's `key`, a `value`, or this node."""
+        subject, anchor = key or value or self.traced, Anchor.KEY if key else Anchor.VALUE
+        stances = self.shape.audience.on(feature)
+        return Objection(rule, subject, stances, what or feature, advice, anchor, fix)
 
     def outwards(self) -> Iterator[Node]:
         """This node, and then each one around it."""

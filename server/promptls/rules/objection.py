@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from promptls import profiles
@@ -12,12 +13,20 @@ from promptls.profiles import Support
 from promptls.rules.audience import Stance, Stances
 from promptls.text.wording import listed
 
+# For one provider, and for several.
+_VERBS = {
+    Support.REJECTED: ("rejects", "reject"),
+    Support.DOUBTFUL: ("may reject", "may reject"),
+    Support.IGNORED: ("ignores", "ignore"),
+}
+
 
 class Objection(NamedTuple):
     """It becomes a finding once every request that sends the token has had its say."""
 
     rule: str
     subject: Traced
+    # With none, nobody objects and nothing is reported.
     stances: Stances
     # Completes "OpenAI rejects …".
     what: str
@@ -27,60 +36,68 @@ class Objection(NamedTuple):
     fix: Fix | None = None
 
     @property
+    def gravity(self) -> int:
+        return max(map(_gravity, self.stances))
+
+    @property
     def severity(self) -> Severity:
-        is_fatal = any(stance.support is Support.REJECTED for stance in self.stances)
-        return Severity.ERROR if is_fatal else Severity.WARNING
+        return Severity.ERROR if self.gravity == Support.REJECTED.gravity else Severity.WARNING
 
     @property
     def objectors(self) -> set[str]:
         return {stance.profile.name for stance in self.stances}
 
     def joined(self, other: Objection) -> Objection:
-        """With each provider's gravest stance, in the words of the graver objection."""
+        """With each provider's gravest stance on the same thing."""
         gravest: dict[str, Stance] = {}
         for stance in sorted(self.stances + other.stances, key=_gravity, reverse=True):
             gravest.setdefault(stance.profile.name, stance)
-        graver = max(self, other, key=lambda each: max(map(_gravity, each.stances)))
-        return graver._replace(stances=tuple(gravest.values()))
+        return self._replace(stances=tuple(gravest.values()))
 
     def verdict(self) -> str:
-        """Such as "OpenAI rejects `not` in strict mode; Gemini ignores it"."""
-        stances = sorted(self.stances, key=_gravity, reverse=True)
-        groups: dict[tuple[Support, str], list[str]] = {}
-        for stance in stances:
-            groups.setdefault((stance.support, _mode(stance)), []).append(stance.profile.title)
-        clauses: list[str] = []
-        for (support, mode), titles in groups.items():
-            verb, what = _VERBS[support][len(titles) > 1], "it" if clauses else self.what
-            clauses.append(f"{listed(titles)} {verb} {what}{mode}")
-        note = "" if stances[0].is_lifted else stances[0].fact.note.removesuffix(".")
-        return sentences("; ".join(clauses), note)
-
-    def way_to_choose(self) -> str:
-        """For a user who named no provider, if only one of the defaults objects."""
-        content = [name for name in profiles.DEFAULTS if name not in self.objectors]
-        if len(content) != 1 or not self.objectors <= set(profiles.DEFAULTS):
-            return ""
-        name, title = content[0], profiles.load(content[0]).title
-        return f'If you use only {title}, set `provider = "{name}"` or pass `--provider {name}`'
-
-
-# For one provider, and for several.
-_VERBS = {
-    Support.REJECTED: ("rejects", "reject"),
-    Support.DOUBTFUL: ("may reject", "may reject"),
-    Support.IGNORED: ("ignores", "ignore"),
-}
+        """Such as "In strict mode, OpenAI rejects `not`. Gemini ignores it"."""
+        groups: dict[tuple[Support, str, str], list[str]] = {}
+        for stance in sorted(self.stances, key=_gravity, reverse=True):
+            note = "" if stance.is_lifted else stance.fact.note.removesuffix(".")
+            key = stance.support, _condition(stance), note
+            groups.setdefault(key, []).append(stance.profile.title)
+        said: list[str] = []
+        for (support, condition, note), titles in groups.items():
+            verb, what = _VERBS[support][len(titles) > 1], "it" if said else self.what
+            opening = "" if said and said[0].startswith(condition) else condition
+            said += f"{opening}{listed(titles)} {verb} {what}", note
+        return sentences(*said)
 
 
 def _gravity(stance: Stance) -> int:
     return stance.support.gravity
 
 
-def _mode(stance: Stance) -> str:
+def _condition(stance: Stance) -> str:
     if stance.is_lifted:
-        return " with strict mode off"
-    return "" if stance.fact.always or stance.support is Support.IGNORED else " in strict mode"
+        return "With strict mode off, "
+    return "" if stance.fact.always or stance.support is Support.IGNORED else "In strict mode, "
+
+
+def message(objections: Sequence[Objection]) -> str:
+    """Each verdict that adds a provider or calls for another remedy, and then the remedies."""
+    verdicts: list[str] = []
+    advised: dict[str, set[str]] = {}
+    for objection in objections:
+        named = advised.setdefault(objection.advice, set())
+        if not objection.objectors <= named:
+            named |= objection.objectors
+            verdicts.append(objection.verdict())
+    return sentences(*verdicts, *advised)
+
+
+def way_to_choose(objectors: set[str]) -> str:
+    """For a user who named no provider, if only one of the defaults objects."""
+    content = [name for name in profiles.DEFAULTS if name not in objectors]
+    if len(content) != 1 or not objectors <= set(profiles.DEFAULTS):
+        return ""
+    name, title = content[0], profiles.load(content[0]).title
+    return f'If you use only {title}, set `provider = "{name}"` or pass `--provider {name}`'
 
 
 def sentences(*parts: str) -> str:

@@ -66,7 +66,10 @@ def _plan(
 
 
 class Survey:
-    def __init__(self, schema: Traced, within: Setting) -> None:
+    """One schema, walked: a whole document of `resolver`, or a part of it."""
+
+    def __init__(self, schema: Traced, within: Setting, resolver: Resolver) -> None:
+        self.resolver = resolver
         self.said: list[Said] = []
         # For a few keywords, the objects that have them, outermost first.
         self.having: dict[str, list[Node]] = {keyword: [] for keyword in _GATHERED}
@@ -74,22 +77,18 @@ class Survey:
         self.non_objects: list[Node] = []
         # Schema objects, and maps of schemas, that have repeated or unknown keys.
         self.irregular: list[Traced] = []
-        # Each `$ref` and where it leads, once `resolve` has been called.
-        self.references: list[tuple[Node, Resolution]] = []
         self.root = Node.root(schema, within.blank)
-        self._visit(schema.value, within, None, "", None)
-
-    def resolve(self, resolver: Resolver) -> None:
-        self.resolver = resolver
-        self.references = [(node, resolver.resolve(node.whole)) for node in self.having["$ref"]]
-
-    @property
-    def has_inner_ids(self) -> bool:
-        return any(node.parent for node in self.having["$id"] + self.having["id"])
+        self._visit_any(self.root, within)
+        identified = self.having["$id"] + self.having["id"]
+        has_inner_ids = schema is not resolver.document or any(node.parent for node in identified)
+        self.references: list[tuple[Node, Resolution]] = [
+            (node, resolver.resolve(node.whole, has_inner_ids)) for node in self.having["$ref"]
+        ]
 
     def _visit(
-        self, value: Json, within: Setting, parent: Node | None, keyword: str, name: Step | None
+        self, value: Json, within: Setting, parent: Node, keyword: str, name: Step | None
     ) -> None:
+        """A short cut for the usual case: a plain object whose values are all of the right kind."""
         if type(value) is dict:
             types = value.get("type")
             if type(types) is not str:
@@ -99,32 +98,27 @@ class Survey:
                 if not fits(value[each]):
                     break
             else:
-                if not plan.is_idle or parent is None:
+                if not plan.is_idle:
                     self._enter(Node(value, plan.shape, parent, keyword, name), plan)
                 return
-        if value is not False:
-            self._visit_unusual(Node(value, within.blank, parent, keyword, name), within)
+        self._visit_any(Node(value, within.blank, parent, keyword, name), within)
 
-    def _visit_unusual(self, node: Node, within: Setting) -> None:
+    def _visit_any(self, node: Node, within: Setting) -> None:
         whole = node.whole
-        if node.parent is None:
-            node = self.root
         if not isinstance(whole, dict):
-            if node.keyword != "dependencies" or not isinstance(whole, list):
+            is_names = node.keyword == "dependencies" and isinstance(whole, list)
+            if whole is not False and not is_names:
                 self.non_objects.append(node)
             return
         if type(whole) is not dict:
             self.irregular.append(node.traced)
         sure: JsonObject = {k: v for k, v in whole.items() if kind_of(k, within.draft).fits(v)}
-        unsure = tuple(key for key in whole if key not in sure)
+        unsure = tuple([key for key in whole if key not in sure])
         plan = _plan(within, tuple(sure), tuple(declared_types(sure)), is_complete(whole), unsure)
         node.value, node.shape = sure, plan.shape
         self._enter(node, plan)
 
     def _enter(self, node: Node, plan: _Plan) -> None:
-        if node.parent is None:
-            self.root.value, self.root.shape = node.value, node.shape
-            node = self.root
         for check in plan.checks:
             self.said += check(node)
         for keyword in plan.gathered:

@@ -96,11 +96,9 @@ class _Index:
 class Resolver:
     """Resolves the references of one document."""
 
-    def __init__(self, document: Traced, loader: Loader, has_inner_ids: bool = True) -> None:
-        """Knowing that only the root can have an `$id` saves a walk."""
+    def __init__(self, document: Traced, loader: Loader) -> None:
         self.document = document
         self._loader = loader
-        self._has_inner_ids = has_inner_ids
         self._local: dict[str, Resolution] = {}
         # Shared with every resolver that this one leads to, so that each file has one.
         self._documents: dict[int, Resolver] = {id(document.value): self}
@@ -109,10 +107,13 @@ class Resolver:
     def _index(self) -> _Index:
         return _Index(self.document.value)
 
-    def resolve(self, holder: JsonObject) -> Resolution:
-        """Where the `$ref` of `holder`, a schema object of this document, leads."""
+    def resolve(self, holder: JsonObject, has_inner_ids: bool = True) -> Resolution:
+        """Where the `$ref` of `holder`, a schema object of this document, leads.
+
+        Knowing that no schema but the root has an `$id` saves a walk.
+        """
         address, _, fragment = holder["$ref"].partition("#")
-        if not address and not self._has_inner_ids:
+        if not address and not has_inner_ids:
             return self._from_root(fragment)
         pointer, resource = self._index.holders.get(id(holder), ((), self._index.root))
         if not address:

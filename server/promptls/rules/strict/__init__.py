@@ -13,7 +13,10 @@ from promptls.rules.strict import (
     literals,
     objects,
     property_names,
+    reasoning,
+    recursion,
     references,
+    required,
     root,
     strings,
     types,
@@ -28,8 +31,9 @@ RULES = (
     strings.unsupported_pattern,
     objects.open_object,
     objects.empty_object,
-    objects.unmatched_required,
+    required.unmatched_required,
     property_names.invalid_property_name,
+    reasoning.reasoning_property,
     types.missing_type,
     types.type_list,
     arrays.missing_items,
@@ -37,6 +41,7 @@ RULES = (
     unions.any_of_sibling,
     unions.unsupported_all_of,
     literals.unsupported_literal,
+    literals.case_in_enum,
     literals.enum_beside_type_list,
     references.ref_siblings,
     references.mixed_definitions,
@@ -51,4 +56,4 @@ def check_whole(survey: Survey) -> Iterator[Objection]:
         yield from types.true_schemas(survey)
     if survey.references:
         yield from references.unsupported_targets(survey)
-        yield from references.recursion(survey)
+        yield from recursion.unsupported_recursion(survey)

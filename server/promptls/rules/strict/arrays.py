@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from promptls.model.finding import Anchor
 from promptls.profiles import Feature
 from promptls.rules.node import Node, Shape, rule
 from promptls.rules.objection import Objection
@@ -16,14 +15,14 @@ def _lacks_items(shape: Shape) -> bool:
 
 @rule(when=lambda shape: _lacks_items(shape) and shape.audience.minds(Feature.MISSING_ITEMS))
 def missing_items(node: Node) -> Iterator[Objection]:
-    stances = node.shape.audience.on(Feature.MISSING_ITEMS)
-    advice = FOR_TUPLES if "prefixItems" in node.whole else "Add `items`, with their type"
-    objection = Objection("missing-items", node.traced, stances, Feature.MISSING_ITEMS, advice)
+    advice = FOR_TUPLES if "prefixItems" in node.whole else "Add it, with the type of the items"
+    objection = node.objection("missing-items", Feature.MISSING_ITEMS, advice)
     yield for_want_of(("items",), node, objection)
 
 
 @rule(when=lambda shape: shape.has("items") and shape.audience.minds(Feature.ITEMS_LIST))
 def items_list(node: Node) -> Iterator[Objection]:
     if isinstance(node.value["items"], list):
-        stances, what = node.shape.audience.on(Feature.ITEMS_LIST), Feature.ITEMS_LIST
-        yield Objection("unsupported-keyword", node["items"], stances, what, FOR_TUPLES, Anchor.KEY)
+        yield node.objection(
+            "unsupported-keyword", Feature.ITEMS_LIST, FOR_TUPLES, key=node["items"]
+        )

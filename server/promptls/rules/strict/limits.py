@@ -37,17 +37,15 @@ def over(audience: Audience, limit: Limit, count: int, node: Node | Traced) -> l
         return []
     threshold, stances = excess
     subject = node.traced if isinstance(node, Node) else node
-    what, advice = f"more than {threshold:,} {limit}", f"There are {count:,}. {_ADVICE[limit]}"
-    return [Objection("limit-exceeded", subject, stances, what, advice)]
+    what = f"more than {threshold:,} {limit} (there are {count:,})"
+    return [Objection("limit-exceeded", subject, stances, what, _ADVICE[limit])]
 
 
 def exceeded_limits(survey: Survey) -> Iterator[Objection]:
     audience = survey.root.shape.audience
     if audience.counts(Limit.PROPERTIES):
-        counts = list(_sizes(survey))
-        # One finding can stand on the root, so the others wait until it is mended.
-        objections = [each for pair in counts for each in over(audience, *pair, survey.root)]
-        yield from sorted(objections, key=lambda each: each.severity)[:1]
+        for limit, count in _sizes(survey):
+            yield from over(audience, limit, count, survey.root)
     for node in survey.having["enum"] if audience.counts(Limit.LONG_ENUM_CHARACTERS) else ():
         if len(node.value["enum"]) > _LONG_ENUM:
             count = _characters(node.value["enum"])

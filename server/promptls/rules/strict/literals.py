@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from promptls.model.finding import Anchor
-from promptls.model.values import Json
+from promptls.model.values import Json, Step
 from promptls.profiles import Feature
-from promptls.rules.node import Node, Shape, rule
+from promptls.rules.node import Node, rule
 from promptls.rules.objection import Objection
 from promptls.rules.validity.literals import fits_type, type_of
 
@@ -14,6 +13,7 @@ _ADVICE = {
     Feature.COMPOUND_LITERAL: "Describe the value with `properties` or `items`",
     Feature.BOOLEAN_OR_NULL_IN_ENUM: "Give it a branch of its own in `anyOf`, with its `type`",
     Feature.NUMBER_IN_ENUM: "Write the values as strings",
+    Feature.CASE_IN_ENUM: "Make them differ in more than that",
     Feature.MIXED_ENUM: "Split it into an `anyOf`, with one `enum` for each type",
 }
 _FEATURES = {
@@ -50,21 +50,22 @@ def _feature(value: Json) -> Feature | None:
     return _FEATURES[type_of(value)]
 
 
-def _objections(node: Node, feature: Feature, *steps: str | int) -> Iterator[Objection]:
-    if stances := node.shape.audience.on(feature):
-        subject = node.traced.at(steps)
-        yield Objection("unsupported-enum", subject, stances, feature, _ADVICE[feature])
+def _objections(node: Node, feature: Feature, *steps: Step) -> Iterator[Objection]:
+    if node.shape.audience.minds(feature):
+        literal = node.traced.at(steps)
+        yield node.objection("unsupported-enum", feature, _ADVICE[feature], value=literal)
 
 
-def _is_typed_enum(shape: Shape) -> bool:
-    return shape.has("enum") and len(shape.types) > 1
+@rule(when=lambda shape: shape.has("enum") and shape.audience.minds(Feature.CASE_IN_ENUM))
+def case_in_enum(node: Node) -> Iterator[Objection]:
+    first: dict[str, str] = {}
+    for index, value in enumerate(node.value["enum"]):
+        if isinstance(value, str) and first.setdefault(value.lower(), value) != value:
+            yield from _objections(node, Feature.CASE_IN_ENUM, "enum", index)
 
 
-@rule(
-    when=lambda shape: _is_typed_enum(shape) and shape.audience.minds(Feature.ENUM_BESIDE_TYPE_LIST)
-)
+@rule(when=lambda shape: shape.has("enum") and len(shape.types) > 1)
 def enum_beside_type_list(node: Node) -> Iterator[Objection]:
-    feature = Feature.ENUM_BESIDE_TYPE_LIST
-    advice = 'Write an `anyOf` with a branch for each type, such as `{"type": "null"}`'
-    stances = node.shape.audience.on(feature)
-    yield Objection("unsupported-enum", node["enum"], stances, feature, advice, Anchor.KEY)
+    if node.shape.audience.minds(feature := Feature.ENUM_BESIDE_TYPE_LIST):
+        advice = 'Write an `anyOf` with a branch for each type, such as `{"type": "null"}`'
+        yield node.objection("unsupported-enum", feature, advice, key=node["enum"])

@@ -22,10 +22,10 @@ def _is_untyped(shape: Shape) -> bool:
 @rule(when=_is_untyped)
 def missing_type(node: Node) -> Iterator[Objection]:
     if node.parent:  # The root has a rule of its own.
-        stances, fix = node.shape.audience.on(Feature.UNTYPED), add_type(node)
+        fix = add_type(node)
         advice = fix.title if fix else _ADVICE
-        objection = Objection("missing-type", node.traced, stances, Feature.UNTYPED, advice)
-        yield for_want_of(_TELLING, node, objection._replace(fix=fix))
+        objection = node.objection("missing-type", Feature.UNTYPED, advice, fix=fix)
+        yield for_want_of(_TELLING, node, objection)
 
 
 def add_type(node: Node) -> Fix | None:
@@ -46,14 +46,12 @@ def add_type(node: Node) -> Fix | None:
 
 def true_schemas(survey: Survey) -> Iterator[Objection]:
     for node in survey.non_objects:
-        if node.value is True and node.keyword != "additionalProperties":
-            stances = node.shape.audience.on(Feature.TRUE_SCHEMA)
-            yield Objection("missing-type", node.traced, stances, Feature.TRUE_SCHEMA, _ADVICE)
+        if node.value is True:
+            yield node.objection("missing-type", Feature.TRUE_SCHEMA, _ADVICE)
 
 
 @rule(when=lambda shape: shape.types and shape.audience.minds(Feature.TYPE_LIST))
 def type_list(node: Node) -> Iterator[Objection]:
     if isinstance(node.value["type"], list):
-        stances = node.shape.audience.on(Feature.TYPE_LIST)
         advice = "Write one type, with `nullable: true` if it may be null, or use `anyOf`"
-        yield Objection("unsupported-union", node["type"], stances, Feature.TYPE_LIST, advice)
+        yield node.objection("unsupported-union", Feature.TYPE_LIST, advice, value=node["type"])

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from promptls.model.finding import Anchor
 from promptls.model.intents import Fix, RenameKey
 from promptls.model.schema import declared_types, resolve_reference
 from promptls.model.values import Json, JsonObject, is_known
@@ -30,10 +29,10 @@ def _has_crowded_any_of(shape: Shape) -> bool:
     when=lambda shape: shape.audience.minds(Feature.ANY_OF_SIBLING) and _has_crowded_any_of(shape)
 )
 def any_of_sibling(node: Node) -> Iterator[Objection]:
-    stances = node.shape.audience.on(Feature.ANY_OF_SIBLING)
     siblings = listed([code(each) for each in _beside_any_of(node.shape)])
     what, advice = f"`anyOf` beside {siblings}", f"Move {siblings} into each branch"
-    yield Objection("unsupported-union", node["anyOf"], stances, what, advice, Anchor.KEY)
+    feature = Feature.ANY_OF_SIBLING
+    yield node.objection("unsupported-union", feature, advice, key=node["anyOf"], what=what)
 
 
 @rule(when=lambda shape: shape.has("allOf") and shape.audience.profiles)
@@ -51,10 +50,8 @@ def unsupported_all_of(node: Node) -> Iterator[Objection]:
         ),
     }
     for feature, is_used in uses.items():
-        if is_used and (stances := node.shape.audience.on(feature)):
-            yield Objection(
-                "unsupported-union", node["allOf"], stances, feature, _MERGE, Anchor.KEY
-            )
+        if is_used:
+            yield node.objection("unsupported-union", feature, _MERGE, key=node["allOf"])
 
 
 def _conflict(branches: list[JsonObject]) -> bool:

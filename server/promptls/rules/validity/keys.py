@@ -69,13 +69,18 @@ def _inapplicable(shape: Shape) -> list[str]:
 @rule(when=lambda shape: shape.types and _inapplicable(shape))
 def inapplicable_keyword(node: Node) -> Iterator[Finding]:
     types = listed([code(name) for name in node.shape.types], "or")
+    # Several keywords of one other type point to one mistake, which is the `type`.
+    reported = set()
     for keyword in _inapplicable(node.shape):
-        if keyword == "additionalProperties" and isinstance(node.value[keyword], bool):
+        value, meant = node.value[keyword], _counterpart(keyword, node.shape)
+        if keyword == "additionalProperties" and isinstance(value, bool):
             continue  # Generators add it to everything.
+        if not meant and KEYWORDS[keyword].types in reported:
+            continue
+        reported.add(KEYWORDS[keyword].types)
         message, fix = f"{code(keyword)} does nothing on type {types}", None
-        if meant := _counterpart(keyword, node.shape):
+        if meant:
             message += f". Did you mean {code(meant)}?"
-            value = node.value[keyword]
             if type(value) is int and value >= 0:
                 fix = Fix(f"Rename to {code(meant)}", RenameKey(meant), is_safe=False)
         yield _on_key(node[keyword], "inapplicable-keyword", message, fix)

@@ -51,9 +51,13 @@ def _invalid_value(node: Node, keyword: str) -> Finding:
     fix = _mended(member.value, keyword, kind)
     advice = fix.title if fix else _advice(member, keyword)
     message = sentences(f"{code(keyword)} must be {kind.description}, not {_named(member)}", advice)
-    # An older draft has no such keyword, and so no opinion.
-    severity = Severity.ERROR if KEYWORDS[keyword].since <= draft else Severity.WARNING
-    return Finding.on(member, "invalid-keyword-value", severity, message, fix=fix)
+    return Finding.on(member, "invalid-keyword-value", _severity(keyword, draft), message, fix=fix)
+
+
+def _severity(keyword: str, draft: int) -> Severity:
+    """A draft that has no such keyword has no opinion of its value."""
+    is_newer = keyword in KEYWORDS and KEYWORDS[keyword].since > draft
+    return Severity.WARNING if is_newer else Severity.ERROR
 
 
 def _mended(value: Json, keyword: str, kind: Kind) -> Fix | None:
@@ -139,14 +143,12 @@ def non_schemas(survey: Survey) -> Iterator[Finding]:
         if node.value is True or not is_known(node.value):
             continue
         advice = _as_schema(node.value)
-        if (
-            node.keyword == "properties"
-            and node.name in KEYWORDS
-            and not (node.value in TYPE_NAMES and node.name != "type")
-        ):
-            advice = f"If {code(str(node.name))} is meant as a keyword, move it out of `properties`"
+        is_keyword = node.keyword == "properties" and node.name in KEYWORDS
+        if is_keyword and (node.name == "type" or not advice):
+            advice = f"If `{node.name}` is meant as a keyword, move it out of `properties`"
         message = sentences(f"A schema must be an object, not {_named(node.traced)}", advice)
-        yield Finding.on(node.traced, "not-a-schema", Severity.ERROR, message)
+        severity = _severity(node.keyword, node.shape.draft)
+        yield Finding.on(node.traced, "not-a-schema", severity, message)
 
 
 def _as_schema(value: Json) -> str:
