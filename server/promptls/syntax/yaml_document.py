@@ -70,6 +70,8 @@ class _Document:
             mark = error.problem_mark or error.context_mark
             at = self._span_between(mark.index, mark.index + 1) if mark else self._span
             problem = ", ".join(part for part in (error.context, error.problem) if part)
+            if "maximum nesting depth" in problem:
+                raise Malformed.too_deep(at.first_line()) from None
             if at.text == "\t":
                 problem = "a tab cannot indent a line. Use spaces"
             raise Malformed(at.first_line(), f"Invalid YAML: {problem}") from None
