@@ -5,6 +5,7 @@ do not keep.
 """
 
 import json
+from functools import cache
 
 from promptls.hosts.report import Report
 from promptls.model.request import Host, Sent
@@ -22,11 +23,13 @@ _SHAPE_KEYWORDS = ("$defs", "type", "enum", "const", *_COMBINERS)
 _Members = dict[str, Traced]
 
 
+@cache
 def python_host(helper: str) -> Host:
     """`helper` is the function as messages name it, such as `messages.parse`."""
     return Host(helper, lambda schema, _: _Transform(helper, is_python=True).run(schema))
 
 
+@cache
 def javascript_host(helper: str) -> Host:
     return Host(helper, lambda schema, _: _Transform(helper, is_python=False).run(schema))
 

@@ -2,7 +2,7 @@
 
 from promptls.model.finding import Anchor, Finding, Severity
 from promptls.model.intents import Fix
-from promptls.model.request import Sent
+from promptls.model.request import Host, Sent
 from promptls.model.traced import Traced
 from promptls.text.wording import code
 
@@ -29,3 +29,14 @@ class Report:
     def sent(self, schema: Traced) -> Sent:
         is_refused = any(finding.severity is Severity.ERROR for finding in self._findings)
         return Sent(schema, self._findings, is_refused)
+
+
+def throwing_host(helper: str, cause: Traced, how: str) -> Host:
+    """For a helper that throws before it gets as far as the schema."""
+
+    def rewrite(schema: Traced, _: str) -> Sent:
+        report = Report(helper)
+        report.throws(cause, how)
+        return report.sent(schema)
+
+    return Host(helper, rewrite)

@@ -31,6 +31,14 @@ class Format(NamedTuple):
 FORMATS = (
     Format("genaiscript", (".genai.js", ".genai.mjs", ".genai.ts", ".genai.mts", ".genai.md")),
     Format(
+        "python_sdk",
+        (".py",),
+        (
+            *(b"completions", b"responses", b"messages.", b"generate_content"),
+            *(b"genai", b"ai.inference", b"openai"),
+        ),
+    ),
+    Format(
         "data_file",
         (".json", ".yaml", ".yml"),
         (b"properties", b"schema", b"Schema", b"items", b"parameters", b"object"),
