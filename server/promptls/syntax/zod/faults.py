@@ -1,0 +1,31 @@
+"""The words for what goes wrong in more than one converter."""
+
+from promptls.syntax.zod.patterns import meaningful_flags
+from promptls.syntax.zod.tree import Check, ZodType
+from promptls.text.wording import code
+
+_INSTEAD = {
+    "date": "Use a string in ISO format, and convert it after parsing",
+    "bigint": "Use a string of digits, and convert it after parsing",
+    "set": "Use an array",
+    "map": "Use an array of objects with a key and a value",
+    "conversion": "Transform the data after parsing",
+    "custom": "Spell out its type",
+}
+
+
+def without_json_form(schema: ZodType) -> str:
+    """Completes "`helper` throws …"."""
+    advice = _INSTEAD.get(schema.kind, "Leave it out")
+    return f"on {code(f'{schema.call.name}()')}, which has no form in JSON Schema. {advice}"
+
+
+def lost_flags(check: Check) -> str | None:
+    """Completes "`helper` …"."""
+    flags = meaningful_flags(check)
+    if not flags:
+        return None
+    return (
+        f"sends this pattern without its {code(flags)} flag, so it matches other strings. "
+        "Spell out in the pattern what the flag allows"
+    )
