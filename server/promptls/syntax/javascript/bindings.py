@@ -28,12 +28,9 @@ def bound_value(scope: Scope, target: Node) -> Value:
     kind = parent.type
     if kind == "variable_declarator" and (initial := parent.child_by_field_name("value")):
         # A `var` belongs to its function, but its value is computed in the block around it.
-        is_hoisted = (parent.parent or parent).type == "variable_declaration"
-        return (
-            _block_scope(scope, initial).evaluate(initial)
-            if is_hoisted
-            else scope.evaluate(initial)
-        )
+        if (parent.parent or parent).type == "variable_declaration":
+            scope = scope.down_to(scope.module.scope_at(initial))
+        return scope.evaluate(initial)
     if kind in IMPORTS:
         return _imported(scope, parent)
     if kind in _PARAMETERS:
@@ -58,18 +55,6 @@ def _declared(scope: Scope, name: Node, declaration: Node) -> Value:
     if kind == "internal_module":
         return namespace_value(scope, declaration)
     return scope.opaque(name, f"{code(text(name))} gets its value at run time")
-
-
-def _block_scope(scope: Scope, node: Node) -> Scope:
-    """The scope of `node` within the same run as `scope`."""
-    blocks = []
-    static = scope.module.scope_at(node)
-    while static is not None and static.node != scope.node:
-        blocks.append(static.node)
-        static = static.parent
-    for block in reversed(blocks):
-        scope = scope.inner(block)
-    return scope
 
 
 def _imported(scope: Scope, entry: Node) -> Value:

@@ -62,7 +62,8 @@ def enum_value(scope: Scope, declaration: Node) -> Value:
         name = key_of(scope, name_node) or ""
         if initial := entry.child_by_field_name("value"):
             # An earlier member is in scope here, under its bare name.
-            if initial.type != "string" and any(each in text(initial) for each in members):
+            earlier = (each for each in members if each.isidentifier())
+            if initial.type != "string" and any(each in text(initial) for each in earlier):
                 raise NotModelled
             members[name] = scope.slot(initial, name_node)
             value = primitive_of(members[name].value)

@@ -18,7 +18,7 @@ from promptls.syntax.javascript.objects import (
     object_value,
     text_of,
 )
-from promptls.syntax.javascript.parsing import WRAPPERS, field, parts, text, unwrapped
+from promptls.syntax.javascript.parsing import WRAPPERS, callee_of, field, parts, text, unwrapped
 from promptls.syntax.javascript.primitives import (
     NotModelled,
     combine,
@@ -117,7 +117,7 @@ def _subscript(scope: Scope, node: Node) -> Value:
 def _call(scope: Scope, node: Node) -> Value:
     """Also a `new`, and a tagged template."""
     is_new = node.type == "new_expression"
-    callee_node = unwrapped(field(node, "constructor" if is_new else "function"))
+    callee_node = unwrapped(callee_of(node))
     listed = node.child_by_field_name("arguments")
     if listed and listed.type == "arguments":
         arguments = array_value(scope, listed)

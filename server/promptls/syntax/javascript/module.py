@@ -78,6 +78,22 @@ class Module:
             return target
         return target._assigned_exports.value if target._assigned_exports else target.namespace
 
+    def dependencies(self) -> list[Source]:
+        """The files of code that this one imports, directly or not."""
+        reached = [self]
+        for module in reached:
+            for specifier in module._specifiers():
+                target = self.program.load(module.evaluate(specifier), module.source)
+                if isinstance(target, Module) and target not in reached:
+                    reached.append(target)
+        return [each.source for each in reached[1:]]
+
+    def _specifiers(self) -> list[Node]:
+        calls = [*self.code.calls("import"), *self.code.calls("require")]
+        statements = (each.child_by_field_name("source") for each in self.code.root.named_children)
+        arguments = (each for call in calls for each in parts(field(call, "arguments"))[:1])
+        return [*filter(None, statements), *arguments]
+
     def exported(self, name: str) -> Value:
         namespace = self.namespace
         if slot := namespace.members.get(name):

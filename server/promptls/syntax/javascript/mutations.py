@@ -80,16 +80,19 @@ class Mutations:
 
     def applied(self, variable: Variable, value: Value) -> Value:
         """`value`, less the parts of it that the code changes through this variable."""
-        if not isinstance(value, Object | Array):
+        if not self._may_change(value):
             return value
         reason = f"the code changes {code(text(variable.name))} after making it"
         return after_changes(value, self._of_variable(variable), reason)
 
     def applied_to_field(self, name: str, value: Value) -> Value:
-        if not isinstance(value, Object | Array):
+        if not self._may_change(value):
             return value
         changes = self._of_member(name)
         return after_changes(value, changes, f"the code changes {code(name)} after making it")
+
+    def _may_change(self, value: Value) -> bool:
+        return isinstance(value, Object | Array) and self._module.program.follows_changes
 
     def _uses(self, variable: Variable) -> Iterator[Node]:
         scope, declaration = variable
@@ -167,10 +170,16 @@ class Mutations:
             return NOTHING
         for name in ("name", "left", "pattern"):
             if target := parent.child_by_field_name(name):
-                if target.type in ("member_expression", "property_identifier"):
-                    return self._of_member(text(field(target, "property")))
-                return self._of_pattern(target)
+                return self._of_target(target)
         return NOTHING
+
+    def _of_target(self, target: Node) -> Changes:
+        """The changes to whatever is stored in a variable, a pattern or a member."""
+        if target.type == "subscript_expression":
+            return inside(Step.ANY, self._of_target(field(target, "object")))
+        if target.type in ("member_expression", "property_identifier"):
+            return self._of_member(text(field(target, "property")))
+        return self._of_pattern(target)
 
     def _of_pattern(self, pattern: Node) -> Changes:
         if pattern.type == "identifier":
@@ -198,10 +207,7 @@ class Mutations:
 
     def _through_visit(self, call: Node, method: str | Step) -> Changes:
         """An array method gives its items to a callback, and often to its result."""
-        callback = next(iter(parts(field(call, "arguments"))), None)
-        function = self._module.evaluate(callback) if callback else None
-        position = 1 if method == "reduce" else 0
-        if isinstance(function, Function) and self._of_parameter(function, position):
+        if self._of_callback(call, position=1 if method == "reduce" else 0):
             return ANYTHING
         result = self._of(call)
         is_item = method in ("find", "findLast", "at")
@@ -231,12 +237,37 @@ class Mutations:
             return _EVERY_ITEM
         if name in _COPYING_FUNCTIONS:
             return ANYTHING if shared_by_copy(self._of(call)) else NOTHING
-        callee = self._module.evaluate(callee_node)
+        if callee_node.type == "member_expression":
+            method = text(field(callee_node, "property"))
+            if method in _VISITING or method == "push":
+                return self._as_argument_of_array(call, method, position)
+        callee = self._function(callee_node)
         if isinstance(callee, Function):
             return self._of_parameter(callee, position)
         is_statement = call.parent is not None and call.parent.type == "expression_statement"
         is_for_effect = is_statement and position == 0 and node.type != "object"
         return ANYTHING if is_for_effect and _is_unseen_function(callee, callee_node) else NOTHING
+
+    def _as_argument_of_array(self, call: Node, method: str, position: int) -> Changes:
+        """An argument of an array method, or what a callback returns, may end up in its result."""
+        if method == "push":
+            array = field(unwrapped(field(call, "function")), "object")
+            return inside(Step.ANY, self._of_target(array))
+        changes = self._of(call)
+        if method == "reduce":
+            changes |= self._of_callback(call, position=0)
+        else:
+            changes = shared_by_copy(changes)
+        is_callback = position == 0 and method != "concat"
+        return (under(Step.RESULT, ANYTHING) if is_callback else ANYTHING) if changes else NOTHING
+
+    def _of_callback(self, call: Node, position: int) -> Changes:
+        callback = next(iter(parts(field(call, "arguments"))), None)
+        function = self._function(callback) if callback else None
+        return self._of_parameter(function, position) if isinstance(function, Function) else NOTHING
+
+    def _function(self, node: Node) -> Value:
+        return self._module.program.unchanging.module(self._module.source).evaluate(node)
 
     def _of_parameter(self, function: Function, position: int) -> Changes:
         assert isinstance(function.place, Node)

@@ -95,7 +95,11 @@ def spread_into(members: dict[str, Slot], scope: Scope, value: Value) -> Opaque 
         return value.rest
     if isinstance(value, Literal) and (not isinstance(value.value, str) or not value.value):
         return None
-    return Opaque(value.source, value.place, why_unknown(value))
+    return (
+        value
+        if isinstance(value, Opaque)
+        else Opaque(value.source, value.place, why_unknown(value))
+    )
 
 
 def in_key_order(members: dict[str, Slot]) -> dict[str, Slot]:
@@ -175,6 +179,8 @@ def members_of(scope: Scope, value: Value) -> dict[str, Slot]:
 def member(scope: Scope, owner: Value, key: str, node: Node | None = None) -> Value:
     node = node or scope.node
     if isinstance(owner, External):
+        if (owner.package, owner.name) in scope.module.program.string_enums:
+            return scope.literal(node, key)
         return External(scope.source, node, owner.package, owner, key)
     if isinstance(owner, Object):
         if slot := owner.members.get(key):

@@ -22,14 +22,14 @@ _SEARCHES_PER_INDEX = 100
 _WORD_BYTES = frozenset(
     b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$" + bytes(range(128, 256))
 )
+_RAW_ESCAPE = rb"\\(?:(\\)|u(?![\da-fA-F]{4}|\{[\da-fA-F]+\})|x(?![\da-fA-F]{2}))"
 _WORD = rb"#?[\w$\x80-\xff]+"
 
-# The grammar flags some valid types and template text, and neither changes any value.
+# The grammar flags some valid types, and types change no value.
 _HARMLESS_ERRORS = frozenset(
-    {"type_annotation", "type_arguments", "type_parameters"}
-    | {"type_alias_declaration", "interface_declaration"}
+    {"type_annotation", "type_parameters"} | {"type_alias_declaration", "interface_declaration"}
 )
-_STATEMENT_LISTS = frozenset(
+STATEMENT_LISTS = frozenset(
     {"program", "statement_block", "class_body", "switch_case", "switch_default"}
 )
 # Nodes that have the value of the expression inside them.
@@ -53,7 +53,7 @@ class Code:
             from promptls.syntax.genai_markdown import code_in_place
 
             self.data = code_in_place(source)
-        self.root = _parse(source.path, self.data).root_node
+        self.root = _parse(source.path, _without_raw_escapes(self.data)).root_node
         self._searched = 0
 
     def span(self, node: Node) -> Span:
@@ -69,11 +69,16 @@ class Code:
                 yield node
 
     def calls(self, name: str) -> Iterator[Node]:
-        """Each call of a function or method of this name."""
+        """Each call or `new` of a function or method of this name, or of what is imported by it."""
         for token in self.tokens(name):
-            parent = token.parent
-            is_method = token.type == "property_identifier"
-            if call := call_of(parent if parent and is_method else token):
+            parent = token.parent or token
+            if parent.type == "import_specifier":
+                alias = text(field(parent, "alias"))
+                is_renamed = (
+                    field(parent, "name") == token and alias.isidentifier() and alias != name
+                )
+                yield from filter(None, map(call_of, self.tokens(alias))) if is_renamed else ()
+            elif call := call_of(parent if token.type == "property_identifier" else token):
                 yield call
 
     def ancestors(self, node: Node) -> list[Node] | None:
@@ -105,11 +110,9 @@ class Code:
             faulty = [child for child in node.children if child.has_error]
             if node.is_error or not faulty:
                 statements[statement.id] = statement
-            elif node.type in _STATEMENT_LISTS:
+            elif node.type in STATEMENT_LISTS:
                 # A block with a brace missing may hold what belongs after it.
                 pending += ((child, statement if child.is_missing else child) for child in faulty)
-            elif node.type == "template_string":
-                pending += ((child, statement) for child in faulty if not _is_escape(child))
             elif node.type not in _HARMLESS_ERRORS:
                 pending += ((child, statement) for child in faulty)
         return statements
@@ -172,21 +175,26 @@ def wrapped(node: Node) -> tuple[Node, Node | None]:
 
 
 def call_of(callee: Node) -> Node | None:
-    """The call whose function is this expression."""
+    """The call, or `new`, whose function is this expression."""
     callee, call = wrapped(callee)
-    is_call = call is not None and call.type == "call_expression"
-    return call if call and is_call and field(call, "function") == callee else None
+    is_call = call is not None and call.type in ("call_expression", "new_expression")
+    return call if call and is_call and callee_of(call) == callee else None
+
+
+def callee_of(call: Node) -> Node:
+    return call.child_by_field_name("function") or field(call, "constructor")
 
 
 def callee_name(call: Node) -> Node:
     """The token that names what is called: `create` in `client.responses.create()`."""
-    callee = unwrapped(field(call, "function"))
-    return field(callee, "property")
+    return field(unwrapped(callee_of(call)), "property")
 
 
-def _is_escape(node: Node) -> bool:
-    """Whether this is text such as `\\users`, which is valid in a tagged template."""
-    return node.is_error and text(node).startswith("\\")
+def _without_raw_escapes(data: bytes) -> bytes:
+    """Text such as `C:\\users` is valid in a tagged template, but derails the grammar."""
+    if b"\\u" not in data and b"\\x" not in data:
+        return data
+    return re.sub(_RAW_ESCAPE, lambda match: match[0] if match[1] else b"\\_", data)
 
 
 @cache

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
+from functools import cached_property
 from pathlib import Path
 
 from promptls.model.finding import Malformed
@@ -16,12 +18,29 @@ from promptls.text.wording import code
 
 
 class Program:
-    def __init__(self, loader: Loader, reveal: Reveal | None = None) -> None:
+    def __init__(
+        self,
+        loader: Loader,
+        reveal: Reveal | None = None,
+        string_enums: Container[tuple[str, str]] = (),
+    ) -> None:
+        # By package and name, enums in which the value of each member is its name.
+        self.string_enums = string_enums
         self.budget = Budget()
+        self.follows_changes = True
+        self._loader = loader
         self._reveal = reveal
         self._resolver = Resolver(loader)
         self._modules: dict[Path, Module] = {}
         self._imports: dict[tuple[Path, str], Module | Value] = {}
+
+    @cached_property
+    def unchanging(self) -> Program:
+        """A twin in which nothing changes in place. It tells what a call calls, while the changes
+        to some value, on which that might rest, are still being looked for."""
+        twin = Program(self._loader)
+        twin.budget, twin._resolver, twin.follows_changes = self.budget, self._resolver, False
+        return twin
 
     def module(self, source: Source) -> Module:
         if source.path not in self._modules:
@@ -33,6 +52,9 @@ class Program:
         if isinstance(value, External) and self._reveal:
             return self._reveal(value) or value
         return value
+
+    def declared_major(self, package: str, importer: Source) -> int | None:
+        return self._resolver.declared_major(package, importer.path)
 
     def load(self, specifier: Value, importer: Source) -> Module | Value:
         """A file of code, the data of a JSON file, or a package."""

@@ -17,6 +17,7 @@ _SUFFIXES = (*_CODE_SUFFIXES, ".json")
 # TypeScript imports a file by the name that it has once compiled.
 _COMPILED_FROM = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}
 _CONFIG_NAMES = ("tsconfig.json", "jsconfig.json")
+_DEPENDENCY_LISTS = ("dependencies", "devDependencies")
 _MOST_CONFIGS = 16
 _COMMENT = r'(?s)("(?:[^"\\]|\\.)*+"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)'
 _TRAILING_COMMA = r'(?s)("(?:[^"\\]|\\.)*+"?)|,(?=\s*+[}\]])'
@@ -45,6 +46,16 @@ class Resolver:
             for path in _candidates(os.path.normpath(base), importer.suffix):
                 if source := self._loader.find(Path(path)):
                     return source
+        return None
+
+    def declared_major(self, package: str, importer: Path) -> int | None:
+        """The major version that the nearest package.json to name the package asks for."""
+        manifests = (self._loader.find(folder / "package.json") for folder in importer.parents)
+        for manifest in filter(None, manifests):
+            for needs in map(manifest.derive(_parse_config).get, _DEPENDENCY_LISTS):
+                if isinstance(needs, dict) and package in needs:
+                    match = re.match(r"[~^=v]?(\d{1,4})[^|]*$", str(needs[package]))
+                    return int(match[1]) if match else None
         return None
 
     def _aliased(self, specifier: str, folder: Path) -> Iterator[Path]:

@@ -58,6 +58,17 @@ class Scope:
     def inner(self, node: Node, arguments: Sequence[Slot] | None = None) -> Scope:
         return Scope(self.module, node, self, arguments)
 
+    def down_to(self, static: Scope | None) -> Scope:
+        """A scope somewhere inside this one, as part of this same run."""
+        blocks = []
+        while static is not None and static.node != self.node:
+            blocks.append(static.node)
+            static = static.parent
+        scope = self
+        for block in reversed(blocks):
+            scope = scope.inner(block)
+        return scope
+
     def evaluate(self, node: Node, how: Callable[[Scope, Node], Value] | None = None) -> Value:
         """All recursion passes through here, where the budget bounds it."""
         budget = self.budget
@@ -118,6 +129,5 @@ class Scope:
             value = self.evaluate(token, bound_value)
         if isinstance(value, Opaque):
             value = declared_instance(self, token) or value
-        values[name] = value  # Finding what changes it may evaluate the very same name.
         values[name] = mutations.applied(variable, value)
         return values[name]

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeAlias
 
+from tree_sitter import Node
+
 from promptls.model.origin import Notation, Origin
 from promptls.model.traced import Traced
 from promptls.model.values import IrregularObject, Json, Step, Unknown
@@ -12,6 +14,7 @@ from promptls.syntax.javascript.values import (
     UNDEFINED,
     Array,
     External,
+    Function,
     Literal,
     Object,
     Opaque,
@@ -20,6 +23,7 @@ from promptls.syntax.javascript.values import (
     why_unknown,
 )
 from promptls.text.limits import MAX_EXPANDED_VALUES, MAX_NESTING
+from promptls.text.source import Span
 
 # Gives the JSON that an external value stands for, or None if it is unknown.
 Convert: TypeAlias = Callable[[External], Traced | Unknown | None]
@@ -62,6 +66,10 @@ def from_traced(data: Traced) -> Value:
     return convert(data)
 
 
+def _is_left_out(member: Value) -> bool:
+    return member.value is UNDEFINED if isinstance(member, Literal) else type(member) is Function
+
+
 class _TooLarge(Exception):
     pass
 
@@ -94,7 +102,7 @@ class _Conversion:
         members = {}
         for key, slot in value.members.items():
             member = slot.value
-            if not isinstance(member, Literal) or member.value is not UNDEFINED:
+            if not _is_left_out(member):
                 members[key] = self.to_json(member, depth + 1)
         if value.rest is None and not value.repeated_keys:
             return members
@@ -119,20 +127,19 @@ class _Conversion:
         place = self._converted.get(value) or value.place
         if isinstance(place, Traced):
             return _DataOrigin(place, slot)
-        return _ValueOrigin(self, slot, is_spelled_out=place.type in _SPELLED_OUT)
+        return _ValueOrigin(self, slot, place)
 
 
 class _ValueOrigin(Origin):
     __slots__ = ("_conversion", "_value")
 
-    def __init__(self, conversion: _Conversion, slot: Slot, is_spelled_out: bool) -> None:
+    def __init__(self, conversion: _Conversion, slot: Slot, place: Node) -> None:
         value = slot.value
+        is_spelled_out = place.type in _SPELLED_OUT and not isinstance(value, Opaque)
         notation = Notation.JAVASCRIPT if is_spelled_out else Notation.DERIVED
         # What is unknown is reported where it is used, not in the file that lost track of it.
         span = slot.use if isinstance(value, Opaque) else value.span
-        super().__init__(span, notation, key=slot.key, use=slot.use, syntax=value.place)
-        if isinstance(value, Opaque):
-            self.notation = Notation.DERIVED
+        super().__init__(span, notation, key=slot.key, use=slot.use, syntax=place)
         self._conversion = conversion
         self._value = value
 
@@ -159,3 +166,6 @@ class _DataOrigin(Origin):
     def member(self, step: Step) -> Origin | None:
         part = self._data.get(step)
         return _DataOrigin(part) if part else None
+
+    def optional_by(self) -> Span | None:
+        return self._data.origin.optional_by()

@@ -1,0 +1,27 @@
+"""GenAIScript files: `*.genai.{js,mjs,ts,mts,md}`.
+
+Every request is built by `hosts.genaiscript`, as those of a run are, so that the two agree.
+"""
+
+from promptls.model.request import Reading
+from promptls.readers.genaiscript.mentions import Mentions
+from promptls.readers.genaiscript.script import Script
+from promptls.text.files import Loader
+from promptls.text.source import Source, Span
+
+
+def read(source: Source, loader: Loader) -> Reading:
+    script = Script(source, loader)
+    mentions = Mentions(script)
+
+    def referent(offset: int) -> tuple[Span, Span] | None:
+        return mentions.referent(offset) or script.file.referent(offset)
+
+    return Reading(
+        sorted(script.requests, key=lambda request: request.site.start),
+        [*script.findings, *mentions.findings(), *script.file.lost_schemas()],
+        runnable=script.start,
+        referent=referent,
+        garbled=script.file.code.garbled,
+        choices=script.choices,
+    )

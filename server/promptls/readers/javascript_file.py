@@ -1,0 +1,137 @@
+"""A file of JavaScript or TypeScript, as both of its readers see it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Iterator
+
+from tree_sitter import Node
+
+from promptls.model.finding import Finding, Severity
+from promptls.model.traced import Traced
+from promptls.syntax.javascript.objects import array_value
+from promptls.syntax.javascript.parsing import callee_name, callee_of, field
+from promptls.syntax.javascript.program import Program
+from promptls.syntax.javascript.primitives import is_nullish, truth
+from promptls.syntax.javascript.scope import Scope
+from promptls.syntax.javascript.tracing import to_traced
+from promptls.syntax.javascript.values import Array, Either, Literal, Object, Slot, Value
+from promptls.syntax.zod.chains import Zod
+from promptls.text.files import Loader
+from promptls.text.source import Source, Span
+
+_NAMES = ("identifier", "shorthand_property_identifier", "shorthand_property_identifier_pattern")
+_SCHEMA_WORDS = r"(?:def|response|input)Schema|defTool|response_format|(?:json|input)_schema"
+_MOST_ALTERNATIVES = 32
+
+
+class JavaScriptFile:
+    def __init__(self, source: Source, loader: Loader, string_enums: Container[tuple[str, str]] = ()) -> None:
+        self.source = source
+        self.zod = Zod(loader)
+        self.module = Program(loader, self.zod.reveal, string_enums).module(source)
+        self.code = self.module.code
+        # Expressions that stand for a schema without holding it, and where that schema is.
+        self.stand_ins: dict[Span, Span] = {}
+
+    def site(self, call: Node) -> Span:
+        return self.code.span(callee_name(call))
+
+    def callee(self, call: Node) -> Value:
+        return self.module.evaluate(callee_of(call))
+
+    def calls(self, *names: str) -> list[Node]:
+        """In the order of the file."""
+        found = {call for name in names for call in self.code.calls(name)}
+        return sorted(found, key=lambda call: call.byte_range)
+
+    def constructions(self) -> list[Node]:
+        parents = (keyword.parent for keyword in self.code.tokens("new"))
+        return [each for each in parents if each and each.type == "new_expression"]
+
+    def arguments(self, call: Node, scope: Scope | None = None) -> list[Slot]:
+        listed, scope = field(call, "arguments"), scope or self.module.scope_at(call)
+        if scope is None or listed.type != "arguments":
+            return []
+        arguments = scope.evaluate(listed, array_value)
+        return arguments.items if isinstance(arguments, Array) else [Slot.of(arguments)]
+
+    def trace(self, slot: Slot) -> Traced:
+        """The value as JSON, with any Zod schema in it converted."""
+        return to_traced(slot, self.zod.convert)
+
+    def lost_schemas(self) -> Iterator[Finding]:
+        """Code that did not parse may have held a schema, of which no reader finds any trace."""
+        for span in self.code.garbled:
+            if re.search(_SCHEMA_WORDS, span.text):
+                message = "This cannot be checked because the code here does not parse"
+                yield Finding("unresolved-schema", Severity.INFO, message, span.first_line())
+
+    def referent(self, offset: int) -> tuple[Span, Span] | None:
+        """The name at `offset`, and the text that defines its value."""
+        for start in (offset, offset - 1):
+            token = self.code.root.descendant_for_byte_range(max(start, 0), start + 1)
+            if token and (expression := _named_by(token)):
+                definition = self.module.evaluate(expression).span
+                return self.code.span(token), self.stand_ins.get(definition, definition)
+        return None
+
+
+def only(slot: Slot, keys: Container[str]) -> Slot:
+    """An object less its other members, which are then never evaluated."""
+    value = slot.value
+    if not isinstance(value, Object):
+        return slot
+    members = {key: member for key, member in value.members.items() if key in keys}
+    return Slot.of(Object(value.source, value.place, members, value.rest), slot)
+
+
+def member_at(slot: Slot | None, *path: str) -> Slot | None:
+    """A member that is there, and is neither null nor undefined."""
+    for key in path:
+        value = slot.value if slot else None
+        slot = value.members.get(key) if isinstance(value, Object) else None
+    return None if slot is None or is_nullish(slot.value) else slot
+
+
+def alternatives(slot: Slot | None) -> Iterator[Slot]:
+    """The values that undecided conditions choose between, less those that mean "none"."""
+    pending = [slot] if slot else []
+    for _ in range(_MOST_ALTERNATIVES):
+        if not pending:
+            break
+        slot = pending.pop()
+        value = slot.value
+        if isinstance(value, Either):
+            pending += reversed(value.branches)
+        elif truth(value) is not False:
+            yield slot
+
+
+def members_at(options: Slot | None, key: str) -> Iterator[Slot]:
+    """Each value that an option may have, also by way of `...(condition && { key: … })`."""
+    for each in alternatives(options):
+        spread = each.value.rest if isinstance(each.value, Object) else None
+        for holder in (each, *alternatives(spread and Slot.of(spread))):
+            yield from alternatives(member_at(holder, key))
+
+
+def items_in(slot: Slot | None) -> list[Slot]:
+    """The items of each array that it may be."""
+    arrays = (each.value for each in alternatives(slot))
+    return [item for each in arrays if isinstance(each, Array) for item in each.items]
+
+
+def string_in(slot: Slot | None) -> str | None:
+    value = slot.value if slot else None
+    return value.value if isinstance(value, Literal) and isinstance(value.value, str) else None
+
+
+def _named_by(token: Node) -> Node | None:
+    """The expression whose value a token names."""
+    parent = token.parent
+    if parent and parent.type == "import_specifier":
+        return parent.child_by_field_name("alias") or token
+    if parent and parent.type == "member_expression" and token.type == "property_identifier":
+        return parent
+    return token if token.type in _NAMES else None
