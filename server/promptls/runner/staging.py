@@ -89,9 +89,7 @@ class Staging:
         # With a slash in front, `a.json` does not stand for every file of that name.
         patterns = ["/" + pattern.removeprefix("./").lstrip("/") for pattern in output.patterns]
         try:
-            return Globs(each for one in patterns for each in _choices(one)).match(
-                path, self._project
-            )
+            return Globs(patterns).match(path, self._project)
         except ValueError as error:
             raise RunError(f"A file output has a malformed pattern: {error}") from None
 
@@ -128,11 +126,3 @@ def _copy_name(relative: Path) -> str:
     """A copy of `.git/config` must not make the run folder a repository."""
     parts = (re.sub(rf"^\.|{_AMBIGUOUS_NAME}", "_", part) for part in relative.parts)
     return "/".join(parts)
-
-
-def _choices(pattern: str) -> list[str]:
-    """`*.{json,yaml}` as two patterns. Only the first braces are read so."""
-    braces = re.search(r"\{([^{}]*,[^{}]*)\}", pattern)
-    if braces is None:
-        return [pattern]
-    return [pattern.replace(braces[0], choice, 1) for choice in braces[1].split(",")]

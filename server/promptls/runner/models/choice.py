@@ -8,7 +8,7 @@ from promptls.runner.conversation import ModelOptions
 from promptls.runner.environment import Environment
 from promptls.runner.models.providers import ALIASES, PROVIDERS, Provider
 from promptls.runner.source import RunError
-from promptls.text.wording import code, did_you_mean, listed
+from promptls.text.wording import closest, code, listed
 
 _NO_MODEL = """No model is set up. Any one of these will do:
   - With no key: install `promptls[local]` and pass `--model local`, which downloads 700 MB once
@@ -59,9 +59,12 @@ class Chooser(NamedTuple):
         return options.aliases.get(alias) or (variable.value if variable else None)
 
     def _default(self, alias: str, options: ModelOptions) -> str | None:
-        """Whoever names one model, and no other, means it for every alias."""
-        if alias != "large" and self._meaning("large", options):
-            return ALIASES[alias]
+        """Whoever names a model for `large`, and no other, means it for `small` too."""
+        broader = ALIASES[alias]
+        while broader and not self._meaning(broader, options):
+            broader = ALIASES[broader]
+        if broader:
+            return broader
         return None if options.provider and not self.flag else self.settings.model
 
     def _parse(self, name: str, options: ModelOptions) -> Model:
@@ -95,11 +98,12 @@ def _named(name: str) -> Provider:
         return PROVIDERS[name]
     if name == "github":
         raise RunError("GitHub Models has been retired. Choose another model with `--model`")
-    advice = did_you_mean(name, PROVIDERS) or (
-        f". A model id starts with {listed(list(PROVIDERS), 'or')}. For any other server with"
-        " OpenAI's API, set OPENAI_BASE_URL and use `openai:NAME`"
+    if meant := closest(name, PROVIDERS):
+        raise RunError(f"Unknown provider {code(name)}. Did you mean {code(meant)}?")
+    raise RunError(
+        f"Unknown provider {code(name)}. A model id starts with {listed(list(PROVIDERS), 'or')}."
+        " For any other server with OpenAI's API, set OPENAI_BASE_URL and use `openai:NAME`"
     )
-    raise RunError(f"Unknown provider {code(name)}{advice}")
 
 
 def _by_alias(provider: Provider, alias: str | None) -> str:

@@ -135,6 +135,6 @@ def _client(sdk: Any, endpoint: Endpoint) -> Any:
         timeout=sdk.Timeout(None, connect=_CONNECT_SECONDS),
         # Retries are ours, since the SDKs do not retry a stream that breaks.
         max_retries=0,
-        # A redirect would carry `api-key` and `x-api-key` to another host.
+        # A redirect would carry `api-key` and custom headers to another host.
         http_client=sdk.DefaultAsyncHttpxClient(follow_redirects=False),
     )

@@ -48,7 +48,7 @@ def in_fence(fence: Fence, notation: str) -> Json:
     # JSON shows by itself whether it is whole. YAML that was cut off looks like less YAML.
     if not fence.is_closed and notation != "json":
         raise Unreadable("The code fence is not closed")
-    return parse(fence.content, notation)
+    return parse(fence.content if fence.is_closed else fence.content.rstrip("`\n "), notation)
 
 
 def in_prose(text: str) -> list[Json]:

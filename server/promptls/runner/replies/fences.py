@@ -39,17 +39,27 @@ def _read_fence(opening: re.Match[str], lines: Iterator[str], label: str) -> Fen
     first_word = next(iter(info.split()), "")
     language = "" if "=" in first_word else first_word.lower()
     arguments = {key.lower(): "".join(values) for key, *values in _ARGUMENT.findall(info)}
-    content = []
-    is_closed = False
+    content, is_closed = _read_content(lines, marks, indent, language)
+    return Fence(language, content, arguments, label, is_closed)
+
+
+def _read_content(lines: Iterator[str], marks: str, indent: int, language: str) -> tuple[str, bool]:
+    content: list[str] = []
+    # Indented marks belong to a YAML string.
+    deepest = indent if language in ("yaml", "yml") else indent + 3
+    # Models put fences within fences without lengthening the outer marks.
+    inner_fences = 0
     for line in lines:
         depth = len(line) - len(line.lstrip(" "))
-        bare = line.strip()
-        # Deeper marks belong to the content, as in a YAML string that holds Markdown.
-        is_level = depth <= indent or (depth < indent + 4 and language not in ("yaml", "yml"))
-        if is_closed := is_level and bare.startswith(marks) and not bare.strip(marks[0]):
-            break
+        if depth <= deepest and line.startswith(marks, depth):
+            if line.strip().strip(marks[0]):
+                inner_fences += bool(_OPENING.fullmatch(line))
+            elif inner_fences:
+                inner_fences -= 1
+            else:
+                return "\n".join(content), True
         content.append(line[min(indent, depth) :])
-    return Fence(language, "\n".join(content), arguments, label, is_closed)
+    return "\n".join(content), False
 
 
 def _label(prose: list[str]) -> str:

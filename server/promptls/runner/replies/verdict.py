@@ -16,6 +16,7 @@ from promptls.runner.replies.data import Unreadable
 from promptls.runner.validation.client import Validator, flaws
 from promptls.text.wording import code, listed
 
+_MOST_FENCES = 1000
 # The file output that takes a file, by the name that the model gave it.
 OutputFor = Callable[[str], FileOutput | None]
 
@@ -44,6 +45,9 @@ class Verdict:
 
     async def reach(self) -> Verdict:
         response = self._conversation.response
+        if len(self.fences) > _MOST_FENCES:
+            self.failures.append(Failure(f"The reply has more than {_MOST_FENCES:,} code fences"))
+            return self
         unclaimed = [fence for fence in self.fences if not await self._judge_if_claimed(fence)]
         is_answered = bool(self.frames or self.failures)
         if response:
@@ -61,8 +65,9 @@ class Verdict:
         """Whether the fence's tag, or its file, ties it to a schema."""
         name = fences.file_name(fence)
         output = self._output_for(name) if name else None
-        if name and not fence.is_closed:
-            self.failures.append(Failure(f"The code fence of {code(name)} is not closed"))
+        if name and self._may_be_partial(fence, name):
+            advice = "Close its code fence, and make that longer than any fence within it"
+            self.failures.append(Failure(f"It is not clear where {code(name)} ends. {advice}"))
             return True
         if name:
             self.files[name] = fence.content + "\n"
@@ -77,6 +82,13 @@ class Verdict:
         if output and not schemas and name and data.notation_of(_extension(name)):
             await self._judge_fence(fence, None)
         return bool(schemas)
+
+    def _may_be_partial(self, fence: Fence, name: str) -> bool:
+        """A bare fence within Markdown ends the file early, and the rest is another bare fence."""
+        if _extension(name) not in ("md", "mdx") or "```" in fence.content:
+            return not fence.is_closed
+        later = self.fences[self.fences.index(fence) + 1 :][:1]
+        return not fence.is_closed or any(not (each.language or each.label) for each in later)
 
     async def _judge_untagged(self, unclaimed: list[Fence]) -> None:
         schema, *others = self._named.values()

@@ -1,0 +1,102 @@
+"""Files enter the project only when they are valid and were asked for."""
+
+import json
+
+import pytest
+
+from support.scripts import CITY, HELLO, LYON
+
+OUTPUT = f"""{CITY}
+    defFileOutput("out/*.json", "The city", {{ schema: defSchema("CITY", city) }})
+    $`Save a city.`
+"""
+
+
+def file(name, content=LYON):
+    return f"File {name}:\n```\n{content}\n```\n"
+
+
+def test_a_proposed_file_is_held_back_until_edits_are_applied(project):
+    ran = project.run(HELLO, file("./new/city.json"))
+    assert "Held back new/city.json: pass `--apply-edits`" in ran.stderr
+    assert (project.last_run / "files/new/city.json").read_text() == LYON + "\n"
+    assert not (project.folder / "new").exists()
+    assert (
+        "Wrote new/city.json"
+        in project.run(HELLO, file("new/city.json"), flags=["--apply-edits"]).stderr
+    )
+    assert (project.folder / "new/city.json").read_text() == LYON + "\n"
+
+
+def test_a_file_output_is_repaired_and_then_written_with_no_flag(project):
+    ran = project.run(OUTPUT, file("out/a.json", "{}"), file("out/a.json") + file("b.txt"))
+    assert "in `out/a.json`" in ran.requests[1].texts("user")[-1]
+    assert json.loads((project.folder / "out/a.json").read_text()) == ran.data
+    assert not (project.folder / "b.txt").exists()
+
+
+def test_a_file_that_stays_invalid_fails_the_run_and_replaces_nothing(project):
+    before = project.write("out/a.json", "before")
+    ran = project.run(OUTPUT, file("out/a.json", "{}") + file("b.txt"), flags=["--apply-edits"])
+    assert (ran.exit, before.read_text()) == (1, "before")
+    assert not (project.folder / "b.txt").exists()
+
+
+def test_a_json_output_needs_no_schema_but_must_be_json(project):
+    script = f'defFileOutput("a.json", "Anything");{HELLO}'
+    ran = project.run(script, file("a.json", "{oops"), file("a.json") + file("deep/a.json"))
+    assert len(ran.requests) == 2
+    assert (project.folder / "a.json").read_text() == LYON + "\n"
+    assert not (project.folder / "deep").exists()
+
+
+def test_some_places_are_never_written(project):
+    outside = project.folder.parent / "outside"
+    outside.mkdir()
+    (project.folder / ".git").mkdir()
+    (project.folder / "away").symlink_to(outside)
+    (project.folder / "innocent").symlink_to(project.folder / ".git")
+    names = [
+        "../outside/a",
+        outside / "a",
+        "away/a",
+        "innocent/config",
+        ".git/config",
+        r"b\..\.env",
+    ]
+    names += ["b/.hidden", "promptls.toml", "b/PyProject.toml", "GIT~1/config", "promptls.toml."]
+    script = f'defFileOutput("**", "Anything");{HELLO}'
+    flags = ["--apply-edits", "--output-format", "events"]
+    outcome = project.run(script, "".join(map(file, names)), flags=flags).events[-1]
+    assert (outcome["written"], len(outcome["held_back"])) == ([], len(names) - 1)
+    assert list(outside.iterdir()) == list((project.folder / ".git").iterdir()) == []
+    assert not list(project.last_run.rglob(".*"))
+
+
+@pytest.mark.parametrize(
+    ("flags", "ending", "is_written"),
+    [([], "", False), (["--apply-edits"], "", True), (["--apply-edits"], "throw Error()", False)],
+)
+def test_a_scripts_own_file_needs_the_flag_and_a_good_end(project, flags, ending, is_written):
+    script = f"""
+        defFileOutput("*.txt", "Only the model's files")
+        await workspace.writeText("note.txt", "mine")
+        console.log("read back", (await workspace.readText("note.txt")).content)
+        {ending}
+    """
+    assert "read back mine" in project.run(script, flags=flags).stderr
+    assert (project.folder / "note.txt").exists() == is_written
+    assert (project.last_run / "files/note.txt").read_text() == "mine"
+
+
+def test_merges_and_processors_shape_what_is_written(project):
+    project.write("log.txt", "old\n")
+    script = f"""
+        defFileMerge((name, label, before, generated) => before + generated)
+        defOutputProcessor(({{ text }}) => ({{ text: "done", files: {{ "raw.txt": text }} }}))
+        {HELLO}
+    """
+    reply = file("log.txt", "new")
+    assert project.run(script, reply, flags=["--apply-edits"]).stdout == "done\n"
+    assert (project.folder / "log.txt").read_text() == "old\nnew\n"
+    assert (project.folder / "raw.txt").read_text() == reply
