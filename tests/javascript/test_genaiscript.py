@@ -19,7 +19,8 @@ def test_every_call_that_takes_a_schema():
         const city = {CITY}
         script({{ responseSchema: city }})
         const name = defSchema("CITY", city)
-        await runPrompt((_) => _.defSchema("INNER", city), {{ responseType: "json", responseSchema: city }})
+        await runPrompt((_) => _.defSchema("INNER", city),
+          {{ responseType: "json", responseSchema: city }})
         await prompt`Go`.options({{ responseType: "json_object", responseSchema: city }})
         defTool("visit", "Visits", {{ name: "" }}, () => 1)
         env.generator.defTool({{ spec: {{ name: "leave", parameters: city }}, impl() {{}} }})
@@ -159,7 +160,7 @@ def test_broken_code_hides_nothing_elsewhere():
         const half = { type: "object", properties: { a: { type: } }, required: ["a"] }
         defSchema("HALF", half)
         $`Look in C:\\users`
-        defSchema("WHOLE", { type: "objekt" })
+        defSchema("WHOLE", { type: "objekt", properties: { a: { type: "string" } } })
     """)
     errors = [each.span.text for each in report.findings if each.severity != "info"]
     assert errors == ['"objekt"']

@@ -39,6 +39,15 @@ FORMATS = (
         ),
     ),
     Format(
+        "javascript_sdk",
+        (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"),
+        # An SDK's package, or a call on a client that another file made.
+        (
+            *(b"openai", b"anthropic", b"google/genai", b"ai-inference", b'"ai"', b"'ai'"),
+            *(b"_schema", b"completions", b"responses.", b"messages.", b"generateContent"),
+        ),
+    ),
+    Format(
         "data_file",
         (".json", ".yaml", ".yml"),
         (b"properties", b"schema", b"Schema", b"items", b"parameters", b"object"),

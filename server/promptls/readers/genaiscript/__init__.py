@@ -6,6 +6,7 @@ Every request is built by `hosts.genaiscript`, as those of a run are, so that th
 from promptls.model.request import Reading
 from promptls.readers.genaiscript.mentions import Mentions
 from promptls.readers.genaiscript.script import Script
+from promptls.syntax.references import bundle
 from promptls.text.files import Loader
 from promptls.text.source import Source, Span
 
@@ -17,8 +18,12 @@ def read(source: Source, loader: Loader) -> Reading:
     def referent(offset: int) -> tuple[Span, Span] | None:
         return mentions.referent(offset) or script.file.referent(offset)
 
+    requests = script.requests
+    if any(b"$ref" in each.data for each in (source, *loader.seen.values()) if each):
+        # A run inlines what a `$ref` names in another file.
+        requests = [each._replace(schema=bundle(each.schema, loader)) for each in requests]
     return Reading(
-        sorted(script.requests, key=lambda request: request.site.start),
+        sorted(requests, key=lambda request: request.site.start),
         [*script.findings, *mentions.findings(), *script.file.lost_schemas()],
         runnable=script.start,
         referent=referent,

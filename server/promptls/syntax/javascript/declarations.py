@@ -41,9 +41,11 @@ def declared_in(scope: Node, code: Code) -> dict[str, list[Node]]:
     """The tokens that declare each name. `var` can declare one more than once."""
     table: dict[str, list[Node]] = {}
     for name in _declared_names(scope, code):
-        tokens = table.setdefault(text(name), [])
-        if name not in tokens[:2]:
-            tokens.append(name)
+        key = text(name)
+        if key not in table:
+            table[key] = [name]
+        elif name != table[key][0]:
+            table[key].append(name)
     return table
 
 

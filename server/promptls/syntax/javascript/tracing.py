@@ -92,7 +92,8 @@ class _Conversion:
             converted = self._converted.get(value) or self._convert(value)
             if isinstance(converted, Traced):
                 self._converted[value] = converted
-                self._measure(converted.value, depth)
+                if depth > 1:
+                    self._measure(converted.value, depth)
                 return converted.value
             if converted is not None:
                 return converted
@@ -110,10 +111,12 @@ class _Conversion:
         return IrregularObject(members, rest, tuple(k for k in value.repeated_keys if k in members))
 
     def _measure(self, value: Json, depth: int) -> None:
-        if isinstance(value, dict | list):
-            self._make_room(len(value), depth)
-            for part in value.values() if isinstance(value, dict) else value:
-                self._measure(part, depth + 1)
+        """Counts data that was traced elsewhere as part of the value around it."""
+        level = [value]
+        while level := [each for each in level if isinstance(each, (dict, list))]:
+            level = [part for e in level for part in (e.values() if isinstance(e, dict) else e)]
+            self._make_room(len(level), depth)
+            depth += 1
 
     def _make_room(self, count: int, depth: int) -> None:
         self._room -= count

@@ -1,0 +1,96 @@
+"""The request bodies of OpenAI, Azure, Anthropic and Google, as their SDKs take them."""
+
+from __future__ import annotations
+
+from promptls.model.finding import Finding, Severity
+from promptls.model.request import Request, Role
+from promptls.model.traced import Traced
+from promptls.model.values import lacks
+from promptls.readers import wire
+from promptls.readers.javascript_file import (
+    JavaScriptFile,
+    items_in,
+    member_at,
+    members_at,
+    only,
+    string_in,
+)
+from promptls.readers.javascript_sdk import helpers
+from promptls.readers.javascript_sdk.shapes import Shapes
+from promptls.readers.wire import Call, Found
+from promptls.syntax.javascript.values import Slot
+
+_FORMAT_KEYS = ("response_format", "output_format")
+_FORMAT_HOLDERS = ("text", "output_config")
+_TOOL_KEYS = ("tools", "functions")
+_DECLARATION_KEYS = ("name", "description", "parameters", "parametersJsonSchema")
+
+
+class Bodies:
+    def __init__(self, file: JavaScriptFile, shapes: Shapes) -> None:
+        self._file = file
+        self._shapes = shapes
+
+    def read(self, body: Slot, call: Call) -> Found:
+        """One member at a time, since a condition may choose between several values of each."""
+        call = call.with_model(string_in(member_at(body, "model")))
+        for key in (*_FORMAT_KEYS, *_FORMAT_HOLDERS, *_TOOL_KEYS):
+            for index, option in enumerate(members_at(body, key)):
+                # Two lists of tools that are never sent together may share names.
+                own = call._replace(site=option.use) if index and key in _TOOL_KEYS else call
+                yield from self._read_member(key, option, own)
+
+    def read_parsed_chat(self, body: Slot, call: Call) -> Found:
+        for found in self.read(body, call):
+            yield found
+            tool = (
+                found.envelope if isinstance(found, Request) and found.role is Role.TOOL else None
+            )
+            if tool and (lacks(tool.value, "strict") or tool.value.get("strict") is False):
+                message = (
+                    "`parse` throws on a tool that is not strict. Set `strict`, or call `create`"
+                )
+                subject = tool.get("strict") or tool.get("name") or tool
+                yield Finding.on(subject, "helper-throws", Severity.ERROR, message)
+
+    def read_tool_runner(self, body: Slot, call: Call) -> Found:
+        """`runTools` names a tool after its callback, if it has no name."""
+        for found in self.read(body, call):
+            is_nameless = isinstance(found, Request) and found.role is Role.TOOL and not found.name
+            yield (
+                found._replace(envelope=None)
+                if isinstance(found, Request) and is_nameless
+                else found
+            )
+
+    def read_azure_post(self, options: Slot, call: Call) -> Found:
+        if body := member_at(options, "body"):
+            yield from self.read(body, call)
+
+    def read_google(self, parameters: Slot, call: Call) -> Found:
+        call = call.with_model(string_in(member_at(parameters, "model")))
+        for config in members_at(parameters, "config"):
+            for key in ("responseJsonSchema", "responseSchema"):
+                for schema in members_at(config, key):
+                    yield from wire.read_gemini_config(
+                        self._google_holder(key, schema, config), call
+                    )
+            for tool in items_in(member_at(config, "tools")):
+                for declaration in items_in(member_at(tool, "functionDeclarations")):
+                    yield from self._read_declaration(declaration, call)
+
+    def _read_member(self, key: str, slot: Slot, call: Call) -> Found:
+        if key in _FORMAT_HOLDERS:
+            slot = only(slot, ["format"])
+        member = self._shapes.trace(slot)
+        yield from wire.read_body(member.derived({key: member}), call)
+
+    def _read_declaration(self, declaration: Slot, call: Call) -> Found:
+        tool = self._shapes.trace(declaration, _DECLARATION_KEYS)
+        if schema := member_at(declaration, "parameters"):
+            tool = tool.changed({"parameters": helpers.google_schema(self._file.zod, schema)})
+        yield from wire.read_tool(tool, call._replace(is_openapi=True))
+
+    def _google_holder(self, key: str, schema: Slot, config: Slot) -> Traced:
+        convert = helpers.google_schema if key == "responseSchema" else helpers.plain
+        return self._shapes.trace(config, ()).derived({key: convert(self._file.zod, schema)})

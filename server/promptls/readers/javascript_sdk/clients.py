@@ -1,0 +1,98 @@
+"""Which provider a client, or a model of the Vercel AI SDK, sends to."""
+
+from __future__ import annotations
+
+from promptls.model.request import OTHER_PROVIDER
+from promptls.readers.javascript_file import member_at, string_in
+from promptls.readers.servers import provider_at
+from promptls.readers.wire import Call
+from promptls.syntax.javascript.values import Either, External, Object, Slot, Value
+
+GOOGLE = "@google/genai"
+AZURE_INFERENCE = "@azure-rest/ai-inference"
+_VERCEL_PROVIDERS = {
+    "openai": "openai",
+    "azure": "azure",
+    "anthropic": "anthropic",
+    "google": "gemini",
+    "google-vertex": "gemini",
+    "google-vertex/edge": "gemini",
+    "google-vertex/anthropic": "anthropic",
+}
+
+
+def is_from(value: Value, package: str) -> bool:
+    """Whether it comes from the package, or from a path inside it."""
+    return isinstance(value, External) and f"{value.package}/".startswith(f"{package}/")
+
+
+def is_from_anthropic(value: Value) -> bool:
+    """Its clients for Bedrock, Vertex and Foundry are packages of their own."""
+    return is_from(value, "@anthropic-ai")
+
+
+def provider_of_client(value: Value) -> str | None:
+    """For any chain that starts at an SDK's client, such as `client.chat.completions`."""
+    if not isinstance(value, External) or not value.package:
+        return None
+    if is_from_anthropic(value):
+        return "anthropic"
+    if is_from(value, GOOGLE):
+        return "gemini"
+    if is_from(value, AZURE_INFERENCE) or is_from(value, "@azure"):
+        return "azure"
+    client = next((link for link in value.chain() if link.arguments is not None), None)
+    if client is None:
+        return None  # An import of the project's own, under an alias that could not be resolved.
+    if not is_from(value, "openai"):
+        # A function that wraps a client, as tracing libraries have, keeps its provider.
+        wrapped = next(iter(client.arguments or ()), None)
+        is_wrapper = wrapped and isinstance(wrapped.value, External) and wrapped.value.is_new
+        return provider_of_client(wrapped.value) if wrapped and is_wrapper else OTHER_PROVIDER
+    if client.name == "AzureOpenAI":
+        return "azure"
+    return _at_base_url(client) if client.name in ("OpenAI", "default", "") else OTHER_PROVIDER
+
+
+def with_vercel_model(call: Call, model: Slot | None) -> Call:
+    """`model` is such as `openai("gpt-5")`, or `"openai/gpt-5"` for Vercel's gateway."""
+    value = model.value if model else None
+    if isinstance(value, Either):
+        calls = {with_vercel_model(call, branch) for branch in value.branches}
+        providers = {each.provider for each in calls}
+        return call._replace(provider=providers.pop() if len(providers) == 1 else None)
+    if isinstance(value, External) and value.name == "wrapLanguageModel" and value.arguments:
+        return with_vercel_model(call, member_at(value.arguments[0], "model"))
+    if not isinstance(value, External) or not value.package:
+        return _by_gateway_id(call, string_in(model))
+    name = string_in(value.arguments[0]) if value.arguments else None
+    if value.package in ("ai", "@ai-sdk/gateway"):
+        return _by_gateway_id(call, name)
+    if value.package.startswith(("@/", "~", "#")):
+        return call
+    provider: str | None = _VERCEL_PROVIDERS.get(
+        value.package.removeprefix("@ai-sdk/"), OTHER_PROVIDER
+    )
+    if provider == "openai" and (factory := value.chain()[0]).name == "createOpenAI":
+        provider = _at_base_url(factory)
+    return call._replace(provider=provider, is_responses_api=value.name != "chat").with_model(name)
+
+
+def _by_gateway_id(call: Call, model_id: str | None) -> Call:
+    if model_id is None:
+        return call
+    maker, _, name = model_id.replace(":", "/", 1).partition("/")
+    provider = _VERCEL_PROVIDERS.get(maker, OTHER_PROVIDER)
+    return call._replace(provider=provider, is_responses_api=True).with_model(name)
+
+
+def _at_base_url(client: External) -> str | None:
+    options = next(iter(client.arguments or ()), None)
+    if options is None:
+        return "openai"
+    if url := member_at(options, "baseURL"):
+        address = string_in(url)
+        provider = None if address is None else provider_at(address)
+        # Anthropic's compatible endpoint ignores response formats and `strict`.
+        return OTHER_PROVIDER if provider == "anthropic" else provider
+    return "openai" if isinstance(options.value, Object) and not options.value.rest else None

@@ -1,0 +1,149 @@
+"""Helper calls and definitions that are meant to be sent, though no visible call sends them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from tree_sitter import Node
+
+from promptls.model.finding import Finding
+from promptls.model.request import Request
+from promptls.model.values import Unknown
+from promptls.readers import wire
+from promptls.readers.javascript_file import JavaScriptFile, member_at, string_in
+from promptls.readers.javascript_sdk import shapes, vercel
+from promptls.readers.javascript_sdk.bodies import Bodies
+from promptls.readers.javascript_sdk.clients import is_from, provider_of_client
+from promptls.readers.servers import provider_at
+from promptls.readers.wire import Call, Found
+from promptls.syntax.javascript.parsing import field
+from promptls.syntax.javascript.values import External, Slot
+
+_HELPERS = (
+    *(*shapes.OPENAI_FORMATS, *shapes.OPENAI_TOOLS),
+    *(*shapes.ANTHROPIC_FORMATS, *shapes.ANTHROPIC_TOOLS),
+)
+_AZURE_DEFINITION = "ChatCompletionsResponseFormatJsonSchemaDefinition"
+_TYPED = ("variable_declarator", "as_expression", "satisfies_expression", "public_field_definition")
+
+
+class Definitions:
+    def __init__(
+        self, file: JavaScriptFile, shapes: shapes.Shapes, bodies: Bodies, vercel: vercel.Vercel
+    ) -> None:
+        self._file = file
+        self._shapes = shapes
+        self._bodies = bodies
+        self._vercel = vercel
+
+    @cached_property
+    def usual_provider(self) -> str | None:
+        """The provider of OpenAI's API, if all that the file has for calling it agrees on one."""
+        file = self._file
+        clients = [file.module.evaluate(each) for each in file.constructions()]
+        providers = {provider_of_client(each) for each in clients if is_from(each, "openai")}
+        for call in file.calls("create", "parse", "stream"):
+            callee = file.callee(call)
+            resource = callee.target.name if isinstance(callee, External) and callee.target else ""
+            if resource in ("completions", "responses"):
+                providers.add(provider_of_client(callee))
+        for call in file.calls("fetch"):
+            url = string_in(next(iter(file.arguments(call)), None)) or ""
+            if url.partition("?")[0].endswith(("/chat/completions", "/responses")):
+                providers.add(provider_at(url))
+        return providers.pop() if len(providers) == 1 else None
+
+    def read_unsent(self, sent: Iterable[Request | Finding]) -> Found:
+        """`sent` is what the file's calls gave."""
+        seen = {_identity(each) for each in sent if isinstance(each, Request)}
+        for found in self._read_literals():
+            # Code that only passes schemas through, or converts them, has none to check.
+            is_new = isinstance(found, Request) and _identity(found) not in seen
+            if (
+                isinstance(found, Request)
+                and is_new
+                and not isinstance(found.schema.value, Unknown)
+            ):
+                seen.add(_identity(found))
+                yield found
+        yield from self._read_helpers()
+
+    def _read_helpers(self) -> Found:
+        file = self._file
+        names = (
+            *_HELPERS,
+            *vercel.TOOL_HELPERS,
+            *(vercel.OUTPUTS if b"Output" in file.source.data else ()),
+        )
+        for node in file.calls(*names):
+            if file.code.span(node) in self._shapes.traced_calls:
+                continue
+            slot, call = file.module.slot(node), Call(file.site(node))
+            value = slot.value
+            if vercel.is_call_of(value, *vercel.TOOL_HELPERS):
+                yield from self._vercel.read_tool(slot, call)
+            elif vercel.is_call_of(value, *vercel.OUTPUTS):
+                yield from self._vercel.read_output(slot, call)
+            elif isinstance(value, External) and shapes.is_helper_call(value):
+                yield from self._read_helper(value.name, slot, call)
+
+    def _read_helper(self, name: str, slot: Slot, call: Call) -> Found:
+        shape = self._shapes.trace(slot)
+        if name in shapes.ANTHROPIC_FORMATS:
+            return wire.read_nameless_format(shape, call.by_default("anthropic"))
+        if name in shapes.ANTHROPIC_TOOLS:
+            return wire.read_tool(shape, call.by_default("anthropic"))
+        read = wire.read_tool if name in shapes.OPENAI_TOOLS else wire.read_response_format
+        return read(shape, call._replace(provider=self.usual_provider))
+
+    def _read_literals(self) -> Found:
+        file = self._file
+        for node in self._objects_with("response_format", "output_config", "tools"):
+            slot = file.module.slot(node)
+            if member_at(slot, "model") and (
+                member_at(slot, "messages") or member_at(slot, "input")
+            ):
+                yield from self._read_body(slot, node)
+        for node in self._typed_definitions():
+            call = Call(file.code.span(node).first_line(), "azure")
+            yield from wire.read_definition(self._shapes.trace(file.module.slot(node)), call)
+        for node in self._objects_with("json_schema"):
+            slot = file.module.slot(node)
+            # With no name, it may be Anthropic's, and another library's as easily.
+            is_named = member_at(slot, "json_schema") or member_at(slot, "name")
+            if string_in(member_at(slot, "type")) == "json_schema" and is_named:
+                call = Call(file.code.span(node).first_line(), self.usual_provider)
+                yield from wire.read_response_format(self._shapes.trace(slot), call)
+
+    def _read_body(self, body: Slot, node: Node) -> Found:
+        """One for `fetch`, or one that is sent by code that this reader does not follow."""
+        is_anthropic = member_at(body, "output_config") or b"input_schema" in (node.text or b"")
+        provider = "anthropic" if is_anthropic else self.usual_provider
+        return self._bodies.read(body, Call(body.use.first_line(), provider))
+
+    def _objects_with(self, *words: str) -> Iterator[Node]:
+        """The object literals in which one of the words is a key or a string."""
+        found: dict[Node, None] = {}
+        for word in words:
+            for token in self._file.code.tokens(word):
+                outer = token.parent
+                while outer and outer.type in ("string", "pair", "as_expression"):
+                    outer = outer.parent
+                if outer and outer.type == "object":
+                    found[outer] = None
+        return iter(found)
+
+    def _typed_definitions(self) -> Iterator[Node]:
+        for token in self._file.code.tokens(_AZURE_DEFINITION):
+            outer = token.parent
+            while outer and outer.type in ("type_annotation", "nested_type_identifier"):
+                outer = outer.parent
+            if outer and outer.type in _TYPED and token.type == "type_identifier":
+                name = outer.child_by_field_name("name")
+                is_variable = outer.type == "variable_declarator" and name
+                yield name if name and is_variable else field(outer, "value")
+
+
+def _identity(request: Request) -> object:
+    return request.role, request.schema.origin.span, request.name and request.name.origin.span
