@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
+
 from support.markers import analyse
 
 LINES = (Path(__file__).parent / "verdicts" / "verdicts.jsonl").read_text("utf-8").splitlines()

@@ -54,7 +54,8 @@ def _build(name: str, holding: tuple[int, ...]) -> Profile:
         entry = file["facts"][index]
         support = Support(entry.get("support", Support.UNKNOWN))
         source = file["sources"][entry["source"]]
-        _add(profile, entry, Fact(support, source, entry.get("note", ""), "always" in entry))
+        details = {key: entry[key] for key in ("note", "always", "verb") if key in entry}
+        _add(profile, entry, Fact(support, source, **details))
     return profile
 
 
@@ -65,15 +66,11 @@ def _add(profile: Profile, entry: JsonObject, fact: Fact) -> None:
             known.clear()
         known.update(dict.fromkeys(names, fact))
     for feature in entry.get("features", ()):
-        profile.features[Feature[_constant(feature)]] = fact
+        profile.features[Feature.named(feature)] = fact
     for limit in entry.get("lifts", ()):
-        del profile.limits[Limit[_constant(limit)]]
+        del profile.limits[Limit.named(limit)]
     for limit, count in entry.get("above", {}).items():
-        profile.limits.setdefault(Limit[_constant(limit)], {})[count] = fact
+        profile.limits.setdefault(Limit.named(limit), {})[count] = fact
     for kind, rule in entry.get("names", {}).items():
         profile.names[kind] = None if rule is None else NameRule(**rule, fact=fact)
     profile.ignores_strict_flag |= entry.get("ignores_strict_flag", False)
-
-
-def _constant(name: str) -> str:
-    return name.upper().replace("-", "_")

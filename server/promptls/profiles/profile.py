@@ -18,6 +18,8 @@ class Fact(NamedTuple):
     note: str = ""
     # It holds outside strict mode too.
     always: bool = False
+    # Says what the provider does, where "ignores" would not.
+    verb: str = ""
 
 
 class NameRule(NamedTuple):

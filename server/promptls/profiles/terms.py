@@ -1,6 +1,7 @@
-"""The words in which profiles are written. A data file spells `OPEN_OBJECT` as `open-object`."""
+"""The words in which profiles are written."""
 
 from enum import StrEnum
+from typing import Self
 
 
 class Support(StrEnum):
@@ -21,7 +22,14 @@ class Support(StrEnum):
 _GRAVITY = {support: max(0, rank - 1) for rank, support in enumerate(Support)}
 
 
-class Feature(StrEnum):
+class _Term(StrEnum):
+    @classmethod
+    def named(cls, name: str) -> Self:
+        """A data file spells `OPEN_OBJECT` as `open-object`."""
+        return cls[name.upper().replace("-", "_")]
+
+
+class Feature(_Term):
     """A way of using keywords. The value names it in messages and in the manual."""
 
     NON_OBJECT_ROOT = "a root that is not an object"
@@ -70,7 +78,7 @@ class Feature(StrEnum):
     ENDLESS_RECURSION = "recursion through required properties alone"
 
 
-class Limit(StrEnum):
+class Limit(_Term):
     """Something that a provider counts. The value completes "more than 100 …"."""
 
     PROPERTIES = "properties"

@@ -80,8 +80,12 @@ def _is_schema_list(value: Json) -> bool:
     return type(value) is list and bool(value)
 
 
+def _is_data_object(value: Json) -> bool:
+    return isinstance(value, dict) and is_known(value)
+
+
 def _is_names_map(value: Json) -> bool:
-    return isinstance(value, dict) and all(map(_is_names, value.values()))
+    return _is_data_object(value) and all(map(_is_names, value.values()))
 
 
 def _is_dependencies(value: Json) -> bool:
@@ -111,7 +115,7 @@ KINDS = {
     "base": Kind(_is_base, "a URI with nothing after `#`"),
     "type": Kind(_is_type, "the name of a type, or a list of such names"),
     "list": Kind(_is_data_list, "a list"),
-    "object": Kind(dict.__instancecheck__, "an object"),
+    "object": Kind(_is_data_object, "an object"),
     "names": Kind(_is_names, "a list of property names"),
     "names map": Kind(_is_names_map, "an object that holds lists of distinct property names"),
     "schema": Kind(_is_schema, "a schema"),

@@ -56,16 +56,14 @@ class Objection(NamedTuple):
 
     def verdict(self) -> str:
         """Such as "In strict mode, OpenAI rejects `not`. Gemini ignores it"."""
-        groups: dict[tuple[Support, str, str], list[str]] = {}
+        groups: dict[tuple[str, tuple[str, str], str], list[str]] = {}
         for stance in sorted(self.stances, key=_gravity, reverse=True):
-            note = "" if stance.is_lifted else stance.fact.note.removesuffix(".")
-            key = stance.support, _condition(stance), note
-            groups.setdefault(key, []).append(stance.profile.title)
+            groups.setdefault(_wording(stance), []).append(stance.profile.title)
         said: list[str] = []
-        for (support, condition, note), titles in groups.items():
-            verb, what = _VERBS[support][len(titles) > 1], "it" if said else self.what
+        for (condition, verbs, note), titles in groups.items():
+            verb, what = verbs[len(titles) > 1], "it" if said else self.what
             opening = "" if said and said[0].startswith(condition) else condition
-            said += f"{opening}{listed(titles)} {verb} {what}", note
+            said += f"{opening}{listed(titles)} {verb} {what}", note.removesuffix(".")
         return sentences(*said)
 
 
@@ -73,10 +71,13 @@ def _gravity(stance: Stance) -> int:
     return stance.support.gravity
 
 
-def _condition(stance: Stance) -> str:
+def _wording(stance: Stance) -> tuple[str, tuple[str, str], str]:
+    """When it holds, the verb, and a note."""
+    fact, verbs = stance.fact, _VERBS[stance.support]
     if stance.is_lifted:
-        return "With strict mode off, "
-    return "" if stance.fact.always or stance.support is Support.IGNORED else "In strict mode, "
+        return "With strict mode off, ", verbs, ""
+    condition = "" if fact.always or fact.support is Support.IGNORED else "In strict mode, "
+    return condition, (fact.verb, fact.verb) if fact.verb else verbs, fact.note
 
 
 def message(objections: Sequence[Objection]) -> str:

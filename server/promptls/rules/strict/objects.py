@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from promptls.model.intents import CloseObject, Fix
+from promptls.model.values import Json, is_complete
 from promptls.profiles import Feature
 from promptls.rules.node import Node, Shape, rule
 from promptls.rules.objection import Objection
@@ -19,16 +20,21 @@ def open_object(node: Node) -> Iterator[Objection]:
         return
     # Closing an object that lists no properties would leave it nothing to hold.
     is_map = node.shape.lacks("properties") and node.parent is not None
+    lists_none = is_map or _is_empty(node.value.get("properties"))
     if extra is None:
         advice, fix = (FOR_MAPS, None) if is_map else ("Add it", _CLOSE)
         objection = node.objection("open-object", Feature.OPEN_OBJECT, advice, fix=fix)
         yield for_want_of(("additionalProperties",), node, objection)
-    elif extra in (True, {}) and not is_map and node.value.get("properties") != {}:
+    elif (extra is True or _is_empty(extra)) and not lists_none:
         member, advice = node["additionalProperties"], "Write `false` here"
         yield node.objection("open-object", Feature.OPEN_OBJECT, advice, value=member, fix=_CLOSE)
     else:
         member = node["additionalProperties"]
         yield node.objection("unsupported-map", Feature.MAP, FOR_MAPS, key=member)
+
+
+def _is_empty(value: Json) -> bool:
+    return value == {} and is_complete(value)
 
 
 def _lists_nothing(shape: Shape) -> bool:
