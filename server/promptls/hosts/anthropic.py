@@ -13,7 +13,7 @@ from promptls.model.schema import declared_types
 from promptls.model.traced import Traced
 from promptls.model.values import Json, Unknown, is_complete, unknowns
 
-_KEPT_FORMATS = (
+KEPT_FORMATS = (
     *("date-time", "time", "date", "duration", "email"),
     *("hostname", "uri", "ipv4", "ipv6", "uuid"),
 )
@@ -63,7 +63,7 @@ class _Transform:
         if "object" in types:
             self._keep_object(node, left, kept)
         if "string" in types:
-            self._keep_if(left, kept, "format", _KEPT_FORMATS)
+            self._keep_if(left, kept, "format", KEPT_FORMATS)
         if "array" in types:
             self._keep_array(node, left, kept)
         if left:
@@ -148,7 +148,7 @@ class _Transform:
         values = {keyword: member.value for keyword, member in left.items()}
         for _, unknown in unknowns([before, values]):
             return node.derived(unknown)
-        spell = str if self._is_python else _stringify
+        spell = str if self._is_python else stringify
         text = "{" + ", ".join(f"{key}: {spell(value)}" for key, value in values.items()) + "}"
         if before or (self._is_python and before is not None):
             text = f"{before}\n\n{text}"
@@ -171,5 +171,5 @@ def _is_primitive(value: Json) -> bool:
     return not isinstance(value, dict | list)
 
 
-def _stringify(value: Json) -> str:
+def stringify(value: Json) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

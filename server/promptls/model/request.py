@@ -88,12 +88,14 @@ class Request(NamedTuple):
 class Hosted(Unknown):
     """Stands where a schema belongs in a request body, when an SDK helper will put one there."""
 
-    __slots__ = ("host", "schema")
+    __slots__ = ("host", "is_json_schema", "schema")
 
-    def __init__(self, schema: Traced, host: Host | None) -> None:
+    def __init__(self, schema: Traced, host: Host | None, is_json_schema: bool = False) -> None:
         super().__init__("an SDK helper builds it")
         self.schema = schema
         self.host = host
+        # The SDK moves it out of a field that takes OpenAPI, to one that takes JSON Schema.
+        self.is_json_schema = is_json_schema
 
 
 class Reading(NamedTuple):

@@ -163,6 +163,7 @@ def _read_named(envelope: Traced, schema: Traced, role: Role, lax: Delivery, cal
 def _request(role: Role, delivery: Delivery, schema: Traced, call: Call, **rest: Any) -> Request:
     host = None
     if isinstance(schema.value, Hosted):
+        call = call._replace(is_openapi=call.is_openapi and not schema.value.is_json_schema)
         schema, host = schema.value.schema, schema.value.host
     elif not call.is_document:
         schema = schema.as_root()

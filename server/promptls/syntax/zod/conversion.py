@@ -25,11 +25,9 @@ class Fault(NamedTuple):
     is_thrown: bool
     # Completes "`helper` throws …" or "`helper` …".
     how: str
-    cause: External
-    # The schema at fault.
     schema: ZodType
-    # The name of the field, if the remedy is to make it required and nullable.
-    optional_field: str | None = None
+    # The call at fault, unless it is all of the schema.
+    cause: External | None
 
 
 class Converted(NamedTuple):
@@ -41,7 +39,7 @@ class Conversion:
     """One schema's conversion. A subclass says how, in `convert`."""
 
     def __init__(self) -> None:
-        self._faults: dict[tuple[External, str], Fault] = {}
+        self._faults: dict[tuple[External | ZodType, str], Fault] = {}
         self._room = _MAX_DRAFTS
 
     def convert(self, root: ZodType) -> Draft:
@@ -70,13 +68,13 @@ class Conversion:
         return first is second or bool(finisher.finish(first, 1) == finisher.finish(second, 1))
 
     def throws(self, schema: ZodType, how: str, cause: External | None = None) -> None:
-        self.report(Fault(True, how, cause or schema.call, schema))
+        self.report(Fault(True, how, schema, cause))
 
     def loses(self, schema: ZodType, how: str, cause: External | None = None) -> None:
-        self.report(Fault(False, how, cause or schema.call, schema))
+        self.report(Fault(False, how, schema, cause))
 
     def report(self, fault: Fault) -> None:
-        self._faults.setdefault((fault.cause, fault.how), fault)
+        self._faults.setdefault((fault.cause or fault.schema, fault.how), fault)
 
 
 class _Finisher:

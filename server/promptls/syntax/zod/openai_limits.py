@@ -29,7 +29,7 @@ _PATTERN_FORMATS = ("cuid", "cuid2", "emoji", "ulid", "nanoid")
 def refusals(root: ZodType) -> Iterator[Fault]:
     for schema in _reachable(root):
         for how, cause in _objections(schema, is_root=schema is root):
-            yield Fault(True, how, cause, schema)
+            yield Fault(True, how, schema, cause)
 
 
 def _reachable(root: ZodType) -> Iterator[ZodType]:

@@ -4,11 +4,10 @@ import re
 
 from promptls.model.values import Json
 from promptls.syntax.javascript.values import UNDEFINED
-from promptls.syntax.zod.conversion import Fault
 from promptls.syntax.zod.drafts import Draft, Properties
 from promptls.syntax.zod.keywords import put_choices
 from promptls.syntax.zod.openai_limits import refusals
-from promptls.syntax.zod.optionality import optional_by, zod_3_takes
+from promptls.syntax.zod.optionality import zod_3_takes
 from promptls.syntax.zod.tree import Check, ZodType
 from promptls.syntax.zod.zod3 import (
     DRAFT_7,
@@ -33,14 +32,13 @@ class OpenAIZod3Conversion(Zod3Conversion):
         self._name = name
         self._extracted: dict[str, ZodType] = {}
         self._has_references = False
+        # Those that are not nullable, on which it throws.
+        self.optional_fields: list[ZodType] = []
 
     def convert(self, root: ZodType) -> Draft:
         main = self._define(self._name, root)
         for fault in refusals(root):
             self.report(fault)
-        if main.get("type") != "object" and not main.unknown:
-            how = "on a root that is not an object. Wrap it in `z.object({ … })`"
-            self.throws(root, how, root.link)
         definitions: dict[str, Draft] = {}
         while len(definitions) < len(self._extracted):
             for name, schema in list(self._extracted.items())[len(definitions) :]:
@@ -66,11 +64,10 @@ class OpenAIZod3Conversion(Zod3Conversion):
         draft.put("$ref", f"#/definitions/{name}", draft.schema.link)
         return True
 
-    def requires(self, name: str, field: ZodType) -> bool:
+    def requires(self, field: ZodType) -> bool:
         is_optional = field.kind != "default" and zod_3_takes(field, UNDEFINED)
         if is_optional and not zod_3_takes(field, None):
-            how = "on a field that is optional but not nullable. Write `.nullable()` instead"
-            self.report(Fault(True, how, optional_by(field) or field.link, field, name))
+            self.optional_fields.append(field)
         return True
 
     def has_items(self, schema: ZodType) -> bool:

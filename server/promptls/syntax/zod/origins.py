@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from promptls.model.origin import Notation, Origin
+from promptls.model.schema import walk
 from promptls.model.traced import Traced
 from promptls.model.values import Json, Step
 from promptls.syntax.javascript.tracing import to_traced
 from promptls.syntax.javascript.values import External, Literal, Slot
 from promptls.syntax.zod.drafts import Draft, Properties
 from promptls.syntax.zod.optionality import optional_by
-from promptls.syntax.zod.tree import ZodType
+from promptls.syntax.zod.tree import TRANSPARENT, ZodType
 from promptls.text.source import Span
 
 _MADE_FOR_EACH_FIELD = (("optional", "partial"), ("nonoptional", "required"))
@@ -44,10 +45,10 @@ def call_span(link: External) -> Span:
 
 
 class SchemaOrigin(Origin):
-    __slots__ = ("_draft", "_optional")
+    __slots__ = ("_draft", "_optional", "schema")
 
     def __init__(self, draft: Draft, slot: Slot | None = None) -> None:
-        schema = draft.schema
+        self.schema = schema = draft.schema
         self._draft = draft
         self._optional = optional_by(schema)
         # `.partial()` makes fields of its own, but those that it wraps are what was written.
@@ -74,6 +75,29 @@ class SchemaOrigin(Origin):
         origin = SchemaOrigin(value)
         origin.key, origin.syntax = keyword.span.first_line(), keyword.syntax
         return origin
+
+
+class Locator:
+    """Finds the part of a converted schema that stands for a Zod schema."""
+
+    def __init__(self, root: Traced) -> None:
+        self._root = root
+        self._parts: dict[ZodType, Traced] = {}
+        for pointer, _ in walk(root.value):
+            part = root.at(pointer)
+            schema = part.origin.schema if isinstance(part.origin, SchemaOrigin) else None
+            while schema:
+                self._parts[schema] = part
+                schema = schema.inner if schema.kind in TRANSPARENT else None
+
+    def part(self, schema: ZodType, cause: External | None = None) -> Traced:
+        """Its origin is the call that is the cause, or else the schema's."""
+        part = self._parts.get(schema)
+        if part and not cause:
+            return part
+        origin = KeywordOrigin(cause, schema.major) if cause else SchemaOrigin(Draft(schema))
+        part = part or self._root
+        return Traced(part.value, origin, part.parent, part.step)
 
 
 class KeywordOrigin(Origin):

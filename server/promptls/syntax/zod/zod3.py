@@ -55,7 +55,7 @@ class Zod3Conversion(Conversion):
         result = self.draft(root)
         if root.major == 4 and root.kind != "opaque":
             how = "cannot read a Zod 4 schema, and makes an empty one. Use `z.toJSONSchema()`"
-            self.loses(root, how, root.link)
+            self.loses(root, how)
             main = self.draft(root)
         else:
             main = self.use(root, Place(("#",) if name is None else ("#", "definitions", name)))
@@ -145,7 +145,8 @@ class Zod3Conversion(Conversion):
     def write_literal(self, draft: Draft, place: Place) -> None:
         if draft.schema.values() == [None]:
             draft.put("type", "object")
-            self.loses(draft.schema, "sends `z.literal(null)` as an object. Write `z.null()`")
+            how = "sends `z.literal(null)` as an object. Write `z.null()`"
+            self.loses(draft.schema, how, draft.schema.call)
         else:
             put_choices(draft)
 
@@ -178,13 +179,13 @@ class Zod3Conversion(Conversion):
         for name, field in fields.items():
             path = (*place.path, "properties", name)
             drafts[name] = self.use(field, Place(path, path))
-        put_fields(draft, drafts, [name for name in fields if self.requires(name, fields[name])])
+        put_fields(draft, drafts, [name for name in fields if self.requires(fields[name])])
         others: Json = schema.variant == "passthrough"
         if schema.rest and schema.rest.kind != "never":
             others = self.use(schema.rest, place.under("additionalProperties"))
         draft.put("additionalProperties", others, schema.variant_call)
 
-    def requires(self, name: str, field: ZodType) -> bool:
+    def requires(self, field: ZodType) -> bool:
         return not zod_3_takes(field, UNDEFINED)
 
     def write_record(self, draft: Draft, place: Place) -> None:

@@ -88,7 +88,7 @@ class Zod4Conversion(Conversion):
         elif schema.kind in TRANSPARENT or schema.kind in ("pipe", "lazy", "promise"):
             entry.wrapped = self._wrapper(draft)
         elif schema.kind not in ("any", "unknown", "opaque") and not self._options.is_lenient:
-            self.throws(schema, without_json_form(schema))
+            self.throws(schema, without_json_form(schema), schema.call)
         if schema.parent and self._matters(schema.parent):
             self._use(schema.parent)
         draft.put_notes()

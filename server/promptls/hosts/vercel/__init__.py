@@ -1,0 +1,60 @@
+"""What Vercel's `ai` package sends. Each provider's package has a rewrite of its own."""
+
+from promptls.hosts.report import Report
+from promptls.hosts.rewriting import rewrite_where
+from promptls.hosts.vercel import anthropic, openai
+from promptls.model.request import Delivery, Role, Sent
+from promptls.model.schema import DEFINITION_KEYWORDS
+from promptls.model.traced import Traced
+from promptls.model.values import JsonObject
+
+
+def close_objects(schema: Traced) -> Traced:
+    """What is done to a schema from Zod 4, whose input may have any other keys."""
+    return rewrite_where(
+        schema,
+        lambda node: node.get("type") == "object" and "additionalProperties" not in node,
+        lambda node: node.changed({"additionalProperties": False}),
+    )
+
+
+def wrap_elements(element: Traced) -> Traced:
+    """A list is asked for as the one field of an object."""
+    if not isinstance(element.value, dict):
+        return element
+    definitions = {key: element[key] for key in DEFINITION_KEYWORDS if key in element.value}
+    items = element.changed({}, without=["$schema", *definitions])
+    wrapper = {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        **definitions,
+        "type": "object",
+        "properties": {"elements": {"type": "array", "items": items}},
+        "required": ["elements"],
+        "additionalProperties": False,
+    }
+    return element.derived(wrapper)
+
+
+def send(
+    schema: Traced, report: Report, provider: str, role: Role, model: str, is_strict: bool
+) -> Sent:
+    is_response = role is Role.RESPONSE
+    if provider == "anthropic":
+        if is_response and not anthropic.enforces(schema.value, model):
+            return report.sent(schema)._replace(delivery=Delivery.GUIDANCE)
+        if is_response or (is_strict and anthropic.sanitizes_tools(model)):
+            schema = anthropic.sanitize(schema, report)
+    elif provider == "gemini":
+        if is_response:
+            schema = rewrite_where(schema, _has_constant, _constant_as_enum)
+    elif provider.startswith(("openai", "azure")):
+        schema = openai.normalize(schema, report)
+    return report.sent(schema)
+
+
+def _has_constant(node: JsonObject) -> bool:
+    return "const" in node
+
+
+def _constant_as_enum(node: Traced) -> Traced:
+    return node.changed({"enum": node["const"].derived([node["const"]])}, without=["const"])

@@ -1,0 +1,209 @@
+"""What each SDK helper sends for the schema that it is given.
+
+Each joins one of Zod's converters, from `syntax`, to the SDK's own rewrite, from `hosts`.
+"""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+from promptls.hosts import anthropic, genai_javascript, openai_javascript, vercel
+from promptls.hosts.report import Report
+from promptls.model.request import Host, Hosted, Role, Sent
+from promptls.model.traced import Traced
+from promptls.model.values import Unknown, is_complete
+from promptls.syntax.javascript.tracing import to_traced
+from promptls.syntax.javascript.values import External, Object, Slot
+from promptls.syntax.openapi import respell
+from promptls.syntax.zod import zod3, zod4
+from promptls.syntax.zod.chains import Zod
+from promptls.syntax.zod.conversion import Conversion
+from promptls.syntax.zod.converters import read_converter_call
+from promptls.syntax.zod.meaning import meaning
+from promptls.syntax.zod.openai_zod3 import OpenAIZod3Conversion
+from promptls.syntax.zod.origins import Locator
+from promptls.syntax.zod.tree import ZodType
+
+# Takes the schema so far, where to report, and the name of a profile.
+_Step: TypeAlias = Callable[[Traced, Report, str], Traced | Sent]
+
+
+def plain(zod: Zod, slot: Slot) -> Hosted:
+    """For a place where JSON Schema belongs."""
+    value = slot.value
+    if isinstance(value, External) and (hosted := converter_call(zod, value)):
+        return hosted
+    hosted = Hosted(zod.trace(slot), None)
+    return _then(hosted, "JSON.stringify", _unconverted) if zod.is_schema(value) else hosted
+
+
+def converter_call(zod: Zod, external: External) -> Hosted | None:
+    call = read_converter_call(zod, external)
+    return call and _converted(call.schema, call.slot, call.name, call.start)
+
+
+def openai_zod(zod: Zod, slot: Slot, helper: str, name: str) -> Hosted:
+    schema = zod.schema(slot.value)
+    if schema is None:
+        return _not_zod(slot, helper)
+    if schema.major == 4:
+        options = zod4.Options(is_draft_7=True, discriminates_by_any_of=True)
+        hosted = _from_zod_4(schema, slot, helper, options)
+        return _then(
+            hosted, helper, lambda sent, report, _: openai_javascript.make_strict(sent, report)
+        )
+
+    def convert(meant: Traced, report: Report, _: str) -> Traced:
+        conversion = OpenAIZod3Conversion(name)
+        sent = _run(conversion, schema, slot, meant, report)
+        if conversion.optional_fields:
+            for field in map(Locator(meant).part, dict.fromkeys(conversion.optional_fields)):
+                openai_javascript.optional_field(field, report)
+        if _is_not_object(sent):
+            openai_javascript.non_object_root(meant, report)
+        return sent
+
+    return _then(Hosted(meaning(schema, slot), None), helper, convert)
+
+
+def anthropic_zod_format(zod: Zod, slot: Slot, helper: str) -> Hosted:
+    return _then(_for_anthropic(zod, slot, helper), helper, _anthropic_transform(helper))
+
+
+def anthropic_zod_tool(zod: Zod, slot: Slot, helper: str) -> Hosted:
+    return _then(_for_anthropic(zod, slot, helper), helper, _require_object)
+
+
+def anthropic_json_format(zod: Zod, slot: Slot, helper: str, transforms: bool = True) -> Hosted:
+    hosted = _then(plain(zod, slot), helper, _require_object)
+    return _then(hosted, helper, _anthropic_transform(helper)) if transforms else hosted
+
+
+def google_schema(zod: Zod, slot: Slot) -> Hosted:
+    given = plain(zod, slot)
+    # Each of Zod's converters writes a `$schema`.
+    if given.host or genai_javascript.is_sent_as_it_is(given.schema.value):
+        return Hosted(given.schema, given.host, is_json_schema=True)
+
+    def convert(_: Traced, report: Report, __: str) -> Traced:
+        return respell(genai_javascript.convert(given.schema, report))
+
+    return _then(Hosted(respell(given.schema), None), "@google/genai", convert)
+
+
+def vercel_schema(
+    zod: Zod, slot: Slot, role: Role, model: str = "", is_strict: bool = True, is_list: bool = False
+) -> Hosted:
+    hosted = _for_vercel(zod, slot)
+    if is_list:
+        hosted = _then(hosted, "ai", lambda element, _, __: vercel.wrap_elements(element))
+
+    def send(schema: Traced, report: Report, provider: str) -> Sent:
+        return vercel.send(schema, report, provider, role, model, is_strict)
+
+    return _then(hosted, "ai", send)
+
+
+def _for_vercel(zod: Zod, slot: Slot) -> Hosted:
+    value, uses_references = slot.value, False
+    if isinstance(value, External) and value.arguments and _is_from_vercel(value):
+        slot, *options = value.arguments
+        if value.name == "jsonSchema":
+            return plain(zod, slot)
+        given = to_traced(options[0]).value if options else {}
+        if isinstance(given, Unknown) or value.name != "zodSchema":
+            return Hosted(to_traced(Slot.of(value)), None)
+        uses_references = isinstance(given, dict) and bool(given.get("useReferences"))
+    schema = zod.schema(slot.value)
+    if schema is None:
+        return _not_zod(slot, "ai", "Wrap JSON Schema in `jsonSchema()`")
+    if schema.major == 3:
+        options_3 = zod3.Options(references="root" if uses_references else "none")
+        return _converted(schema, slot, "ai", lambda: zod3.Zod3Conversion(options_3))
+    options_4 = zod4.Options(is_draft_7=True, is_input=True, shares_reused=uses_references)
+    hosted = _from_zod_4(schema, slot, "ai", options_4)
+    return _then(hosted, "ai", lambda sent, _, __: vercel.close_objects(sent))
+
+
+def _is_from_vercel(call: External) -> bool:
+    return call.package in ("ai", "@ai-sdk/provider-utils")
+
+
+def _for_anthropic(zod: Zod, slot: Slot, helper: str) -> Hosted:
+    schema = zod.schema(slot.value)
+    if schema is None:
+        return _not_zod(slot, helper)
+    return _from_zod_4(schema, slot, helper, zod4.Options(shares_reused=True))
+
+
+def _anthropic_transform(helper: str) -> _Step:
+    return lambda schema, _, provider: anthropic.javascript_host(helper).rewrite(schema, provider)
+
+
+def _require_object(schema: Traced, report: Report, _: str) -> Traced:
+    if _is_not_object(schema):
+        report.throws(schema, "on a root that is not an object. Wrap it in one")
+    return schema
+
+
+def _is_not_object(schema: Traced) -> bool:
+    node = schema.value
+    if not isinstance(node, dict) or isinstance(node.get("type"), Unknown):
+        return False
+    return node["type"] != "object" if "type" in node else is_complete(node)
+
+
+def _unconverted(schema: Traced, report: Report, _: str) -> Traced:
+    report.loses(schema, "sends Zod's inner workings, not JSON Schema. Call `z.toJSONSchema()`")
+    return schema.derived(Unknown("it is not JSON Schema"))
+
+
+def _not_zod(slot: Slot, helper: str, advice: str = "Write it with Zod") -> Hosted:
+    given = to_traced(slot)
+
+    def refuse(schema: Traced, report: Report, _: str) -> Traced:
+        report.throws(schema, f"on a value that is not a Zod schema. {advice}")
+        return schema
+
+    if isinstance(slot.value, Object) and slot.value.members.keys() & {"type", "properties"}:
+        return _then(Hosted(given, None), helper, refuse)
+    is_unknown = isinstance(given.value, Unknown)
+    return Hosted(given if is_unknown else given.derived(Unknown("it is not a Zod schema")), None)
+
+
+def _from_zod_4(schema: ZodType, slot: Slot, helper: str, options: zod4.Options) -> Hosted:
+    return _converted(schema, slot, helper, lambda: zod4.Zod4Conversion(options))
+
+
+def _converted(schema: ZodType, slot: Slot, helper: str, start: Callable[[], Conversion]) -> Hosted:
+    def convert(meant: Traced, report: Report, _: str) -> Traced:
+        return _run(start(), schema, slot, meant, report)
+
+    return _then(Hosted(meaning(schema, slot), None), helper, convert)
+
+
+def _run(
+    conversion: Conversion, schema: ZodType, slot: Slot, meant: Traced, report: Report
+) -> Traced:
+    sent, faults = conversion.run(schema, slot)
+    if faults:
+        locator = Locator(meant)
+        for fault in faults:
+            add = report.throws if fault.is_thrown else report.loses
+            add(locator.part(fault.schema, fault.cause), fault.how)
+    return sent
+
+
+def _then(hosted: Hosted, helper: str, step: _Step) -> Hosted:
+    """The same schema, with one more step on its way to the provider."""
+    before = hosted.host
+
+    def rewrite(schema: Traced, provider: str) -> Sent:
+        sent = before.rewrite(schema, provider) if before else Sent(schema)
+        if sent.is_refused or not isinstance(sent.schema.value, dict):
+            return sent
+        report = Report(helper)
+        result = step(sent.schema, report, provider)
+        result = result if isinstance(result, Sent) else report.sent(result)
+        return result._replace(findings=[*sent.findings, *result.findings])
+
+    return Hosted(hosted.schema, Host(helper, rewrite))
