@@ -1,0 +1,67 @@
+"""The least LSP client that drives any server, so that its own cost hardly shows."""
+
+import itertools
+import json
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Self
+
+
+class Client:
+    """A server with one document open."""
+
+    def __init__(self, command: Sequence[str | Path], path: Path, text: str, language: str) -> None:
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.document = {"uri": path.as_uri()}
+        self._numbers = itertools.count(1)
+        self._is_typed = False
+        resolving = {"resolveSupport": {"properties": ["edit"]}}
+        capabilities = {"textDocument": {"diagnostic": {}, "codeAction": resolving}}
+        self.request("initialize", processId=None, rootUri=None, capabilities=capabilities)
+        self.notify("initialized")
+        opened = {**self.document, "languageId": language, "version": 0, "text": text}
+        self.notify("textDocument/didOpen", textDocument=opened)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.process.kill()
+        self.process.communicate()
+
+    def type_at(self, position: dict[str, int]) -> None:
+        """Types a letter, or takes back the last one."""
+        end = {**position, "character": position["character"] + self._is_typed}
+        change = {"range": {"start": position, "end": end}, "text": "" if self._is_typed else "x"}
+        self._is_typed = not self._is_typed
+        document = {**self.document, "version": next(self._numbers)}
+        self.notify("textDocument/didChange", textDocument=document, contentChanges=[change])
+
+    def ask(self, feature: str, **params: Any) -> Any:
+        return self.request(f"textDocument/{feature}", textDocument=self.document, **params)
+
+    def notify(self, method: str, **params: Any) -> None:
+        self._send(method=method, params=params)
+
+    def request(self, method: str, **params: Any) -> Any:
+        number = next(self._numbers)
+        self._send(id=number, method=method, params=params)
+        while "method" in (message := self._receive()) or message["id"] != number:
+            if "id" in message:
+                self._send(id=message["id"], result=None)
+        return message["result"]
+
+    def _send(self, **message: Any) -> None:
+        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
+        self.process.stdin.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+        self.process.stdin.flush()
+
+    def _receive(self) -> Any:
+        headers = dict(line.split(b": ") for line in iter(self.process.stdout.readline, b"\r\n"))
+        return json.loads(self.process.stdout.read(int(headers[b"Content-Length"])))
+
+
+def position_after(text: str, marker: str, start: int = 0) -> dict[str, int]:
+    lines = text[: text.index(marker, start) + len(marker)].split("\n")
+    return {"line": len(lines) - 1, "character": len(lines[-1])}

@@ -1,0 +1,165 @@
+import json
+import random
+from pathlib import Path
+
+import pytest
+import yaml
+
+from promptls.model.request import Delivery, Role
+from promptls.syntax.documents import parse_document
+from promptls.text.source import Source
+from support.markers import analyse, check
+
+CLOSED = {"type": "object", "properties": {}, "additionalProperties": False}
+DEFINITION = {"name": "a", "strict": True, "schema": CLOSED}
+FORMAT = {"type": "json_schema", "json_schema": DEFINITION}
+TOOL = {"type": "function", "function": {"name": "a", "parameters": CLOSED}}
+STRICT_RESPONSE = (Role.RESPONSE, Delivery.STRICT, None)
+
+
+@pytest.mark.parametrize("suffix", ["json", "yaml"])
+@pytest.mark.parametrize(
+    ("document", "expected"),
+    [
+        (DEFINITION, [STRICT_RESPONSE]),
+        ({"name": "a", "schema": CLOSED}, [(Role.RESPONSE, Delivery.LOOSE, None)]),
+        (FORMAT, [STRICT_RESPONSE]),
+        ({"type": "json_schema", **DEFINITION}, [STRICT_RESPONSE]),
+        ([TOOL, {"type": "web_search"}], [(Role.TOOL, Delivery.GUIDANCE, None)]),
+        ([{"name": "a", "input_schema": CLOSED}], [(Role.TOOL, Delivery.GUIDANCE, "anthropic")]),
+        (
+            {"model": "ft:gpt-4.1:x", "response_format": FORMAT, "tools": [TOOL]},
+            [
+                (Role.RESPONSE, Delivery.STRICT, "openai-fine-tuned"),
+                (Role.TOOL, Delivery.GUIDANCE, "openai-fine-tuned"),
+            ],
+        ),
+        (
+            {"output_config": {"format": {"type": "json_schema", "schema": CLOSED}}},
+            [(Role.RESPONSE, Delivery.STRICT, "anthropic")],
+        ),
+        (
+            {"contents": [], "generationConfig": {"responseJsonSchema": CLOSED}},
+            [(Role.RESPONSE, Delivery.STRICT, "gemini")],
+        ),
+        (CLOSED, [(Role.BARE, Delivery.NONE, None)]),
+    ],
+)
+def test_shapes_are_recognised(document, expected, suffix):
+    dump = json.dumps if suffix == "json" else yaml.safe_dump
+    report = check(dump(document), f"a.{suffix}")
+    assert [(r.role, r.delivery, r.provider) for r in report.reading.requests] == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("package.json", '{"name": "a", "type": "module", "schema": "./schema.json"}'),
+        ("tsconfig.json", '{ // properties\n "compilerOptions": { "strict": true, } }'),
+        ("config.json", '{"$schema": "https://example.com/a.json", "properties": {"a": {}}}'),
+        ("mapping.json", '{"properties": {"a": {"type": "keyword"}}}'),
+        ("map.json", '{"type": "Feature", "properties": {"a": {"type": "string"}}}'),
+        ("prop.json", '{"type": "object", "properties": {"colour": "red"}}'),
+        ("parameter.yaml", "name: id\nin: path\nschema: {type: object, properties: {}}"),
+        ("chart.yaml", "kind: {{ .Kind }}\nspec:\n  type: object\n  properties: {{ .More }}"),
+        ("many.yaml", "kind: A\nspec:\n  type: object\n  properties: {}\n---\nkind: B"),
+        ("empty.yaml", "# schema"),
+    ],
+)
+def test_other_data_is_left_alone(name, text):
+    assert not check(text, name).reading.requests
+
+
+def test_pointers_count_from_the_root_of_the_file():
+    report = check(
+        """
+        //- a.yaml
+        model: gpt-4.1  # ☕
+        response_format:
+          type: json_schema
+          json_schema:
+            name: café
+            #     ^^^^ invalid-name
+            schema: {type: object, properties: {}}
+        """
+    )
+    assert report.findings[0].pointer == "/response_format/json_schema/name"
+
+
+def test_broken_schema_file_is_reported_where_it_breaks():
+    check(
+        """
+        //- a.json
+        {"title": "😀", "type": "object" "properties": {}}
+        //                              ^ syntax-error
+        """
+    )
+    [finding] = analyse("type: object\nproperties:\n\ta: {}", "a.yaml").findings
+    assert "tab" in finding.message
+
+
+def test_yaml_has_the_scalars_of_json():
+    source = Source(Path("a.yaml"), b"{on: no, 200: 2024-13-45, a: 012, b: 1e3, c: ~, d: 1:30}")
+    expected = {"on": "no", "200": "2024-13-45", "a": "012", "b": 1e3, "c": None, "d": "1:30"}
+    assert parse_document(source).value == expected
+
+
+def test_merged_yaml_keys_are_blamed_where_they_are_written():
+    check(
+        """
+        //- a.yaml
+        type: object
+        x-base: &base
+          type: strnig
+          #     ^^^^^^ invalid-type
+        properties:
+          a: {<<: *base, description: A}
+        """
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [
+        ("a.json", "[" * 200 + "]" * 200),
+        ("a.json", "[" * 100_000),
+        ("a.yaml", "[" * 30_000),
+        ("a.yaml", "&a [*a]"),
+        (
+            "a.yaml",
+            "[&l0 [1], " + ", ".join(f"&l{n + 1} [{f'*l{n},' * 9}]" for n in range(9)) + "]",
+        ),
+    ],
+    ids=["deep", "very deep", "deep yaml", "cycle", "alias bomb"],
+)
+def test_input_past_a_limit_is_refused(name, body):
+    template = (
+        '{"type": "object", "properties": %s}' if "json" in name else "type: object\nitems: %s"
+    )
+    [finding] = analyse(template % body, name).findings
+    assert finding.rule == "too-large"
+
+
+def random_value(rng, depth=0):
+    words = ["a", "é", '"', "}", "\\", "a: b", "名", "x,y", "", "#"]
+    if depth > 3 or rng.random() < 0.3:
+        return rng.choice([*words, 1, -2.5, True, None])
+    if rng.random() < 0.4:
+        return [random_value(rng, depth + 1) for _ in range(rng.randrange(4))]
+    return {key: random_value(rng, depth + 1) for key in rng.sample(words, rng.randrange(4))}
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_every_origin_holds_the_text_of_its_value(seed):
+    rng = random.Random(seed)
+    value = {"root": random_value(rng)}
+    text = json.dumps(value, indent=rng.choice([None, 2]), ensure_ascii=rng.random() < 0.5)
+    content = b"\xef\xbb\xbf" * (seed % 2) + text.replace("\n", rng.choice(["\n", "\r\n"])).encode()
+    for name in ("a.json", "a.yaml"):
+        pending = [parse_document(Source(Path(name), content))]
+        assert pending[0].value == value
+        while pending:
+            part = pending.pop(rng.randrange(len(pending)))
+            assert json.loads(part.origin.span.text) == part.value
+            assert part.origin.key is None or json.loads(part.origin.key.text) == part.step
+            pending += [*part.members().values(), *part.items()]
