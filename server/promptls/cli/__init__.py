@@ -1,6 +1,7 @@
 """The command line. Each command is a module that is imported only when it is asked for."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -18,9 +19,12 @@ _COMMANDS = {
     "server": "start the language server on standard input and output",
 }
 _INTERRUPTED = 130
+# Parsing makes many objects and little garbage. The default of 700 scans them over and over.
+_ALLOCATIONS_PER_COLLECTION = 50_000
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     words = sys.argv[1:] if words is None else words
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -3,6 +3,7 @@
 Only this package knows LSP, and only `documents` knows position encodings.
 """
 
+import gc
 import os
 import sys
 
@@ -22,5 +23,6 @@ def serve() -> int:
     protocol_output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     server = create_server()
+    gc.freeze()  # Or a keystroke would now and then wait for a sweep of all that pygls imports.
     server.start_io(stdout=protocol_output)
     return 0 if server.was_shut_down else 1
