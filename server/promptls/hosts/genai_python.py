@@ -71,6 +71,8 @@ class _Conversion:
                 "on an open object, except on Vertex AI. Use a list of objects with a key "
                 "and a value, or pass `response_json_schema`",
             )
+        if node.value.get("default", ...) is None:
+            node = node.changed({}, without=["default"])
         node = _with_nullable(node)
         if not isinstance(node.value, dict):
             return node

@@ -10,15 +10,10 @@ from promptls.model.traced import Traced
 from promptls.model.values import lacks
 from promptls.readers import wire
 from promptls.readers.python_sdk.arguments import Arguments
+from promptls.readers.python_sdk.building import chat_format, hosted, implied, shaped
 from promptls.readers.python_sdk.clients import Api, Endpoint
-from promptls.readers.python_sdk.helpers import (
-    Helpers,
-    chat_format,
-    hosted,
-    implied,
-    is_type,
-    shaped,
-)
+from promptls.readers.python_sdk.function_tools import decorated_tool, gemini_tool
+from promptls.readers.python_sdk.helpers import Helpers, is_type
 from promptls.syntax.openapi import respell
 from promptls.syntax.python.classes import Class
 from promptls.syntax.python.tracing import to_traced
@@ -27,6 +22,7 @@ from promptls.syntax.python.values import (
     Items,
     Place,
     Slot,
+    Value,
     is_none,
 )
 
@@ -61,8 +57,7 @@ class Body:
             return arguments  # Some wrappers of the client do take a class here.
         definition = self._helpers.strict_definition(given, self._method, given.place)
         if self._method == "create":
-            how = "on a class. Call `parse`, which converts it"
-            definition.members["schema"] = self._refused(given, self._helpers.schema(given), how)
+            definition.members["schema"] = self._refused_class(given)
         return arguments | {"response_format": Slot.of(chat_format(definition))}
 
     def _responses(self, arguments: Arguments) -> Arguments:
@@ -76,8 +71,10 @@ class Body:
         return arguments
 
     def _messages(self, arguments: Arguments) -> Arguments:
+        if tools := arguments.get("tools"):
+            arguments["tools"] = _each_item(tools, decorated_tool)
         given = arguments.get("output_format")
-        if given is None or self._method == "create":
+        if given is None or (self._method == "create" and not is_type(given.value)):
             return arguments
         if isinstance(given.value, Dictionary):
             how = "on a dictionary. Pass a type, or move this to `output_config={'format': ...}`"
@@ -85,6 +82,8 @@ class Body:
                 self._report.throws(to_traced(given), how)
             return arguments
         schema = hosted(given, self._helpers.schema(given), anthropic.python_host(self._method))
+        if self._method == "create":
+            schema = self._refused_class(given)
         return arguments | {"output_format": Slot.of(shaped(given.place, {"schema": schema}))}
 
     def _generate_content(self, arguments: Arguments) -> Arguments:
@@ -97,7 +96,7 @@ class Body:
             host = genai_python.response_host(self._client.is_developer_api)
             config["response_schema"] = hosted(given, self._response_schema(given), host)
         if tools := arguments.get("tools"):
-            body["tools"] = _each_item(tools, _with_declarations)
+            body["tools"] = _each_item(tools, _gemini_tool)
         return body | {"generation_config": Slot.of(shaped(self._place, config))}
 
     def _response_schema(self, given: Slot) -> Traced:
@@ -125,8 +124,10 @@ class Body:
             del arguments["response_format"]
         return arguments
 
-    def _refused(self, given: Slot, schema: Traced, how: str) -> Slot:
-        return hosted(given, schema, throwing_host(self._method, to_traced(given), how))
+    def _refused_class(self, given: Slot) -> Slot:
+        how = "on a class. Call `parse`, which converts it"
+        host = throwing_host(self._method, to_traced(given), how)
+        return hosted(given, self._helpers.schema(given), host)
 
     def _refuse_lax_tools(self, tools: Traced) -> None:
         for function in filter(None, (tool.get("function") for tool in tools.items())):
@@ -147,25 +148,25 @@ def _items(slot: Slot | None) -> list[Slot]:
     return slot.value.items if slot and isinstance(slot.value, Items) else []
 
 
-def _each_item(slot: Slot, change: Callable[[Dictionary], Dictionary]) -> Slot:
+def _each_item(slot: Slot, change: Callable[[Value], Value | None]) -> Slot:
+    """An item for which `change` gives None stays as it is."""
     if not isinstance(slot.value, Items):
         return slot
-    items = [
-        item.holding(change(item.value)) if isinstance(item.value, Dictionary) else item
-        for item in slot.value.items
-    ]
+    items = [item.holding(change(item.value) or item.value) for item in slot.value.items]
     return slot.holding(Items(slot.value.place, items))
 
 
-def _with_declarations(tool: Dictionary) -> Dictionary:
+def _gemini_tool(tool: Value) -> Value | None:
+    if not isinstance(tool, Dictionary):
+        return gemini_tool(tool)
     keys = ("function_declarations", "functionDeclarations")
     members = tool.members.items()
     return tool.with_members({k: _each_item(v, _declared) for k, v in members if k in keys})
 
 
-def _declared(function: Dictionary) -> Dictionary:
-    given = function.members.get("parameters")
-    if given is None or is_none(given.value):
-        return function
+def _declared(function: Value) -> Value | None:
+    given = function.members.get("parameters") if isinstance(function, Dictionary) else None
+    if not isinstance(function, Dictionary) or given is None or is_none(given.value):
+        return None
     schema = hosted(given, respell(to_traced(given).as_root()), genai_python.PARAMETERS_HOST)
     return function.with_members(function.members | {"parameters": schema})

@@ -86,8 +86,9 @@ def endpoint_of(callee: Place) -> Endpoint | None:
     value = callee.frame.evaluate(callee.node)
     paths = [path for option in options_of(value) for path in _paths(option)]
     client = _common([client for client, _ in paths])
-    *owners, method = ["", *(paths[0][1] if paths else [""])]
-    resource = next(name for name in reversed(owners) if name not in _PASSED_THROUGH)
+    names = ["", *paths[0][1]] if paths else [""]
+    method = names.pop()
+    resource = next((name for name in reversed(names) if name not in _PASSED_THROUGH), "")
     for api, (sdk, resources, methods) in _APIS.items():
         if method not in methods or (resources and resource not in resources):
             continue

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Hashable, Mapping
-from typing import Any
+from collections.abc import Hashable
 
 from promptls.hosts import anthropic, openai_python
 from promptls.hosts.report import throwing_host
-from promptls.model.origin import Notation, Origin
-from promptls.model.request import Host, Hosted
 from promptls.model.traced import Traced
+from promptls.readers.python_sdk.building import chat_format, hosted, implied, shaped
+from promptls.readers.python_sdk.function_tools import (
+    ANTHROPIC_DECORATORS,
+    anthropic_tool,
+    decorated_tool,
+)
 from promptls.syntax.pydantic.annotations import Annotation, pydantic_name
 from promptls.syntax.pydantic.definitions import schema_of, title_of
 from promptls.syntax.pydantic.models import Flavour, Model, flavour_of, obstacle
@@ -62,7 +65,7 @@ class Helpers:
         if isinstance(value, External):
             return Constant(value.place, name) if package == "google.genai.types.Type" else None
         if isinstance(value.callee, Member):
-            return self._json_schema(value, value.callee)
+            return self._method(value, value.callee)
         if value.name.startswith(_TYPE_PACKAGES) or pydantic_name(value) == "pydantic.ConfigDict":
             return _as_dictionary(value, name)
         first = value.argument(0, "model") or value.argument(None, "json_schema")
@@ -86,8 +89,11 @@ class Helpers:
             host = throwing_host(helper, to_traced(slot), how)
         return hosted(slot, self.schema(slot), host)
 
-    def _json_schema(self, call: Call, method: Member) -> Value | None:
+    def _method(self, call: Call, method: Member) -> Value | None:
         owner, subject = method.owner, None
+        if method.name == "to_dict":
+            is_tool = isinstance(owner, Dictionary) and "input_schema" in owner.members
+            return owner if is_tool else decorated_tool(owner)
         if method.name in _SCHEMA_METHODS and _is_model_or_unknown(owner):
             subject = Slot.of(owner)
         elif method.name == "json_schema" and pydantic_name(owner) == "pydantic.TypeAdapter":
@@ -104,6 +110,8 @@ class Helpers:
         match package, helper:
             case "anthropic", "transform_schema":
                 return hosted(first, self.type_or_data(first), anthropic.python_host(helper)).value
+            case "anthropic", _ if helper in ANTHROPIC_DECORATORS:
+                return anthropic_tool(first.value, call.keywords)
             case "openai", "to_strict_json_schema":
                 return self.strict_schema(first, helper).value
             case "openai", "type_to_response_format_param" if is_type(first.value):
@@ -133,30 +141,6 @@ def is_type(value: Value) -> bool:
     return isinstance(value, Class | Subscripted) or (
         isinstance(value, External) and value.name.startswith("builtins.")
     )
-
-
-def hosted(slot: Slot, schema: Traced, host: Host) -> Slot:
-    """Stands for `schema` in a request body, at the place of `slot`."""
-    origin = Origin(slot.place.span, Notation.DERIVED)
-    return slot.holding(from_traced(Traced(Hosted(schema, host), origin), slot.place))
-
-
-def implied(constant: object, place: Place) -> Slot:
-    """A value that the SDK adds because of the code at `place`."""
-    return Slot.of(from_traced(Traced(constant, Origin(place.span, Notation.DERIVED)), place))
-
-
-def shaped(place: Place, members: Mapping[Any, Slot]) -> Dictionary:
-    """A dictionary that the SDK builds."""
-    result = Dictionary(place, dict(members))
-    result.origin = Origin(place.span, Notation.DERIVED)
-    return result
-
-
-def chat_format(definition: Dictionary) -> Dictionary:
-    place = definition.place
-    members = {"type": implied("json_schema", place), "json_schema": Slot.of(definition)}
-    return shaped(place, members)
 
 
 def _as_dictionary(call: Call, class_name: str) -> Value | None:
@@ -195,4 +179,4 @@ def _is_refused_by_openai(value: Value) -> bool:
     flavour = flavour_of(cls)
     if cls.is_enum or flavour is None:
         return cls.is_enum or obstacle(cls) is None
-    return flavour is not Flavour.MODEL and not Model(cls, flavour, {}).has_own_config
+    return not Model(cls, flavour, {}).has_own_config

@@ -39,7 +39,7 @@ class Types:
 
     def __init__(self, definitions: Definitions, config: Config) -> None:
         self._definitions = definitions
-        self._config = config
+        self.config = config
         self._open: list[tuple[Value, int]] = []
 
     def shape(self, annotation: Annotation) -> Shape:
@@ -75,9 +75,9 @@ class Types:
         if isinstance(value, TypeVariable):
             return self._type_variable(place, value)
         if isinstance(unsubscripted(value), Class | NamedType) or name == "pydantic.RootModel":
-            return self._definitions.refer(bare, self._config)
+            return self._definitions.refer(bare, self.config)
         if name == "typing.Callable":
-            return Shape.unresolved(place, Inexpressible("Pydantic has no schema for a function"))
+            return Shape.unresolved(place, Inexpressible("there is no schema for a function"))
         if name:
             return Shape.unresolved(place, f"the type {place.quoted} is not modelled")
         return Shape.unresolved(place, as_opaque(unsubscripted(value), place).reason)
@@ -85,8 +85,8 @@ class Types:
     def _scalar(self, place: Place, name: str) -> Shape:
         kind, keywords = SCALARS[name]
         shape = Shape(place, kind, keywords)
-        if kind is Kind.STRING:
-            least, most = self._config.get("str_min_length"), self._config.get("str_max_length")
+        if kind is Kind.STRING or name == "pydantic.EmailStr":
+            least, most = self.config.get("str_min_length"), self.config.get("str_max_length")
             if least and truth_of(least.value) is not False:
                 shape.keywords["minLength"] = given(least)
             if most:
@@ -137,6 +137,8 @@ class Types:
         place = bare.value.place if bare.arguments else bare.slot.place
         members = bare.union_members() or [bare]
         others = [each for each in members if each.name != "types.NoneType"]
+        if not others:
+            return self._single(members[0])
         choices = [self.shape(each) for each in others]
         shown = [choice for choice in choices if choice.kind is not Kind.OMITTED]
         if not shown:

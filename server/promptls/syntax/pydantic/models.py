@@ -32,6 +32,7 @@ _DATACLASS_DECORATORS = {"dataclasses.dataclass", "pydantic.dataclasses.dataclas
 _INERT_DECORATORS = {"typing.final", "functools.total_ordering", "enum.unique"}
 _INERT_BASES = {"typing.Generic", "abc.ABC", "object"}
 _MODEL_BASES = {"pydantic.BaseModel", "pydantic.RootModel"}
+_ENUM_BASES = {"enum.Enum", "enum.StrEnum", "enum.IntEnum", "str", "int", "float"}
 _HOOKS = (*SCHEMA_HOOKS, "model_json_schema", "__init_subclass__", "__pydantic_init_subclass__")
 _SETTINGS_NOT_MODELLED = (
     *("field_title_generator", "model_title_generator", "json_schema_mode_override"),
@@ -53,8 +54,7 @@ class Field(NamedTuple):
     type: Annotation
     metadata: Metadata
     is_required: bool
-    # The class that declares it, and the string that follows it there.
-    owner: Class
+    # Stands in for a description.
     docstring: Slot | None
 
 
@@ -67,9 +67,9 @@ def flavour_of(cls: Class) -> Flavour | None:
     return Flavour.DATACLASS if any(map(_is_dataclass, cls.classes)) else None
 
 
-def obstacle(cls: Class, allowed_bases: frozenset[str] = frozenset()) -> Unknown | None:
+def obstacle(cls: Class) -> Unknown | None:
     """What could give the class any schema at all."""
-    allowed = _INERT_BASES | _MODEL_BASES | {"typing.TypedDict"} | allowed_bases
+    allowed = _INERT_BASES | (_ENUM_BASES if cls.is_enum else {*_MODEL_BASES, "typing.TypedDict"})
     if set(map(canonical, cls.library_bases)) - allowed:
         return Unknown(f"{code(cls.name)} has a base class that is not modelled")
     for each in cls.classes:
@@ -93,7 +93,7 @@ class Model:
         # The argument of `RootModel[...]`.
         self.root_type: Annotation | None = None
         self._visit(cls, bindings)
-        self.config = self.config_of(cls)
+        self.config = self._config_of(cls)
         self.fields = self._collect_fields()
         if name := next((n for n in _SETTINGS_NOT_MODELLED if n in self.config), None):
             self.unknown = Unknown(f"the setting `{name}` is not modelled")
@@ -106,14 +106,15 @@ class Model:
     def has_own_config(self) -> bool:
         decorators = (each for cls in self.cls.classes for each in cls.decorators)
         names = map(pydantic_name, decorators)
-        return bool(self.config.keys() - {"total"}) or any(n.startswith("pydantic.") for n in names)
+        is_configured = self.flavour is Flavour.MODEL or bool(self.config.keys() - {"total"})
+        return is_configured or any(n.startswith("pydantic.") for n in names)
 
-    def config_of(self, cls: Class) -> Config:
+    def _config_of(self, cls: Class) -> Config:
         if cls not in self._configs:
             config = self._configs[cls] = {}
             for base in map(unsubscripted, cls.bases):
                 if isinstance(base, Class):
-                    config |= self.config_of(base)
+                    config |= self._config_of(base)
             for settings in self._own_settings(cls):
                 for name, slot in settings.members.items():
                     config[str(name)] = slot
@@ -122,7 +123,7 @@ class Model:
         return self._configs[cls]
 
     @cached_property
-    def replaced_fields(self) -> set[str | None]:
+    def _replaced_fields(self) -> set[str | None]:
         """Those whose validator replaces their type. `*` is all, and None may be any."""
         calls = (
             cls.place.frame.evaluate(decorator)
@@ -200,10 +201,15 @@ class Model:
             return None
         if peeled.type.name in ("dataclasses.KW_ONLY", "dataclasses.InitVar"):
             self.unknown = Unknown(f"{code(peeled.type.name)} is not modelled")
-        docstring = frame.slot(following.value) if isinstance(following, ast.Expr) else None
+        if not self._replaced_fields.isdisjoint((name, "*", None)):
+            metadata.unknown = Unknown("a validator replaces this field's type")
+        flag = self._config_of(cls).get("use_attribute_docstrings")
+        docstring = None
+        if flag and truth_of(flag.value) and isinstance(following, ast.Expr):
+            docstring = frame.slot(following.value)
         is_required = not metadata.is_optional and self._is_demanded(cls, peeled)
         target, annotation = Place(frame, statement.target), Place(frame, statement.annotation)
-        return Field(name, target, annotation, peeled.type, metadata, is_required, cls, docstring)
+        return Field(name, target, annotation, peeled.type, metadata, is_required, docstring)
 
     def _is_demanded(self, cls: Class, peeled: Peeled) -> bool:
         if "Required" in peeled.qualifiers or "NotRequired" in peeled.qualifiers:

@@ -48,7 +48,6 @@ class Shape:
         # What a nullable shape is when it is not null.
         self.inner: Shape | None = None
         self.unknown: Unknown | None = None
-        self.rest: Unknown | None = None
         # A validator stands between the type and any constraint that follows.
         self.is_wrapped = False
 
@@ -97,7 +96,7 @@ class Shape:
         if self.inner:
             branches = [self.inner.finish(), caused({"type": "null"}, self.place)]
             keywords = _any_of(self.place, branches) | keywords
-        return compose(dict(sorted(keywords.items())), origin_at(place or self.place), self.rest)
+        return compose(dict(sorted(keywords.items())), origin_at(place or self.place))
 
     def _constrain_natively(self, keyword: str, limit: Traced) -> None:
         if self.kind is Kind.DECIMAL:

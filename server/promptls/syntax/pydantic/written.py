@@ -7,7 +7,7 @@ from promptls.model.origin import Notation, Origin
 from promptls.model.traced import Traced
 from promptls.model.values import Json
 from promptls.syntax.python.tracing import to_traced
-from promptls.syntax.python.tree import name_span
+from promptls.syntax.python.tree import Definition, name_span
 from promptls.syntax.python.values import Place, Slot
 from promptls.text.source import Source, Span
 
@@ -38,7 +38,7 @@ def origin_at(place: Place, key: Span | None = None) -> Origin:
         elif isinstance(parent, ast.ClassDef):
             model, field = parent, child if isinstance(child, ast.AnnAssign) else None
             break
-    span = name_span(frame.source, node) if isinstance(node, ast.ClassDef) else place.span
+    span = name_span(frame.source, node) if isinstance(node, Definition) else place.span
     written = Written(frame.source, model, field, node, call)
     return Origin(span, Notation.PYDANTIC, key=key, syntax=written)
 

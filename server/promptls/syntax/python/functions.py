@@ -65,7 +65,7 @@ def enter(function: Function, call: Call | None) -> Frame:
     arguments: dict[str, Slot] = {}
     if not any(isinstance(each, Gap) for each in given):
         if not keywords.rest:
-            arguments = {name: frame.slot(default) for name, default in _defaults(signature)}
+            arguments = {name: frame.slot(default) for name, default in defaults_of(signature)}
         arguments.update(zip(positional, given, strict=False))
         if signature.vararg:
             extra = Items(function.place, given[len(positional) :], tuple)
@@ -94,7 +94,7 @@ def result_of(run: Frame, use: Place) -> Value:
     return either(use, results)
 
 
-def _defaults(signature: ast.arguments) -> Iterator[tuple[str, ast.expr]]:
+def defaults_of(signature: ast.arguments) -> Iterator[tuple[str, ast.expr]]:
     positional = [*signature.posonlyargs, *signature.args]
     with_default = positional[len(positional) - len(signature.defaults) :]
     defaults = [*signature.defaults, *signature.kw_defaults]

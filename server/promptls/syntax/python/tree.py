@@ -7,11 +7,13 @@ import ast
 import re
 import warnings
 from bisect import bisect_right
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from promptls.syntax.python.lexing import STRINGS, statements, tokens
 from promptls.text.limits import MAX_REPARSED_BYTES
 from promptls.text.source import Source, Span
+
+Definition: TypeAlias = ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
 
 _BLANKS = bytes(byte if byte in b"\r\n" else ord(" ") for byte in range(256))
 _TYPE_PARAMETERS = rb"\[(?:[^\[\]\r\n]|\[[^\[\]\r\n]*+\])*+\]"
@@ -45,12 +47,12 @@ def span_of(source: Source, node: ast.AST) -> Span:
     return source.span(min(start, end), end)
 
 
-def name_span(source: Source, node: ast.ClassDef | ast.keyword | ast.Attribute) -> Span:
+def name_span(source: Source, node: Definition | ast.keyword | ast.Attribute) -> Span:
     """The name alone, which `ast` gives no position."""
     _, start, end = span_of(source, node)
     if isinstance(node, ast.Attribute):
         return source.span(max(start, end - len(node.attr.encode())), end)
-    lead = rb"class[\s\\]+" if isinstance(node, ast.ClassDef) else b""
+    lead = b"" if isinstance(node, ast.keyword) else rb"(?:async\s+)?(?:class|def)[\s\\]+"
     name = re.compile(lead + rb"([\w\x80-\xff]+)").match(source.data, start, end)
     return source.span(*name.span(1)) if name else source.span(start, end)
 

@@ -33,7 +33,8 @@ class Place(NamedTuple):
 
     @property
     def quoted(self) -> str:
-        return code(self.span.first_line().text)
+        source, start, end = self.span
+        return code(" ".join(source.span(start, min(end, start + 400)).text.split()))
 
     def beside(self, node: ast.AST) -> Place:
         return Place(self.frame, node)

@@ -1,0 +1,34 @@
+"""The parts of a request body that an SDK builds, and that nobody wrote out."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from promptls.model.origin import Notation, Origin
+from promptls.model.request import Host, Hosted
+from promptls.model.traced import Traced
+from promptls.syntax.python.tracing import from_traced
+from promptls.syntax.python.values import Dictionary, Place, Slot
+
+
+def hosted(slot: Slot, schema: Traced, host: Host) -> Slot:
+    """Stands for `schema` in a request body, at the place of `slot`."""
+    origin = Origin(slot.place.span, Notation.DERIVED)
+    return slot.holding(from_traced(Traced(Hosted(schema, host), origin), slot.place))
+
+
+def implied(constant: object, place: Place) -> Slot:
+    """A value that the SDK adds because of the code at `place`."""
+    return Slot.of(from_traced(Traced(constant, Origin(place.span, Notation.DERIVED)), place))
+
+
+def shaped(place: Place, members: Mapping[Any, Slot]) -> Dictionary:
+    """A dictionary that the SDK builds."""
+    result = Dictionary(place, dict(members))
+    result.origin = Origin(place.span, Notation.DERIVED)
+    return result
+
+
+def chat_format(definition: Dictionary) -> Dictionary:
+    place = definition.place
+    members = {"type": implied("json_schema", place), "json_schema": Slot.of(definition)}
+    return shaped(place, members)
