@@ -8,6 +8,8 @@ from promptls.model.schema import DEFINITION_KEYWORDS
 from promptls.model.traced import Traced
 from promptls.model.values import JsonObject
 
+_SEEN_BY_GOOGLE = ("properties", "items", "additionalProperties", "anyOf", "oneOf", "$defs")
+
 
 def close_objects(schema: Traced) -> Traced:
     """What is done to a schema from Zod 4, whose input may have any other keys."""
@@ -46,7 +48,7 @@ def send(
             schema = anthropic.sanitize(schema, report)
     elif provider == "gemini":
         if is_response:
-            schema = rewrite_where(schema, _has_constant, _constant_as_enum)
+            schema = rewrite_where(schema, _has_constant, _constant_as_enum, _SEEN_BY_GOOGLE)
     elif provider.startswith(("openai", "azure")):
         schema = openai.normalize(schema, report)
     return report.sent(schema)
