@@ -1,0 +1,72 @@
+"""Globs as GenAIScript spells them: `*`, `?`, `[a-z]`, `**` and `{a,b}`."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from glob import iglob
+from itertools import product
+from math import prod
+from pathlib import Path
+
+from promptls.analysis import discovery
+from promptls.analysis.globs import Globs
+from promptls.runner.script.errors import ScriptError
+from promptls.text.files import absolute
+from promptls.text.wording import code
+
+_MAX_ALTERNATIVES = 1024
+
+
+def is_glob(name: str) -> bool:
+    return any(character in name for character in "*?[{")
+
+
+def fixed_part(glob: str) -> str:
+    """The path before the first name that has a wildcard."""
+    path = Path(glob)
+    return str(next(each for each in (path, *path.parents) if not is_glob(str(each))))
+
+
+def matches(filename: str, globs: Iterable[str]) -> bool:
+    """A glob with no slash matches in any folder."""
+    patterns = [each.removeprefix("./") for glob in globs for each in alternatives(glob)]
+    return bool(patterns and _compiled(patterns).verdict(filename))
+
+
+def expand(glob: str, folder: Path, keeps_ignored: bool = False) -> list[Path]:
+    """The files of a glob or folder, in order. A search in depth skips what git ignores."""
+    if os.path.isdir(folder / glob):
+        glob, folder = "**", folder / glob
+    found: set[Path] = set()
+    for pattern in alternatives(glob):
+        if "**" in pattern:
+            found.update(_search_in_depth(pattern, folder, keeps_ignored))
+        else:
+            found.update(absolute(folder / name) for name in iglob(pattern, root_dir=folder))
+    return sorted(filter(os.path.isfile, found))
+
+
+def _search_in_depth(pattern: str, folder: Path, keeps_ignored: bool) -> Iterator[Path]:
+    fixed = fixed_part(pattern)
+    top = absolute(folder / fixed)
+    rest = Path(pattern).relative_to(fixed).as_posix()
+    globs = _compiled([f"/{rest}"])
+    everything = (Path(parent, name) for parent, _, names in os.walk(top) for name in names)
+    paths = everything if keeps_ignored else discovery.walk(top)
+    return (path for path in paths if path != top and globs.match(path, top))
+
+
+def _compiled(patterns: list[str]) -> Globs:
+    try:
+        return Globs(patterns)
+    except (ValueError, re.error):
+        raise ScriptError(f"{code(', '.join(patterns))} is not a valid glob") from None
+
+
+def alternatives(glob: str) -> list[str]:
+    """`*.{a,b}` as `*.a` and `*.b`."""
+    pieces = re.split(r"\{([^{}]*)\}", glob)
+    choices = [piece.split(",") if index % 2 else [piece] for index, piece in enumerate(pieces)]
+    if prod(map(len, choices)) > _MAX_ALTERNATIVES:
+        raise ScriptError(f"{code(glob)} has more than {_MAX_ALTERNATIVES:,} alternatives")
+    return ["".join(choice) for choice in product(*choices)]

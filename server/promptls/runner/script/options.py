@@ -1,0 +1,43 @@
+"""The options of `script()`, of `runPrompt` and of a prompt's parts."""
+
+from promptls.runner.conversation import ModelOptions
+from promptls.runner.script.fields import Fields
+
+# Options that change what the model is sent or can do, so that passing over them would mislead.
+_UNSUPPORTED = (
+    *("tools", "mcpServers", "mcpAgentServers", "flexTokens", "choices", "logprobs", "topLogprobs"),
+    *("query", "crop", "rotate", "flip", "tiled", "intent", "variant", "detectPromptInjection"),
+)
+# `detectPromptInjection: "available"` asks for it only where there is a service.
+_OFF: tuple[object, ...] = (None, False, "", [], {}, "available")
+_ALIAS_OPTIONS = {"smallModel": "small", "visionModel": "vision"}
+
+
+def first_unsupported(options: Fields) -> str | None:
+    return next((key for key in _UNSUPPORTED if options.get(key) not in _OFF), None)
+
+
+def model_options(own: Fields, script: Fields) -> ModelOptions:
+    """`own` are those of one conversation. They are the script's for its main one."""
+    aliases = script.text_map("modelAliases")
+    aliases |= {alias: script.text(key) for key, alias in _ALIAS_OPTIONS.items() if script.get(key)}
+    effort = own.text("reasoningEffort", "")
+    choice = own.get("toolChoice")
+    return ModelOptions(
+        model=script.text("model", "") or None,
+        own_model=None if own is script else own.text("model", "") or None,
+        provider=own.text("provider", script.text("provider", "")) or None,
+        aliases=aliases,
+        temperature=own.number("temperature"),
+        top_p=own.number("topP"),
+        max_tokens=own.count("maxTokens"),
+        seed=own.count("seed"),
+        tool_choice=(
+            own.inner("toolChoice").text("name")
+            if isinstance(choice, dict)
+            else own.text("toolChoice", "") or None
+        ),
+        max_tool_calls=own.over(script.value).count("maxToolCalls"),
+        max_repairs=own.over(script.value).count("maxDataRepairs"),
+        extra={"reasoning_effort": effort} if effort else {},
+    )

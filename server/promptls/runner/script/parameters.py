@@ -1,0 +1,108 @@
+"""`env.vars`: a script's defaults, under what the user gave, in the declared types."""
+
+import json
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from types import UnionType
+
+from promptls.hosts.shorthand import expand
+from promptls.model.schema import declared_types
+from promptls.model.traced import Traced
+from promptls.model.values import Json, JsonObject, is_too_deep
+from promptls.runner.script.errors import ScriptError
+from promptls.runner.script.fields import Fields
+from promptls.runner.source import Invocation, Run
+from promptls.text.wording import code, listed
+
+_VARIABLE_PREFIX = "GENAISCRIPT_VAR_"
+_BOOLEANS = dict.fromkeys(("true", "yes", "y", "on", "1"), True)
+_BOOLEANS |= dict.fromkeys(("false", "no", "n", "off", "0"), False)
+_NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?", re.ASCII)
+_TYPES: dict[str, tuple[type | UnionType, str]] = {
+    "boolean": (bool, "`true` or `false`"),
+    "integer": (int, "a whole number"),
+    "number": (int | float, "a number"),
+    "array": (list, "a JSON array"),
+    "object": (dict, "a JSON object"),
+    "null": (type(None), "`null`"),
+}
+# Loading the validator takes longer than the rest of a dry run.
+_NEED_NO_VALIDATOR = frozenset({"type", "default", "description", "title"})
+
+
+def given_vars(invocation: Invocation) -> dict[str, str]:
+    """From the environment, then from `--vars`."""
+    inherited = {
+        name.removeprefix(_VARIABLE_PREFIX).lower(): text
+        for name, text in invocation.variables.items()
+        if name.startswith(_VARIABLE_PREFIX)
+    }
+    return _merged(inherited, invocation.vars)
+
+
+async def declared_vars(run: Run, parameters: Traced, presets: JsonObject) -> JsonObject:
+    """`presets` are the script's own `vars`."""
+    schema = expand(parameters)
+    declared = Fields(schema.value, "parameters").inner("properties")
+    values = _merged(dict.fromkeys(declared.value), presets, given_vars(run.invocation))
+    for name in declared.value:
+        field = declared.get(name) if isinstance(declared.get(name), dict) else {}
+        if values.get(name) is not None:
+            values[name] = await _checked(run, name, values[name], schema["properties"][name])
+        elif "default" in field:
+            values[name] = field["default"]
+        elif name in Fields(schema.value).items("required"):
+            raise ScriptError(f"The parameter {code(name)} is required. Pass `--vars {name}=…`")
+        else:
+            values.pop(name, None)
+    return values
+
+
+def coerced(text: str, schema: Json) -> Json:
+    """`text` as one of the schema's types. Raises ValueError, which lists them, if it is none."""
+    types = declared_types(schema) if isinstance(schema, dict) else []
+    wanted = [_TYPES[name] for name in types if name in _TYPES]
+    if "string" in types or not wanted:
+        return text
+    stripped = text.strip()
+    if "boolean" in types and stripped.lower() in _BOOLEANS:
+        return _BOOLEANS[stripped.lower()]
+    with suppress(ValueError, RecursionError, OverflowError):
+        value = _number(stripped) if _NUMBER.fullmatch(stripped) else json.loads(text)
+        fits = any(isinstance(value, kind) for kind, _ in wanted)
+        if fits and not isinstance(value, bool) and value == value and not is_too_deep(value):
+            return value
+    raise ValueError(listed([description for _, description in wanted], "or"))
+
+
+def _number(text: str) -> float:
+    number = float(text)
+    return int(number) if number.is_integer() else number
+
+
+async def _checked(run: Run, name: str, value: Json, schema: Traced) -> Json:
+    if isinstance(value, str):
+        try:
+            value = coerced(value, schema.value)
+        except ValueError as types:
+            message = f"The parameter {code(name)} must be {types}, not {code(value)}"
+            raise ScriptError(message) from None
+    if isinstance(schema.value, dict) and schema.value.keys() - _NEED_NO_VALIDATOR:
+        for failure in await run.validate(schema.as_root(), value):
+            raise ScriptError(f"The parameter {code(name)} is not valid: {failure.message}")
+    return value
+
+
+def _merged(*layers: Mapping[str, Json]) -> JsonObject:
+    """The last value of each name, under its first spelling."""
+    spellings: dict[str, str] = {}
+    return {
+        spellings.setdefault(_key(name), name): value
+        for layer in layers
+        for name, value in layer.items()
+    }
+
+
+def _key(name: str) -> str:
+    return "".join(filter(str.isalnum, name.lower()))

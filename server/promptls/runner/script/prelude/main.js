@@ -1,0 +1,49 @@
+// Deno's entry point. It only gathers what a script says and forwards it: Python does the rest.
+// Nothing here is trusted, since the script shares this realm.
+
+import { call, describeError, settled, start } from "./bridge.js"
+import { env, script, setUpEnvironment } from "./environment.js"
+import { formats, parsers } from "./formats.js"
+import { host, path } from "./host.js"
+import { hookImports, importScript } from "./modules.js"
+import { createPrompt } from "./prompt.js"
+import { unsupportedGlobals } from "./unsupported.js"
+import { workspace } from "./workspace.js"
+
+function fail(error) {
+  call("fail", { stack: "", ...describeError(error) })
+}
+
+function cancel(reason = "no reason was given") {
+  call("fail", { message: `The script cancelled the run: ${reason}` })
+}
+
+addEventListener("error", (event) => fail(event.error))
+addEventListener("unhandledrejection", (event) => fail(event.reason))
+
+async function main() {
+  const setup = call("begin")
+  const prompt = createPrompt()
+  const context = {
+    ...unsupportedGlobals,
+    ...prompt.context,
+    ...formats,
+    cancel,
+    fetchText: host.fetchText,
+    host,
+    parsers,
+    path,
+    script,
+    workspace,
+  }
+  Object.assign(globalThis, context)
+  setUpEnvironment(setup, prompt.context)
+  hookImports(setup)
+
+  const exported = await importScript(setup)
+  if (typeof exported === "function") await exported({ ...context, env })
+  await settled()
+  await start("finish", { parts: await prompt.parts() })
+}
+
+main().catch(fail)

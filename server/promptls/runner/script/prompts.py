@@ -1,0 +1,154 @@
+"""Turns a prompt, as the script recorded it, into a conversation for the engine."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from promptls.hosts import genaiscript
+from promptls.model.finding import Severity
+from promptls.model.request import Request
+from promptls.model.values import Json
+from promptls.runner.conversation import Conversation, Failure, FileOutput, Message, Tool
+from promptls.runner.script.callbacks import Callbacks
+from promptls.runner.script.errors import ScriptError, unsupported
+from promptls.runner.script.fields import Fields
+from promptls.runner.script.globs import alternatives
+from promptls.runner.script.messages import Messages
+from promptls.runner.script.options import first_unsupported, model_options
+from promptls.runner.script.results import result_for_script
+from promptls.runner.script.sites import Sites
+from promptls.runner.source import RunError, computed
+from promptls.text.source import Span
+from promptls.text.wording import code, did_you_mean
+
+_DEFAULT_SYSTEM_TEXT = "Be accurate and brief."
+_PROSE_ADVICE = {"text": "Write plain text, with no Markdown.", "markdown": "Write in Markdown."}
+# The options that a prompt's parts take from their conversation, or from the script.
+_INHERITED_BY_PARTS = ("fenceFormat", "lineNumbers")
+
+
+class Options(NamedTuple):
+    """The options of one call of `script()` or `runPrompt`, and its line."""
+
+    fields: Fields
+    site: Span
+
+
+class Prompts:
+    def __init__(
+        self, sites: Sites, callbacks: Callbacks, new_messages: Callable[[], Messages]
+    ) -> None:
+        self._sites = sites
+        self._callbacks = callbacks
+        self._new_messages = new_messages
+
+    def conversation(self, prompt: Fields, own: Options, script: Fields) -> Conversation | None:
+        """None if the prompt says nothing to answer."""
+        options = computed(own.fields.value, own.site)
+        inherited_model = genaiscript.model_of(computed(script.value, own.site))
+        model = genaiscript.model_of(options) or inherited_model
+        parts = _by_kind(prompt)
+        named = [self._named_request(part, own.site) for part in parts("schema")]
+        defaults = {key: own.fields.over(script.value).get(key) for key in _INHERITED_BY_PARTS}
+        messages = self._messages(prompt, defaults, named)
+        if all(message.role == "system" for message in messages):
+            return None
+        reply_format = genaiscript.reply_format(options)
+        wants_data = reply_format != "text" or bool(named)
+        return Conversation(
+            messages=_with_default_system_text(messages, own.fields, wants_data),
+            site=own.site,
+            options=model_options(own.fields, script),
+            response=genaiscript.response_request(
+                options, own.site, inherited_model=inherited_model
+            ),
+            reply_format=reply_format,
+            named_schemas=named,
+            tools=[self._tool(part, own.site, model) for part in parts("tool")],
+            file_outputs=[self._file_output(part, named) for part in parts("fileOutput")],
+            file_merges=[self._callbacks.file_merge(part) for part in parts("fileMerge")],
+            output_processors=[
+                self._callbacks.output_processor(part, lambda r: result_for_script(r, named))
+                for part in parts("outputProcessor")
+            ],
+            participants=[
+                self._callbacks.participant(part, lambda turn: self._messages(turn, defaults, []))
+                for part in parts("participant")
+            ],
+            label=own.fields.text("label", ""),
+        )
+
+    def check_options(self, call: Fields) -> None:
+        options = call.inner("options")
+        self._refuse_unsupported(call)
+        findings = genaiscript.option_findings(computed(options.value, self._sites.of(call)))
+        errors = [Failure(f.message, f.span) for f in findings if f.severity is Severity.ERROR]
+        if errors:
+            raise RunError(errors[0].message, errors)
+
+    def _refuse_unsupported(self, call: Fields) -> None:
+        if key := first_unsupported(call.inner("options")):
+            raise self._sites.error(unsupported(f"option {code(key)}"), call)
+
+    def _messages(self, prompt: Fields, defaults: Json, named: list[Request]) -> list[Message]:
+        messages = self._new_messages()
+        schemas = iter(named)
+        for part in prompt.inners("parts"):
+            try:
+                self._refuse_unsupported(part)
+                options = part.inner("options").over(defaults)
+                match part.text("kind"):
+                    case "text":
+                        messages.add_text(part.text("text"), options)
+                    case "template":
+                        messages.add_template(part, options)
+                    case "def":
+                        messages.add_definition(part, options)
+                    case "data":
+                        messages.add_data(part, options)
+                    case "images":
+                        messages.add_images(part, options)
+                    case "schema" if request := next(schemas, None):
+                        messages.add_schema(part.text("name"), request.schema.value, options)
+            except ScriptError as error:
+                raise self._sites.error(str(error), part) from None
+        return messages.built()
+
+    def _named_request(self, part: Fields, batch: Span) -> Request:
+        site = self._sites.of(part)
+        if not isinstance(part.get("schema"), dict | list):
+            raise self._sites.error("`defSchema` takes a name, and then a schema", part)
+        name, schema = (computed(part.get(key), site) for key in ("name", "schema"))
+        return genaiscript.named_request(name, schema, site, batch)
+
+    def _tool(self, part: Fields, batch: Span, model: str | None) -> Tool:
+        site = self._sites.of(part)
+        name, parameters = (computed(part.get(key), site) for key in ("name", "parameters"))
+        description = computed(part.text("description", ""), site)
+        request = genaiscript.tool_request(name, description, parameters, site, batch, model)
+        return Tool(request, self._callbacks.tool(part))
+
+    def _file_output(self, part: Fields, named: list[Request]) -> FileOutput:
+        schema = part.inner("options").get("schema")
+        by_name = {request.label: request for request in named}
+        if schema is not None and not (isinstance(schema, str) and schema in by_name):
+            advice = did_you_mean(schema, by_name) if isinstance(schema, str) else ""
+            message = f"`schema` must be the name that a `defSchema` of this prompt gave{advice}"
+            raise self._sites.error(message, part)
+        request = by_name[schema] if schema else None
+        patterns = [each for glob in part.texts("patterns") for each in alternatives(glob)]
+        return FileOutput(patterns, part.text("description", ""), request)
+
+
+def _by_kind(prompt: Fields) -> Callable[[str], list[Fields]]:
+    parts = prompt.inners("parts")
+    return lambda kind: [part for part in parts if part.get("kind") == kind]
+
+
+def _with_default_system_text(
+    messages: list[Message], options: Fields, wants_data: bool
+) -> list[Message]:
+    """A script that has system text of its own, or sets `system: []`, gets none of ours."""
+    if messages[0].role == "system" or options.get("system") in ([], [""], ""):
+        return messages
+    advice = [] if wants_data else [_PROSE_ADVICE[options.text("responseType", "markdown")]]
+    return [Message("system", " ".join([_DEFAULT_SYSTEM_TEXT, *advice])), *messages]

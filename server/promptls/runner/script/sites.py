@@ -1,0 +1,84 @@
+"""Finds the line of the user's code that a JavaScript stack points to."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from promptls.runner.conversation import Failure
+from promptls.runner.script.deno import PRELUDE
+from promptls.runner.script.fields import Fields
+from promptls.runner.script.permissions import Permissions
+from promptls.runner.source import RunError
+from promptls.text.files import Files
+from promptls.text.source import Source, Span
+
+_FRAME = re.compile(r"(file://\S{1,4096}?):(\d{1,9}):\d+")
+# How Deno places a module that does not parse or load, in the error's own message.
+_PLACE_IN_MESSAGE = re.compile(r"\sat file://\S+:\d+:\d+")
+
+
+def path_of(url: str) -> Path:
+    if os.name == "nt":
+        from urllib.request import url2pathname  # Slow to import.
+
+        return Path(url2pathname(url.removeprefix("file:")))
+    return Path(unquote(urlsplit(url).path, errors="surrogateescape"))
+
+
+class Sites:
+    def __init__(self, script: Source, staged: Path, permissions: Permissions) -> None:
+        self.script = script
+        self._permissions = permissions
+        self._files = Files()
+        # Where Deno takes the script to be. It would refuse a module that ends in `.md`.
+        is_markdown = script.path.suffix.lower() == ".md"
+        self.address = Path(f"{script.path}.mts") if is_markdown else script.path
+        self._files.buffers = dict.fromkeys([script.path, self.address, staged], script)
+
+    def source_at(self, path: Path) -> Source | None:
+        is_readable = path in self._files.buffers or self._permissions.may_read(path)
+        return self._files.find(path) if is_readable else None
+
+    def of(self, call: Fields) -> Span:
+        """The innermost line of the user's, else the top of the script."""
+        return self._innermost(call.text("stack", "")) or self.script.line(0)
+
+    def passes_through_script(self, call: Fields) -> bool:
+        return any(line.source is self.script for line in self._lines(call.text("stack", "")))
+
+    def is_made_by_user(self, call: Fields) -> bool:
+        """Whether the direct caller is the user's code, and not a package or Deno."""
+        frames = call.text("stack", "").splitlines()[1:]
+        caller = next((frame for frame in frames if not _is_in_prelude(frame)), "")
+        return self._innermost(caller) is not None
+
+    def error(self, message: str, call: Fields) -> RunError:
+        """An error at the line of `call`, or of the exception that it describes."""
+        site = self._innermost(message) or self._innermost(call.text("stack", ""))
+        message = _PLACE_IN_MESSAGE.sub("", message).strip()
+        return RunError(message, [Failure(message, site)] if site else [])
+
+    def _innermost(self, stack: str) -> Span | None:
+        return next(self._lines(stack), None)
+
+    def _lines(self, stack: str) -> Iterator[Span]:
+        for frame in _FRAME.finditer(stack):
+            with suppress(ValueError, OSError):
+                path = path_of(frame[1])
+                is_foreign = path.parent == PRELUDE or "node_modules" in path.parts
+                source = None if is_foreign and path != self.address else self.source_at(path)
+                if source:
+                    yield _without_indentation(source.line(max(int(frame[2]) - 1, 0)))
+
+
+def _is_in_prelude(frame: str) -> bool:
+    match = _FRAME.search(frame)
+    return match is not None and path_of(match[1]).parent == PRELUDE
+
+
+def _without_indentation(line: Span) -> Span:
+    text = line.source.data[line.start : line.end]
+    return line._replace(start=line.end - len(text.lstrip()))
