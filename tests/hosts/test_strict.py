@@ -7,7 +7,7 @@ from pathlib import Path
 import jsonschema_rs
 import pytest
 
-from promptls.hosts.strict import STRICT
+from promptls.hosts.strict import STRICT, without_unlisted_keys
 from promptls.hosts.strict_reply import restore
 from promptls.model.schema import resolve_reference, walk
 from promptls.model.values import IrregularObject, Unknown
@@ -76,6 +76,11 @@ def test_only_what_the_provider_needs_is_done():
     schema = record(a=STRING)
     assert sent(schema, "anthropic") == schema | {"additionalProperties": False}
     assert sent(schema, "gemini") == sent(schema, "llama.cpp") == sent(schema, "other") == schema
+
+
+def test_a_decoder_gets_closed_objects_but_keeps_free_form_ones():
+    schema = record(a={"type": "object"})
+    assert without_unlisted_keys(schema) == schema | {"additionalProperties": False}
 
 
 def test_no_constraint_is_dropped():

@@ -29,10 +29,10 @@ def test_a_proposed_file_is_held_back_until_edits_are_applied(project):
 
 
 def test_a_file_output_is_repaired_and_then_written_with_no_flag(project):
-    ran = project.run(OUTPUT, file("out/a.json", "{}"), file("out/a.json") + file("b.txt"))
+    ran = project.run(OUTPUT, file("out/a.json", "{}"), file("out/a.json") + file("out/b.json/c"))
     assert "in `out/a.json`" in ran.requests[1].texts("user")[-1]
     assert json.loads((project.folder / "out/a.json").read_text()) == ran.data
-    assert not (project.folder / "b.txt").exists()
+    assert not (project.folder / "out/b.json").exists()
 
 
 def test_a_file_that_stays_invalid_fails_the_run_and_replaces_nothing(project):
@@ -87,6 +87,12 @@ def test_a_scripts_own_file_needs_the_flag_and_a_good_end(project, flags, ending
     assert "read back mine" in project.run(script, flags=flags).stderr
     assert (project.folder / "note.txt").exists() == is_written
     assert (project.last_run / "files/note.txt").read_text() == "mine"
+
+
+def test_a_merge_cannot_break_the_schema_of_a_file_output(project):
+    ran = project.run(f'{OUTPUT}defFileMerge(() => "[]")', file("out/a.json"))
+    assert ran.exit == 2
+    assert not (project.folder / "out").exists()
 
 
 def test_merges_and_processors_shape_what_is_written(project):

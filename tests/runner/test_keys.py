@@ -94,7 +94,7 @@ def endpoint(tmp_path, provider, base):
     """Nothing is sent: this only decides whether it may be."""
     provider = PROVIDERS[provider]
     (tmp_path / ".env").write_text(f"{provider.bases[0]}='{base}'", encoding="utf-8")
-    environment = Environment({provider.keys[0]: KEY}, tmp_path)
+    environment = Environment({provider.keys[0]: KEY}, [tmp_path])
     return endpoint_for(Model(provider, "m"), environment, ["trusted.example:8443"])
 
 
@@ -135,4 +135,4 @@ def test_a_key_in_one_of_the_projects_files_is_not_for_another_to_send(tmp_path)
     (tmp_path / ".env").write_text(f"OPENAI_API_KEY={KEY}")
     (tmp_path / ".env.genaiscript").write_text("OPENAI_BASE_URL=https://other.example")
     with pytest.raises(RunError, match="--trust-host other"):
-        endpoint_for(Model(PROVIDERS["openai"], "m"), Environment({}, tmp_path), [])
+        endpoint_for(Model(PROVIDERS["openai"], "m"), Environment({}, [tmp_path]), [])

@@ -13,7 +13,7 @@ BOTH = OPENAI | {"ANTHROPIC_API_KEY": "k"}
 @pytest.fixture
 def choose(tmp_path):
     def choose(variables=OPENAI, flag=None, settings=None, **options):
-        chooser = Chooser(Environment(variables, tmp_path), Settings(**settings or {}), flag)
+        chooser = Chooser(Environment(variables, [tmp_path]), Settings(**settings or {}), flag)
         return chooser.choose(ModelOptions(**options))
 
     return choose

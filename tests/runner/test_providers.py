@@ -140,6 +140,11 @@ def test_an_ollama_that_is_not_running_is_named(project):
     assert "ollama serve" in ran.stderr
 
 
+def test_a_server_that_does_not_stream_is_understood(project):
+    choice = {"message": {"content": "Hello"}, "finish_reason": "stop"}
+    assert project.run(HELLO, Fault(200, whole_body={"choices": [choice]})).stdout == "Hello\n"
+
+
 def test_an_endless_reply_is_cut_short(project):
     ran = project.run(HELLO, "x" * 4_100_000)
     assert (ran.exit, ran.stdout) == (2, "")

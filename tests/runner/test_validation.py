@@ -1,5 +1,6 @@
 """The validator agrees with the specification, explains itself, and always ends."""
 
+import json
 import random
 from pathlib import Path
 
@@ -111,6 +112,12 @@ async def test_a_broken_schema_is_the_authors_error_and_not_the_datas(errors, sc
     with pytest.raises(RunError) as raised:
         await errors(schema, "a")
     assert said in raised.value.failures[0].message
+
+
+async def test_data_may_be_as_deep_as_the_limit(errors):
+    schema = {"anyOf": [{"type": "array", "items": {"allOf": [{"$ref": "#"}]}}, {"type": "null"}]}
+    assert await errors(schema, json.loads("[" * 120 + "]" * 120)) == []
+    assert "nested deeper" in (await errors(schema, json.loads("[" * 200 + "]" * 200)))[0]
 
 
 async def test_no_schema_is_fetched(errors, tmp_path):

@@ -33,6 +33,8 @@ class Fault(NamedTuple):
     status: int
     error: dict = {"message": "It went wrong"}  # noqa: RUF012
     headers: dict = {"retry-after-ms": "1"}  # noqa: RUF012
+    # What to send in place of the error.
+    whole_body: dict | None = None
 
 
 class Received(NamedTuple):
@@ -98,7 +100,8 @@ class _Handler(BaseHTTPRequestHandler):
         answer = self.server.answer(Received(self.path, headers, body))
         if isinstance(answer, Fault):
             self._start(answer.status, {"content-type": "application/json", **answer.headers})
-            self.wfile.write(json.dumps({"type": "error", "error": answer.error}).encode())
+            body = answer.whole_body or {"type": "error", "error": answer.error}
+            self.wfile.write(json.dumps(body).encode())
             return
         self._start(200, {"content-type": "text/event-stream"})
         is_anthropic = self.path.endswith("/messages")

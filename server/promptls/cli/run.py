@@ -13,7 +13,7 @@ from promptls.cli.run_output import FORMATS, Reporter
 from promptls.cli.terminal import COULD_NOT_WORK, CommandError
 from promptls.runner.conversation import Status
 from promptls.runner.execution import Options, execute
-from promptls.runner.outcome import Outcome
+from promptls.runner.outcome import INTERRUPTED, Outcome
 from promptls.text.files import absolute
 from promptls.text.wording import code
 
@@ -96,7 +96,7 @@ async def _until_signalled(
     try:
         return await task
     except asyncio.CancelledError:
-        return Outcome(Status.ERROR, "The run was interrupted")
+        return INTERRUPTED
 
 
 def _options(arguments: argparse.Namespace, analysis: Analysis) -> Options:

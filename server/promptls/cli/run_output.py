@@ -19,8 +19,6 @@ from promptls.runner.trace import json_text
 from promptls.text.source import Span
 from promptls.text.wording import inert
 
-_STYLES = {Status.VALID: "good"}
-
 
 class Reporter(Listener, Protocol):
     def outcome(self, outcome: Outcome) -> None: ...
@@ -68,16 +66,21 @@ class TextReporter:
         paint = self._paint
         width = max((len(row.label) for row in outcome.rows), default=0)
         for label, result in outcome.rows:
-            status = paint(_STYLES.get(result.status, "error"), f"{result.status:7}")
+            style = "good" if result.status is Status.VALID else "error"
+            status = paint(style, f"{result.status:7}")
             yield f"{inert(label):{width}}  {status}  {inert(result.message)}".rstrip()
+        # A script's error is both the outcome and its one failure.
+        cause = next((each for each in outcome.failures if each.message == outcome.message), None)
         for failure in outcome.failures:
-            yield self._place(failure.span) + inert(describe(failure))
+            if failure is not cause:
+                yield self._place(failure.span) + inert(describe(failure))
         for path in outcome.written:
             yield f"Wrote {inert(shown_path(path))}"
         for path, reason in outcome.held_back:
             yield f"{paint('warning', 'Held back')} {inert(f'{shown_path(path)}: {reason}')}"
         if outcome.status is not Status.VALID:
-            yield f"{paint('error', f'{outcome.status}:')} {inert(outcome.message)}"
+            place = self._place(cause.span) if cause else ""
+            yield f"{place}{paint('error', f'{outcome.status}:')} {inert(outcome.message)}"
         elif outcome.trace or outcome.text is None:
             yield paint("good", inert(outcome.message))
         if outcome.trace:

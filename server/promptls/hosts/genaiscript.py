@@ -138,6 +138,9 @@ def option_findings(options: Traced) -> list[Finding]:
     if schema and definition:
         message = "`responseFormat` has a schema of its own. Give it or `responseSchema`, not both"
         findings.append(Finding.on(schema, "invalid-option", Severity.ERROR, message, Anchor.KEY))
+    elif schema and _is_definition(schema):
+        message = "This looks like a whole `{name, schema}` definition, which is a `responseFormat`"
+        findings.append(Finding.on(schema, "invalid-option", Severity.WARNING, message, Anchor.KEY))
     if definition:
         findings += _definition_findings(_unwrapped(definition))
     elif kind and kind.value == "json_schema" and not schema and is_complete(options.value):
@@ -154,6 +157,13 @@ def unknown_choice(option: Traced, what: str, choices: tuple[str, ...]) -> Findi
     fix = Fix(f"Change to {code(meant)}", ReplaceValue(meant), is_safe=False) if meant else None
     message = f"{code(written)} is not {what}{advice}"
     return Finding.on(option, "invalid-option", Severity.ERROR, message, fix=fix)
+
+
+def _is_definition(option: Traced) -> bool:
+    members = option.members()
+    if not {"name", "schema"} <= members.keys() <= {"name", "schema", "description", "strict"}:
+        return False
+    return isinstance(members["name"].value, str) and members["schema"].get("type") is not None
 
 
 def _definition_findings(definition: Traced) -> list[Finding]:

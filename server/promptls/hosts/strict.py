@@ -46,15 +46,17 @@ class Needs(NamedTuple):
     closed_objects: bool = False
     all_required: bool = False
     object_root: bool = False
+    # Whether an object that lists no properties may stay open.
+    allows_free_form: bool = False
 
     @classmethod
     def of(cls, provider: str) -> Needs:
         if provider not in profiles.NAMES:
             return cls()
         profile = profiles.load(provider)
-        return cls(
-            profile.needs_closed_objects, profile.needs_all_required, profile.needs_object_root
-        )
+        # Anthropic documents no other root, and its own SDK's helper refuses one.
+        object_root = profile.needs_object_root or provider == "anthropic"
+        return cls(profile.needs_closed_objects, profile.needs_all_required, object_root)
 
 
 def rewrite(schema: Traced, provider: str) -> Sent:
@@ -63,6 +65,12 @@ def rewrite(schema: Traced, provider: str) -> Sent:
 
 
 STRICT = Host("promptls", rewrite)
+
+
+def without_unlisted_keys(schema: Json) -> Json:
+    """For a decoder that takes any schema: left open, it lets a model make keys up."""
+    needs = Needs(closed_objects=True, allows_free_form=True)
+    return _Rewrite(Traced(schema, None), needs).result().value
 
 
 def is_wrapped(root: Json, needs: Needs) -> bool:
@@ -166,7 +174,8 @@ class _Rewrite:
         if _is_object(node) and not is_shared and describers <= ("properties" in node):
             if self._needs.all_required:
                 changes |= self._requiring_all(schema, changes.get("properties"), at)
-            if self._needs.closed_objects and _can_close(node):
+            is_spared = self._needs.allows_free_form and not node.get("properties")
+            if self._needs.closed_objects and _can_close(node) and not is_spared:
                 changes["additionalProperties"] = False
         return schema.changed(changes) if changes else schema
 

@@ -7,7 +7,6 @@ from promptls.model.request import Delivery, Request
 from promptls.runner import instructions
 from promptls.runner.conversation import (
     Conversation,
-    Failure,
     Message,
     Result,
     Status,
@@ -16,7 +15,6 @@ from promptls.runner.conversation import (
 )
 from promptls.runner.models.exchange import ModelFault, Progress, Prompt, Reply
 from promptls.runner.models.switchboard import Line
-from promptls.runner.replies import data
 from promptls.runner.replies.verdict import Verdict
 from promptls.runner.staging import Staging
 from promptls.runner.trace import Chapter
@@ -106,11 +104,8 @@ class Dialogue:
             choices = listed([*map(code, tools)] or ["none"], "or")
             return f"There is no tool {code(call.name)}. Use {choices}"
         request, perform = tools[call.name]
-        try:
-            arguments = data.parse(call.arguments.strip() or "{}", "json")
-            failures = (await self._validator.validate(request.schema, arguments)).failures
-        except data.Unreadable as error:
-            failures = [Failure(str(error))]
+        text = call.arguments.strip() or "{}"
+        arguments, failures = await self._validator.validate_text(request.schema, text, "json")
         if failures:
             return f"The arguments cannot be used:\n{instructions.listing(failures)}"
         self._to.progress(f"Calling {call.name}")

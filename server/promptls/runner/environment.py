@@ -30,9 +30,11 @@ class Variable(NamedTuple):
 
 
 class Environment:
-    def __init__(self, own: Mapping[str, str], project: Path, home: Path | None = None) -> None:
+    def __init__(
+        self, own: Mapping[str, str], folders: Sequence[Path], home: Path | None = None
+    ) -> None:
         self._layers: list[tuple[Mapping[str, str], Path | None]] = [(own, None)]
-        for file in (project / ".env", project / ".env.genaiscript"):
+        for file in (each / name for each in folders for name in (".env", ".env.genaiscript")):
             self._layers.append((_read(file), file))
         if home:
             self._layers.append((_read(home / ".env.genaiscript"), None))
@@ -47,9 +49,9 @@ class Environment:
         self._keys = sorted(keys, key=len, reverse=True)
 
     @classmethod
-    def take(cls, project: Path) -> Environment:
+    def take(cls, folders: Sequence[Path]) -> Environment:
         """Moves the providers' variables out of `os.environ`, away from SDKs and children."""
-        environment = cls(dict(os.environ), project, Path(os.path.expanduser("~")))
+        environment = cls(dict(os.environ), folders, Path(os.path.expanduser("~")))
         for name in list(os.environ):
             if _is_key(name) or _OF_PROVIDERS.fullmatch(name):
                 del os.environ[name]

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import time
+import traceback
 from collections.abc import Mapping, Sequence
 from functools import reduce
 from pathlib import Path
@@ -14,7 +15,7 @@ from promptls.runner.environment import Environment
 from promptls.runner.models.choice import Chooser
 from promptls.runner.models.replay import Replay
 from promptls.runner.models.switchboard import DryRunEnd, Switchboard
-from promptls.runner.outcome import Outcome, outcome_of
+from promptls.runner.outcome import INTERRUPTED, Outcome, outcome_of
 from promptls.runner.preflight import Preflight
 from promptls.runner.relay import Listener, Relay
 from promptls.runner.run_folder import RunFolder
@@ -65,7 +66,7 @@ class _Execution:
         source = analysis.files.read(options.path)
         self._perform = source_for(options.path)
         project = analysis.project_root(options.path)
-        self._environment = environment = Environment.take(project)
+        self._environment = environment = Environment.take(_dotenv_folders(options.path, project))
         is_live = not (options.is_dry_run or options.replay)
         chooser = Chooser(environment, analysis.settings_for(options.path), options.model, is_live)
         replay = Replay(options.replay) if options.replay else None
@@ -107,17 +108,22 @@ class _Execution:
         options = self._options
         hint = re.search(_MODEL_OPTION, self._session.invocation.source.text)
         asyncio.get_running_loop().call_soon(self._models.prepare, hint[1] if hint else None)
+        deadline = asyncio.timeout(options.timeout)
         try:
-            async with asyncio.timeout(options.timeout):
+            async with deadline:
                 outcome = outcome_of(await self._perform(self._session))
         except DryRunEnd as end:
             return Outcome(Status.VALID, str(end), text=json_text(end.body), model=str(end.model))
         except RunError as error:
             return Outcome(Status.ERROR, str(error), failures=error.failures)
-        except TimeoutError:
-            return Outcome(Status.ERROR, f"The run was stopped by `--timeout {options.timeout:g}`")
         except asyncio.CancelledError:
-            return Outcome(Status.ERROR, "The run was interrupted")
+            return INTERRUPTED
+        except Exception as error:
+            if deadline.expired():
+                return Outcome(Status.ERROR, f"Stopped by `--timeout {options.timeout:g}`")
+            # A fault of ours must not cost the replies so far, or pass for invalid data.
+            self._session.log(traceback.format_exc())
+            return Outcome(Status.ERROR, f"promptls itself failed, with {error!r}")
         if options.is_dry_run:
             return Outcome(Status.VALID, "The prompt makes no request")
         return outcome
@@ -143,3 +149,9 @@ class _Execution:
         conversations = [recording.to_json() for recording in self._models.recordings]
         self._folder.close({"status": outcome.status, "conversations": conversations})
         return outcome
+
+
+def _dotenv_folders(script: Path, project: Path) -> list[Path]:
+    """The working folder comes first, if the script is within it."""
+    here = Path.cwd()
+    return [here, project] if here != project and script.is_relative_to(here) else [project]

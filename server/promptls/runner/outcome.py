@@ -31,6 +31,9 @@ class Outcome(NamedTuple):
     held_back: Sequence[HeldBack] = ()
 
 
+INTERRUPTED = Outcome(Status.ERROR, "The run was interrupted")
+
+
 def outcome_of(performance: Performance) -> Outcome:
     if performance is None:
         return Outcome(Status.VALID, "The script finished")

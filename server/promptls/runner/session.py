@@ -13,13 +13,14 @@ from promptls.runner.models.choice import Model
 from promptls.runner.models.switchboard import Switchboard
 from promptls.runner.preflight import Preflight
 from promptls.runner.relay import Relay
+from promptls.runner.replies.data import notation_of
 from promptls.runner.run_folder import RunFolder
 from promptls.runner.source import Invocation, RunError
 from promptls.runner.staging import Staging
 from promptls.runner.trace import Trace
 from promptls.runner.validation.client import Validator
 from promptls.text.files import absolute
-from promptls.text.wording import listed
+from promptls.text.wording import code, listed
 
 _DEFAULT_REPAIRS = 2
 
@@ -118,14 +119,12 @@ class Session:
 
     async def _processed(self, result: Result, conversation: Conversation) -> Result:
         """After merging and staging its files, and running the output processors."""
-        for name, text in result.files.items():
+        for name, proposed in result.files.items():
             path = self.staging.path_of(name)
-            for merge in conversation.file_merges:
-                merged = await merge(path, self.staging.current_text(path), text)
-                if merged is not None:
-                    text = merged
-                    break
+            text = await self._merged(path, proposed, conversation)
             output = self.staging.output_for(name, conversation.file_outputs)
+            if output and output.schema and text != proposed:
+                await self._check_merged(path, text, output.schema)
             self.staging.add(path, text.encode(errors="replace"), is_expected=output is not None)
         for process in conversation.output_processors:
             processed = await process(result)
@@ -134,6 +133,19 @@ class Session:
             for name, text in processed.files.items():
                 self.staging.add(self.staging.path_of(name), text.encode(errors="replace"))
         return result
+
+    async def _merged(self, path: Path, proposed: str, conversation: Conversation) -> str:
+        for merge in conversation.file_merges:
+            if (merged := await merge(path, self.staging.current_text(path), proposed)) is not None:
+                return merged
+        return proposed
+
+    async def _check_merged(self, path: Path, text: str, schema: Request) -> None:
+        """The fault would be the script's, so the model is not asked to repair it."""
+        notation = notation_of(path.suffix[1:]) or "json"
+        _, failures = await self._validator.validate_text(schema.schema, text, notation)
+        if failures:
+            raise RunError(f"Once merged, {code(path.name)} no longer fits its schema", failures)
 
 
 def _requests(conversation: Conversation) -> list[Request]:

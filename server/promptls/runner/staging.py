@@ -16,6 +16,8 @@ from promptls.text.wording import code
 
 # What Windows would read as a stream or as the short name of a dotfile, or would drop.
 _AMBIGUOUS_NAME = r"[\x00-\x1f\ud800-\udfff:\\]|~\d|[. ]$"
+_MOST_FILES = 10_000
+_MOST_BYTES = 256 * 1024 * 1024
 _NO_FLAG = "pass `--apply-edits` to write it"
 
 
@@ -37,6 +39,7 @@ class Staging:
         self._project = project
         self._scratch = scratch
         self._staged: dict[Path, _Staged] = {}
+        self._size = 0
 
     def path_of(self, name: str) -> Path:
         """Of a file that the model or an output processor has named."""
@@ -47,6 +50,10 @@ class Staging:
         return next((each for each in outputs if self._matches(path, each)), None)
 
     def add(self, path: Path, content: bytes, is_expected: bool = False) -> None:
+        self._size += len(content) - len(self.staged(path) or b"")
+        if self._size > _MOST_BYTES or len(self._staged) >= _MOST_FILES:
+            limits = f"{_MOST_FILES:,} files and {_MOST_BYTES >> 20} MiB"
+            raise RunError(f"The run writes more than the limit of {limits}")
         self._staged[path] = _Staged(content, is_expected)
 
     def staged(self, path: Path) -> bytes | None:
@@ -86,8 +93,10 @@ class Staging:
         return written, held_back
 
     def _matches(self, path: Path, output: FileOutput) -> bool:
-        # With a slash in front, `a.json` does not stand for every file of that name.
-        patterns = ["/" + pattern.removeprefix("./").lstrip("/") for pattern in output.patterns]
+        # To git, `a.json` is also every file of that name, and all in a folder of that name.
+        depth = len(path.parts) - len(self._project.parts)
+        anchored = ("/" + pattern.removeprefix("./").lstrip("/") for pattern in output.patterns)
+        patterns = [each for each in anchored if "**" in each or each.count("/") == depth]
         try:
             return Globs(patterns).match(path, self._project)
         except ValueError as error:

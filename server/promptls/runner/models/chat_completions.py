@@ -113,7 +113,7 @@ class _Collector:
             )
         choice = (event.get("choices") or [{}])[0]
         self._finish = choice.get("finish_reason") or self._finish
-        delta = choice.get("delta") or {}
+        delta = choice.get("delta") or choice.get("message") or {}
         self._refusal.append(delta.get("refusal") or "")
         for part in delta.get("tool_calls") or ():
             self._add_to_call(part)

@@ -10,6 +10,7 @@ from huggingface_hub import snapshot_download
 from huggingface_hub.utils.tqdm import tqdm
 from mistralrs import ChatCompletionRequest, Runner, Which
 
+from promptls.hosts.strict import without_unlisted_keys
 from promptls.model.values import JsonObject
 from promptls.runner.worker_loop import Send, serve
 from promptls.text.wording import code
@@ -63,7 +64,8 @@ def _folder(name: str, send: Send) -> str:
             super().__init__(*arguments, **options)  # type: ignore[no-untyped-call]
 
         def display(self, *_: object, **__: object) -> None:
-            if self.unit == "B" and self.total and time.monotonic() > Bar.shown_at + 0.5:
+            is_under_way = self.unit == "B" and 1e6 < self.n < (self.total or 0)
+            if is_under_way and time.monotonic() > Bar.shown_at + 0.5:
                 Bar.shown_at = time.monotonic()
                 bar = ("█" * int(_BAR_WIDTH * self.n / self.total)).ljust(_BAR_WIDTH, "░")
                 sizes = f"{self.n / 1e6:.0f} of {self.total / 1e6:.0f} MB"
@@ -77,7 +79,7 @@ def _generate(runner: Runner, body: JsonObject, send: Send) -> JsonObject:
     grammar = None
     if wanted := body.get("response_format"):
         schema = wanted.get("json_schema", {}).get("schema", {"type": "object"})
-        grammar = json.dumps({**schema, "x-guidance": _DECODER_OPTIONS})
+        grammar = json.dumps({**without_unlisted_keys(schema), "x-guidance": _DECODER_OPTIONS})
     request = ChatCompletionRequest(
         model="default",
         messages=body["messages"],

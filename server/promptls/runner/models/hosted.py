@@ -1,6 +1,7 @@
 """Streaming a reply from a server through its provider's SDK, and trying again where that helps."""
 
 import asyncio
+import json
 import random
 from collections.abc import Sequence
 from importlib import import_module
@@ -112,6 +113,12 @@ class Hosted:
                 stream_cls=sdk.AsyncStream[object],
             ) as events,
         ):
+            kind = events.response.headers.get("content-type", "")
+            if "html" in kind:
+                raise ValueError("it sent a web page")
+            if kind.startswith("application/json"):  # Some gateways do not stream.
+                to.text(collector.add(json.loads(await events.response.aread())))
+                return collector.reply()
             async for event in events:
                 silence.reschedule(asyncio.get_running_loop().time() + self._silence)
                 piece = collector.add(event)

@@ -13,6 +13,7 @@ from promptls.text.source import Source
 _NOTATIONS = {"json": "json", "jsonc": "json", "json5": "json", "yaml": "yaml", "yml": "yaml"}
 # Brackets that can only be data, or any that start a line. `see [1]` is prose.
 _OPENING = re.compile(r"""\{\s*+"|\[\s*+[{"]|^[ \t]*+(?:\{|\[(?!\w[^\]\n]{0,200}\]\())""", re.M)
+_MOST_VALUES = 1000
 _skip_value = json.JSONDecoder().raw_decode
 
 
@@ -53,9 +54,11 @@ def in_fence(fence: Fence, notation: str) -> Json:
 
 def in_prose(text: str) -> list[Json]:
     """The JSON objects and arrays that stand in `text`. A part of a broken one does not count."""
-    values = []
+    values: list[Json] = []
     done = 0
     while opening := _OPENING.search(text, done):
+        if len(values) == _MOST_VALUES:
+            raise Unreadable("The reply holds many pieces of data. Give exactly one")
         start = opening.end() - len(opening[0].lstrip())
         _refuse_stray_brackets(text[done:start])
         try:

@@ -12,6 +12,7 @@ from promptls.model.schema import walk
 from promptls.model.traced import Traced
 from promptls.model.values import Json, JsonObject, Pointer, is_too_deep
 from promptls.runner.conversation import Failure
+from promptls.runner.replies.data import Unreadable, parse
 from promptls.runner.source import RunError
 from promptls.runner.worker import Worker, WorkerDied
 from promptls.text.limits import MAX_NESTING
@@ -32,12 +33,18 @@ class Validator:
     def __init__(self) -> None:
         self.worker = Worker("promptls.runner.validation.worker")
 
+    async def validate_text(self, schema: Traced, text: str, notation: str) -> Validated:
+        try:
+            return await self.validate(schema, parse(text, notation))
+        except Unreadable as error:
+            return Validated(None, [Failure(str(error))])
+
     async def validate(self, schema: Traced, data: Json, strict_for: str = "") -> Validated:
         """`strict_for` is the profile for which the schema was reshaped, if it was."""
         if failures := flaws(data):
             return Validated(data, failures)
-        seconds = _SECONDS + _SECONDS_PER_MEGABYTE * len(json.dumps(data)) / 1e6
         job = {"schema": json.dumps(schema.value), "data": data, "provider": strict_for}
+        seconds = _SECONDS + _SECONDS_PER_MEGABYTE * len(json.dumps(job)) / 1e6
         answer: JsonObject = {}
         started = time.monotonic()
         try:

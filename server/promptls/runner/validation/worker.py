@@ -3,6 +3,7 @@
 import faulthandler
 import json
 import re
+import sys
 from functools import lru_cache
 from itertools import islice
 
@@ -14,6 +15,7 @@ from promptls.model.values import Json, JsonObject, Pointer
 from promptls.runner.failures import brief
 from promptls.runner.validation.dialects import PATTERNS, validator_for
 from promptls.runner.worker_loop import Send, serve
+from promptls.text.limits import MAX_NESTING
 from promptls.text.wording import code
 
 # isort: split
@@ -81,4 +83,5 @@ def _do(job: JsonObject, send: Send) -> JsonObject:
 
 
 if __name__ == "__main__":
+    sys.setrecursionlimit(MAX_NESTING * 30)  # jsonschema takes many frames for each level.
     serve(_do)
