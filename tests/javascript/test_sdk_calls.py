@@ -193,6 +193,29 @@ def test_older_versions_of_the_vercel_sdk_are_not_strict():
     assert sent_besides_prelude(code + manifest) == ["RESPONSE LOOSE openai response"]
 
 
+def test_the_helpers_of_an_older_openai_sdk_are_not_guessed():
+    check(
+        """
+        import { zodResponseFormat } from "openai/helpers/zod"
+        import { z } from "zod"
+        zodResponseFormat(z.object({ a: z.string().optional() }), "a")
+        //                ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ unresolved-schema
+        //- package.json
+        { "dependencies": { "openai": "^4.61.0" } }
+        """,
+        name="app.ts",
+    )
+
+
+def test_an_sdk_that_is_mapped_to_its_sources_is_still_the_sdk():
+    assert sent("""new OpenAI().chat.completions.create({ response_format })
+//- tsconfig.json
+{ "compilerOptions": { "paths": { "openai": ["./sdk.ts"] } } }
+//- sdk.ts
+export default class OpenAI {}
+""") == ["RESPONSE STRICT openai note"]
+
+
 def test_parse_throws_on_a_tool_that_is_not_strict():
     check(
         """

@@ -11,7 +11,7 @@ from promptls.model.finding import Finding, Severity
 from promptls.model.traced import Traced
 from promptls.syntax.javascript.objects import array_value
 from promptls.syntax.javascript.parsing import callee_name, callee_of, field
-from promptls.syntax.javascript.program import Program
+from promptls.syntax.javascript.program import Packages, Program
 from promptls.syntax.javascript.primitives import is_nullish, truth
 from promptls.syntax.javascript.scope import Scope
 from promptls.syntax.javascript.tracing import to_traced
@@ -20,16 +20,24 @@ from promptls.syntax.zod.chains import Zod
 from promptls.text.files import Loader
 from promptls.text.source import Source, Span
 
+_PACKAGES = Packages(
+    names={"zod", "openai", "ai", "genaiscript/runtime", "@genaiscript/runtime"},
+    prefixes=(
+        *("zod/", "openai/helpers/", "openai/index", "openai/azure"),
+        *("@ai-sdk/", "@anthropic-ai/", "@azure-rest/", "@google/genai"),
+    ),
+    string_enums={("@google/genai", "Type")},
+)
 _NAMES = ("identifier", "shorthand_property_identifier", "shorthand_property_identifier_pattern")
 _SCHEMA_WORDS = r"(?:def|response|input)Schema|defTool|response_format|(?:json|input)_schema"
 _MOST_ALTERNATIVES = 32
 
 
 class JavaScriptFile:
-    def __init__(self, source: Source, loader: Loader, string_enums: Container[tuple[str, str]] = ()) -> None:
+    def __init__(self, source: Source, loader: Loader) -> None:
         self.source = source
         self.zod = Zod(loader)
-        self.module = Program(loader, self.zod.reveal, string_enums).module(source)
+        self.module = Program(loader, self.zod.reveal, _PACKAGES).module(source)
         self.code = self.module.code
         # Expressions that stand for a schema without holding it, and where that schema is.
         self.stand_ins: dict[Span, Span] = {}

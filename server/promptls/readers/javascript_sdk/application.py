@@ -32,8 +32,7 @@ _GOOGLE_METHODS = ("generateContent", "generateContentStream", "sendMessage", "s
 
 class Application:
     def __init__(self, source: Source, loader: Loader) -> None:
-        # Each member of Google's `Type` is its own name.
-        self.file = JavaScriptFile(source, loader, string_enums={(GOOGLE, "Type")})
+        self.file = JavaScriptFile(source, loader)
         self._shapes = Shapes(self.file)
         self._bodies = Bodies(self.file, self._shapes)
         self._vercel = vercel.Vercel(self.file, self._shapes)

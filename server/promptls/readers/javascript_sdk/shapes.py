@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container
 
+from promptls.model.finding import Finding, Severity
 from promptls.model.origin import Notation, Origin
-from promptls.model.request import Hosted
+from promptls.model.request import Delivery, Host, Hosted, Sent
 from promptls.model.traced import Traced
 from promptls.model.values import JsonObject, Unknown
 from promptls.readers.javascript_file import JavaScriptFile, member_at, only, string_in
@@ -23,6 +24,8 @@ ANTHROPIC_FORMATS = (
     *("jsonSchemaOutputFormat", "betaJSONSchemaOutputFormat"),
 )
 ANTHROPIC_TOOLS = ("betaZodTool", "betaTool")
+# Before it, the helpers send what later ones throw on, such as an optional field.
+_FIRST_MODELLED_OPENAI = 5
 
 
 def is_helper_call(value: Value) -> bool:
@@ -35,6 +38,7 @@ def is_helper_call(value: Value) -> bool:
 
 class Shapes:
     def __init__(self, file: JavaScriptFile) -> None:
+        self._file = file
         self._zod = file.zod
         # The helper calls that have been seen inside something else.
         self.traced_calls: set[Span] = set()
@@ -62,7 +66,7 @@ class Shapes:
             definition["name"] = self.trace(name or schema)
         if description := member_at(options, "description"):
             definition["description"] = self.trace(description)
-        definition["schema"] = helpers.openai_zod(self._zod, schema, helper, string_in(name) or "")
+        definition["schema"] = self._openai_schema(schema, helper, string_in(name) or "")
         if helper == "zodTextFormat":
             return {"type": "json_schema", **definition}
         return {"type": "json_schema", "json_schema": definition}
@@ -92,9 +96,24 @@ class Shapes:
             return {"type": "function", "function": tool}
         return tool.changed({"type": "function"})
 
+    def _openai_schema(self, schema: Slot, helper: str, name: str) -> Hosted:
+        hosted = helpers.openai_zod(self._zod, schema, helper, name)
+        version = self._file.module.program.declared_major("openai", self._file.source)
+        if version is None or version >= _FIRST_MODELLED_OPENAI:
+            return hosted
+
+        def leave_unchecked(meant: Traced, _: str) -> Sent:
+            message = (
+                f"Strict mode is not checked: the helpers of `openai` {version} are not modelled"
+            )
+            note = Finding.on(meant, "unresolved-schema", Severity.INFO, message)
+            return Sent(meant, [note], delivery=Delivery.GUIDANCE)
+
+        return Hosted(hosted.schema, Host(helper, leave_unchecked))
+
     def _tool_schema(self, helper: str, schema: Slot, name: str) -> Hosted:
         if helper in OPENAI_TOOLS:
-            return helpers.openai_zod(self._zod, schema, helper, name)
+            return self._openai_schema(schema, helper, name)
         if helper == "betaZodTool":
             return helpers.anthropic_zod_tool(self._zod, schema, helper)
         return helpers.anthropic_json_format(self._zod, schema, helper, transforms=False)

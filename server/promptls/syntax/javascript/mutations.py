@@ -61,8 +61,10 @@ class Mutations:
     def __init__(self, module: Module) -> None:
         self._module = module
         self._reassigned: dict[int, bool] = {}
-        # By the id of a declaring token, or the name of a member. None while under way.
-        self._changes: dict[int | str, Changes | None] = {}
+        # By the id of a declaring token, or the name of a member.
+        self._changes: dict[int | str, Changes] = {}
+        # What is under way, or rests on something that is. It holds for the present search only.
+        self._provisional: dict[int | str, Changes] = {}
         self._cycles = 0
 
     def is_reassigned(self, variable: Variable) -> bool:
@@ -122,17 +124,22 @@ class Mutations:
 
     def _once(self, key: int | str, uses: Iterable[Node]) -> Changes:
         if key in self._changes:
-            known = self._changes[key]
-            self._cycles += known is None
-            return known or NOTHING
-        cycles, self._changes[key] = self._cycles, None
+            return self._changes[key]
+        if key in self._provisional:
+            self._cycles += 1
+            return self._provisional[key]
+        is_outermost, cycles = not self._provisional, self._cycles
+        self._provisional[key] = NOTHING
         changes = NOTHING.union(*map(self._of, uses))
         if cycles == self._cycles:
             self._changes[key] = changes
-            return changes
-        # Recursion repeats each change at every depth, and may have hidden some from this search.
-        del self._changes[key]
-        return ANYTHING if changes else NOTHING
+        else:
+            # Recursion repeats each change at every depth.
+            changes = self._provisional[key] = ANYTHING if changes else NOTHING
+        if is_outermost:
+            self._changes[key] = changes
+            self._provisional.clear()
+        return changes
 
     def _of(self, node: Node) -> Changes:
         """The changes that are made to the value of an expression, wherever it goes."""
@@ -253,13 +260,16 @@ class Mutations:
         if method == "push":
             array = field(unwrapped(field(call, "function")), "object")
             return inside(Step.ANY, self._of_target(array))
-        changes = self._of(call)
         if method == "reduce":
-            changes |= self._of_callback(call, position=0)
-        else:
-            changes = shared_by_copy(changes)
-        is_callback = position == 0 and method != "concat"
-        return (under(Step.RESULT, ANYTHING) if is_callback else ANYTHING) if changes else NOTHING
+            changes = self._of(call)
+            return (
+                under(Step.RESULT, changes)
+                if position == 0
+                else changes | self._of_callback(call, 0)
+            )
+        if not shared_by_copy(self._of(call)):
+            return NOTHING
+        return ANYTHING if method == "concat" else under(Step.RESULT, ANYTHING)
 
     def _of_callback(self, call: Node, position: int) -> Changes:
         callback = next(iter(parts(field(call, "arguments"))), None)

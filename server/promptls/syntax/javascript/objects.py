@@ -179,7 +179,7 @@ def members_of(scope: Scope, value: Value) -> dict[str, Slot]:
 def member(scope: Scope, owner: Value, key: str, node: Node | None = None) -> Value:
     node = node or scope.node
     if isinstance(owner, External):
-        if (owner.package, owner.name) in scope.module.program.string_enums:
+        if (owner.package, owner.name) in scope.module.program.packages.string_enums:
             return scope.literal(node, key)
         return External(scope.source, node, owner.package, owner, key)
     if isinstance(owner, Object):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Container
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from promptls.model.finding import Malformed
 from promptls.syntax.javascript.budget import Budget
@@ -17,15 +18,24 @@ from promptls.text.source import Source
 from promptls.text.wording import code
 
 
+class Packages(NamedTuple):
+    """What a reader knows about the packages that it models."""
+
+    # An import of one of these is the package, even where tsconfig.json maps it to its sources.
+    names: Container[str] = ()
+    prefixes: tuple[str, ...] = ()
+    # By package and name, enums in which the value of each member is its name.
+    string_enums: Container[tuple[str, str]] = ()
+
+
+_NO_PACKAGES = Packages()
+
+
 class Program:
     def __init__(
-        self,
-        loader: Loader,
-        reveal: Reveal | None = None,
-        string_enums: Container[tuple[str, str]] = (),
+        self, loader: Loader, reveal: Reveal | None = None, packages: Packages = _NO_PACKAGES
     ) -> None:
-        # By package and name, enums in which the value of each member is its name.
-        self.string_enums = string_enums
+        self.packages = packages
         self.budget = Budget()
         self.follows_changes = True
         self._loader = loader
@@ -38,7 +48,7 @@ class Program:
     def unchanging(self) -> Program:
         """A twin in which nothing changes in place. It tells what a call calls, while the changes
         to some value, on which that might rest, are still being looked for."""
-        twin = Program(self._loader)
+        twin = Program(self._loader, packages=self.packages)
         twin.budget, twin._resolver, twin.follows_changes = self.budget, self._resolver, False
         return twin
 
@@ -66,7 +76,8 @@ class Program:
         return self._imports[key]
 
     def _load(self, name: str, importer: Source, written: Value) -> Module | Value:
-        source = self._resolver.resolve(name, importer.path)
+        is_modelled = name in self.packages.names or name.startswith(self.packages.prefixes)
+        source = None if is_modelled else self._resolver.resolve(name, importer.path)
         if source is None:
             if is_relative(name) or not name:
                 return Opaque(written.source, written.place, f"{code(name)} cannot be read")
