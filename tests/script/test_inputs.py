@@ -75,6 +75,14 @@ def test_inputs_replace_the_default_files(project):
     assert project.show(text, "given.txt", name="sub/a.genai.mjs") == ["given.txt"]
 
 
+def test_a_script_takes_only_the_inputs_that_it_accepts(project):
+    project.write("docs/a.md", "")
+    project.write("docs/b.txt", "")
+    ran = project.run("script({ accept: '.md, .mdx' }); show(env.files.length)", "docs")
+    assert ran.shown == [1]
+    assert "Left out 1 input that the script does not `accept`" in ran.log
+
+
 def test_a_missing_input_is_an_error(project):
     assert "No input file matches `absent.txt`" in project.failure("$`Q`", "absent.txt").message
     assert "`absent.txt`" in project.failure("script({ files: 'absent.txt' })").message

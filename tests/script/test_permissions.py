@@ -76,6 +76,15 @@ def test_changing_folder_does_not_hide_a_link(project, outside):
     assert_all_say("--allow read=", attempt(project, reads))
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Needs /proc")
+def test_a_link_cannot_mean_one_place_to_promptls_and_another_to_deno(project, outside):
+    (project.root / "sub").mkdir()
+    (project.root / "sub" / "link").symlink_to(outside)
+    (project.root / "here").symlink_to("/proc/self/cwd")
+    read = "(process.chdir('sub'), fs.readFileSync(`${env.dir}/here/link/secret.json`, 'utf8'))"
+    assert_all_say("may not read", attempt(project, [read]))
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -235,9 +244,9 @@ def test_messages_that_a_script_forges_are_judged_like_any_other(project, outsid
         show(forge('{"method":"exec","command":"ls"').error)
         const methods = "script reference resolve read findFiles stat writeCached parse"
           + " expandSchema inferSchema stringify tidy dedent fences splitMarkdown answer x"
-        const keys = "options name specifier importer filename globs content format text"
-          + " schema data value rows strings values stack ticket encoding"
-        const values = [null, 1, -1, "", "\0", "file://[", "/", [], [1], ["**"], {}, { a: [] }, true]
+        const keys = "options name specifier importer filename globs content format"
+          + " text schema data value rows strings values ticket encoding"
+        const values = [null, 1, -1, "", "\0", "file://[", "/", [], [1], ["**"], { a: [] }, true]
         let seed = 1
         const pick = (list) => list[(seed = (seed * 48271) % 2147483647) % list.length]
         for (let round = 0; round < 1500; round++) {

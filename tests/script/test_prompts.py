@@ -109,10 +109,12 @@ def test_a_default_export_is_called_with_the_context(project):
     assert project.prompt(text, name="typed.genai.ts") == "In typed"
 
 
-def test_a_js_script_may_be_the_body_of_a_function(project):
+@pytest.mark.parametrize(
+    ("name", "rest"), [("a.genai.js", "return\n$`Two`"), ("a.genai.js", ""), ("a.genai.ts", "")]
+)
+def test_a_script_may_await_and_return_in_a_commonjs_project(project, name, rest):
     project.write("package.json", '{"type": "commonjs"}')
-    text = "$`${await 'One'}`\nif (true) return\n$`Two`"
-    assert project.prompt(text, name="body.genai.js") == "One"
+    assert project.prompt("$`${await 'One'}`\n" + rest, name=name) == "One"
 
 
 @pytest.mark.parametrize(
@@ -125,6 +127,7 @@ def test_a_js_script_may_be_the_body_of_a_function(project):
         ("script({ temperature: 'hot' })", "`temperature` must be a number"),
         ("defTool('a', 'b', {})", "needs a function"),
         ("await runPrompt(() => {})", "The prompt is empty"),
+        ("await host.exec('ls')", "--allow run=ls"),
         ("cancel('nothing to do')", "nothing to do"),
         ("null.x", "TypeError: Cannot read"),
         ("const = 1", "SyntaxError"),

@@ -199,7 +199,7 @@ async def _outcome(method: Method, fields: Fields) -> JsonObject:
         value = method(fields)
         if asyncio.iscoroutine(value):
             value = await value
-    except ScriptError as error:
+    except (ScriptError, OSError) as error:
         return {"error": str(error)}
     return {} if value is None else {"value": value}
 

@@ -42,6 +42,7 @@ class Broker:
         loop = asyncio.get_running_loop()
         if sys.platform == "win32":
             address = rf"\\.\pipe\{folder.name}"
+            assert isinstance(loop, asyncio.ProactorEventLoop), "the default, which has pipes"
             [server] = await loop.start_serving_pipe(connect, address)
         else:
             address = str(folder / "broker")

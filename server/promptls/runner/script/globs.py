@@ -2,14 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatch
 from glob import iglob
 from itertools import product
 from math import prod
 from pathlib import Path
 
 from promptls.analysis import discovery
-from promptls.analysis.globs import Globs
 from promptls.runner.script.errors import ScriptError
 from promptls.text.files import absolute
 from promptls.text.wording import code
@@ -29,8 +29,9 @@ def fixed_part(glob: str) -> str:
 
 def matches(filename: str, globs: Iterable[str]) -> bool:
     """A glob with no slash matches in any folder."""
-    patterns = [each.removeprefix("./") for glob in globs for each in alternatives(glob)]
-    return bool(patterns and _compiled(patterns).verdict(filename))
+    patterns = [Path(each).parts for glob in globs for each in alternatives(glob)]
+    names = Path(filename).parts
+    return any(_fits(names[-1:] if len(each) == 1 else names, each) for each in patterns)
 
 
 def expand(glob: str, folder: Path, keeps_ignored: bool = False) -> list[Path]:
@@ -49,18 +50,21 @@ def expand(glob: str, folder: Path, keeps_ignored: bool = False) -> list[Path]:
 def _search_in_depth(pattern: str, folder: Path, keeps_ignored: bool) -> Iterator[Path]:
     fixed = fixed_part(pattern)
     top = absolute(folder / fixed)
-    rest = Path(pattern).relative_to(fixed).as_posix()
-    globs = _compiled([f"/{rest}"])
+    rest = Path(pattern).relative_to(fixed).parts
     everything = (Path(parent, name) for parent, _, names in os.walk(top) for name in names)
     paths = everything if keeps_ignored else discovery.walk(top)
-    return (path for path in paths if path != top and globs.match(path, top))
+    return (path for path in paths if _fits(path.relative_to(top).parts, rest))
 
 
-def _compiled(patterns: list[str]) -> Globs:
-    try:
-        return Globs(patterns)
-    except (ValueError, re.error):
-        raise ScriptError(f"{code(', '.join(patterns))} is not a valid glob") from None
+def _fits(names: Sequence[str], pattern: Sequence[str]) -> bool:
+    """Name by name, since one regular expression could backtrack for ever on a script's glob."""
+    reached = {0}
+    for step in pattern:
+        if step == "**" and reached:
+            reached = set(range(min(reached), len(names) + 1))
+        else:
+            reached = {at + 1 for at in reached if at < len(names) and fnmatch(names[at], step)}
+    return len(names) in reached
 
 
 def alternatives(glob: str) -> list[str]:

@@ -82,8 +82,8 @@ class Permissions:
     def _check_target(self, path: Path, target: Path) -> None:
         lineage = (target, *target.parents)
         root = next((each for each in lineage if each in self._readable), None)
-        if _PROCESSES in lineage:
-            raise Refusal(f"{REFUSAL_OPENING} read {code(str(target))}")
+        if _PROCESSES in lineage or (target != path and _crosses_processes(path)):
+            raise Refusal(f"{REFUSAL_OPENING} read within {code(str(_PROCESSES))}")
         if root is None and not self.grants("read"):
             where = "is" if target == absolute(path) else "leads"
             reason = f"{code(self.shown(absolute(path)))}, which {where} outside the project"
@@ -129,6 +129,21 @@ def real(path: Path) -> Path:
         return Path(os.path.realpath(path))
     except (OSError, ValueError):
         raise Refusal(f"{code(str(path))} is not a valid path") from None
+
+
+def _crosses_processes(path: Path) -> bool:
+    """By way of `/proc/self`, a path leads to one place for us and to another for Deno."""
+    pending, seen = [path], set()
+    while pending:
+        route = pending.pop()
+        for step in (route, *route.parents):
+            place = real(step.parent) / step.name
+            if place.is_relative_to(_PROCESSES):
+                return True
+            if place not in seen and os.path.islink(place):
+                seen.add(place)
+                pending.append(place.parent / os.readlink(place))
+    return False
 
 
 def _holds_secrets(path: Path, target: Path, root: Path | None) -> bool:

@@ -23,7 +23,7 @@ from promptls.runner.script.sites import Sites
 from promptls.runner.script.workspace import Workspace
 from promptls.runner.source import Run, RunError, computed
 from promptls.text.limits import MAX_SCRIPT_SECONDS
-from promptls.text.wording import code, listed
+from promptls.text.wording import code, counted, listed
 
 _META_OPTIONS = ("title", "description", "group", "model")
 
@@ -34,11 +34,12 @@ class Session:
         self._permissions = permissions
         self._broker = deno.broker
         self._source = source = run.invocation.source
-        # Deno tells a module's language by its ending, whatever the project's package.json says.
-        is_javascript = source.path.suffix.lower() in (".js", ".mjs")
-        self._staged = deno.scratch / ("script.mjs" if is_javascript else "script.mts")
+        # Only with one of these endings does Deno take a file for a module, in any project.
+        ending = ".mjs" if source.path.suffix.lower() in (".js", ".mjs") else ".mts"
+        self._address = Path(str(source.path).removesuffix(ending) + ending)
+        self._staged = deno.scratch / f"script{ending}"
         self._bridge = Bridge(deno.process, run.log)
-        self._sites = Sites(source, self._staged, permissions)
+        self._sites = Sites(source, [self._address, self._staged], permissions)
         self._workspace = Workspace(run, permissions, deno.scratch)
         self._prompts = Prompts(
             self._sites,
@@ -46,10 +47,11 @@ class Session:
             lambda: Messages(self._workspace, permissions, run.log),
         )
         self._options = Options(Fields(None), source.line(0))
+        self._inputs: list[JsonObject] = []
         self._result: Result | None = None
 
     async def perform(self) -> Result | None:
-        self._permissions.admit(self._sites.address)
+        self._permissions.admit(self._address)
         self._stage()
         patience = None if self._run.invocation.timeout else MAX_SCRIPT_SECONDS
         await self._bridge.serve(self._methods(), patience)
@@ -95,15 +97,16 @@ class Session:
 
     def _begin(self, _: Fields) -> JsonObject:
         invocation, path = self._run.invocation, self._source.path
+        self._inputs = self._workspace.inputs(invocation.inputs)
         return {
-            "url": self._sites.address.as_uri(),
+            "url": self._address.as_uri(),
             "stagedUrl": self._staged.as_uri(),
             "dir": str(invocation.project),
             "runDir": str(self._run.folder),
             "variables": self._permissions.visible_variables(invocation.variables),
             "vars": given_vars(invocation),
             "meta": {"id": Path(path.stem).stem},
-            "files": self._workspace.inputs(list(invocation.inputs)),
+            "files": self._inputs,
         }
 
     async def _script(self, call: Fields) -> JsonObject | None:
@@ -114,13 +117,23 @@ class Session:
         options, site = call.inner("options").over(self._options.fields.value), self._sites.of(call)
         self._options = Options(options, site)
         parameters = computed(options.inner("parameters").value, site)
-        update = {
+        return {
             "vars": await declared_vars(self._run, parameters, options.inner("vars").value),
             "meta": {key: options.value[key] for key in _META_OPTIONS if key in options.value},
+            "files": self._accepted_inputs(options),
         }
-        if self._run.invocation.inputs:
-            return update
-        return update | {"files": self._workspace.default_inputs(options.texts("files"))}
+
+    def _accepted_inputs(self, options: Fields) -> list[JsonObject]:
+        files = self._inputs or self._workspace.default_inputs(options.texts("files"))
+        endings = tuple(
+            options.text("accept", "").lower().replace("*", "").replace(" ", "").split(",")
+        )
+        accepted = [file for file in files if file["filename"].lower().endswith(endings)]
+        if left_out := len(files) - len(accepted):
+            self._run.log(
+                f"Left out {counted(left_out, 'input')} that the script does not `accept`"
+            )
+        return accepted
 
     def _warn_of_system_scripts(self, options: Fields) -> None:
         names = [code(str(name)) for name in options.items("system") if name not in ("", "system")]

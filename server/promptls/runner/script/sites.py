@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from promptls.runner.conversation import Failure
 from promptls.runner.script.deno import PRELUDE
@@ -15,6 +15,7 @@ from promptls.runner.source import RunError
 from promptls.text.files import Files
 from promptls.text.source import Source, Span
 
+_LONGEST_TEXT = 16_384
 _FRAME = re.compile(r"(file://\S{1,4096}?):(\d{1,9}):\d+")
 # How Deno places a module that does not parse or load, in the error's own message.
 _PLACE_IN_MESSAGE = re.compile(r"\sat file://\S+:\d+:\d+")
@@ -25,21 +26,20 @@ def path_of(url: str) -> Path:
         from urllib.request import url2pathname  # Slow to import.
 
         return Path(url2pathname(url.removeprefix("file:")))
-    return Path(unquote(urlsplit(url).path, errors="surrogateescape"))
+    return Path(unquote(url.removeprefix("file://"), errors="surrogateescape"))
 
 
 class Sites:
-    def __init__(self, script: Source, staged: Path, permissions: Permissions) -> None:
+    def __init__(self, script: Source, aliases: Sequence[Path], permissions: Permissions) -> None:
+        """`aliases` are the other paths by which Deno knows the script."""
         self.script = script
         self._permissions = permissions
         self._files = Files()
-        # Where Deno takes the script to be. It would refuse a module that ends in `.md`.
-        is_markdown = script.path.suffix.lower() == ".md"
-        self.address = Path(f"{script.path}.mts") if is_markdown else script.path
-        self._files.buffers = dict.fromkeys([script.path, self.address, staged], script)
+        self._addresses = (script.path, *aliases)
+        self._files.buffers = dict.fromkeys(self._addresses, script)
 
     def source_at(self, path: Path) -> Source | None:
-        is_readable = path in self._files.buffers or self._permissions.may_read(path)
+        is_readable = path in self._addresses or self._permissions.may_read(path)
         return self._files.find(path) if is_readable else None
 
     def of(self, call: Fields) -> Span:
@@ -51,32 +51,33 @@ class Sites:
 
     def is_made_by_user(self, call: Fields) -> bool:
         """Whether the direct caller is the user's code, and not a package or Deno."""
-        frames = call.text("stack", "").splitlines()[1:]
+        frames = call.text("stack", "")[:_LONGEST_TEXT].splitlines()[1:]
         caller = next((frame for frame in frames if not _is_in_prelude(frame)), "")
         return self._innermost(caller) is not None
 
     def error(self, message: str, call: Fields) -> RunError:
         """An error at the line of `call`, or of the exception that it describes."""
+        message = message[:_LONGEST_TEXT]
         site = self._innermost(message) or self._innermost(call.text("stack", ""))
-        message = _PLACE_IN_MESSAGE.sub("", message).strip()
+        # Deno's loader wraps an error of ours in one of its own.
+        message = _PLACE_IN_MESSAGE.sub("", message).removeprefix("TypeError: Error: ").strip()
         return RunError(message, [Failure(message, site)] if site else [])
 
     def _innermost(self, stack: str) -> Span | None:
         return next(self._lines(stack), None)
 
     def _lines(self, stack: str) -> Iterator[Span]:
-        for frame in _FRAME.finditer(stack):
+        for frame in _FRAME.finditer(stack, 0, _LONGEST_TEXT):
             with suppress(ValueError, OSError):
                 path = path_of(frame[1])
                 is_foreign = path.parent == PRELUDE or "node_modules" in path.parts
-                source = None if is_foreign and path != self.address else self.source_at(path)
-                if source:
+                if (path in self._addresses or not is_foreign) and (source := self.source_at(path)):
                     yield _without_indentation(source.line(max(int(frame[2]) - 1, 0)))
 
 
 def _is_in_prelude(frame: str) -> bool:
     match = _FRAME.search(frame)
-    return match is not None and path_of(match[1]).parent == PRELUDE
+    return match is not None and unquote(match[1]).startswith(unquote(PRELUDE.as_uri()))
 
 
 def _without_indentation(line: Span) -> Span:

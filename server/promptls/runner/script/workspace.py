@@ -2,6 +2,7 @@
 
 import os
 from base64 import b64decode, b64encode
+from collections.abc import Sequence
 from pathlib import Path
 
 from promptls.model.values import JsonObject
@@ -82,7 +83,7 @@ class Workspace:
         except ValueError:
             raise ScriptError("`content` is not base 64") from None
 
-    def inputs(self, typed: list[str]) -> list[JsonObject]:
+    def inputs(self, typed: Sequence[str]) -> list[JsonObject]:
         """The files that the user named. One outside the project is theirs to give."""
         paths = []
         for name in typed:

@@ -58,7 +58,8 @@ function apply(update) {
   for (const name of Object.keys(vars)) delete vars[name]
   Object.assign(vars, update.vars)
   Object.assign(env.meta, update.meta)
-  if (update.files) env.files.splice(0, Infinity, ...update.files.map(toFile))
+  env.files.length = 0
+  for (const file of update.files) env.files.push(toFile(file))
 }
 
 /**
