@@ -178,6 +178,11 @@ def test_a_part_refers_to_definitions_and_to_the_root():
     )
 
 
+def test_a_reference_to_an_anchor():
+    schema = {"items": {"$ref": "#word"}, "$defs": {"Word": STRING | {"$anchor": "word"}}}
+    renders(schema, "type T = Array<Word>\n\ntype Word = string")
+
+
 def test_a_bare_reference_to_a_namesake_is_that_type():
     schema = ref("Tree") | {"$defs": {"Tree": {"items": ref("Tree")}}}
     renders(schema, "type Tree = Array<Tree>", name="Tree")

@@ -23,6 +23,7 @@ def combine(plans: Iterable[Plan]) -> tuple[list[Edit], int]:
     # Nested YAML blocks end at the same offset, where the inner one's lines must come first.
     for span in sorted(splices, key=lambda span: -span.start):
         container, removed, added = splices[span]
+        added.sort(key=lambda each: each.key == "additionalProperties")  # By custom, it is last.
         edits += container.spliced(removed, added)
     return sorted(edits, key=lambda edit: (edit.span.start, edit.span.end)), len(chosen)
 

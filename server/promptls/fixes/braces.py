@@ -110,10 +110,11 @@ class Braces:
         return not any(self.span.source.data[start:end].strip() for start, end in pieces)
 
     def _appended(self, last: Entry, added: Sequence[Addition], ends_in_comma: bool) -> list[Edit]:
-        if not added:
-            return []
         source = self.span.source
-        edits = [insertion(self.span, last.end, ",")] if last.comma is None else []
+        needs_comma = last.comma is None and (added or ends_in_comma)
+        edits = [insertion(self.span, last.end, ",")] if needs_comma else []
+        if not added:
+            return edits
         at = last.end if last.comma is None else last.comma + 1
         margin = None
         if starts_line(source, last.start):

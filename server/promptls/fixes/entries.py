@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from promptls.model.origin import Notation
-from promptls.syntax.python import lexing
 from promptls.text.source import Span
 
 _STRING = rb'"(?:[^"\\]|\\.)*+"'
@@ -14,7 +13,7 @@ _TOKENS = {
     # A quote or a `#` means nothing in the middle of a plain scalar.
     Notation.YAML: _STRING
     + rb"|'[^']*+'|\#[^\r\n]*+|[][{},:]|[&!][^][{},\s]*+"
-    + rb"|(?:[^][{},:\s]|:(?![][{},\s])|\s++(?![][{},:\#]|\Z))++",
+    + rb"|(?!\s)(?:[^][{},:\s]|:(?![][{},\s])|\s++(?![][{},:\#]|\Z))++",
 }
 
 
@@ -34,12 +33,12 @@ class Layout(NamedTuple):
 
 
 def scan(span: Span, notation: Notation) -> Layout:
-    """The layout of the first pair of brackets in `span`."""
     data = span.source.data
-    if notation is Notation.PYTHON:
-        matches = lexing.tokens(data, span.start)
-    else:
-        matches = re.compile(_TOKENS[notation], re.DOTALL).finditer(data, span.start)
+    return first_layout(data, re.compile(_TOKENS[notation], re.DOTALL).finditer(data, span.start))
+
+
+def first_layout(data: bytes, matches: Iterable[re.Match[bytes]]) -> Layout:
+    """The layout of the first pair of brackets among a lexer's matches."""
     tokens = (each.span() for each in matches if each[0][0] not in b"#\r\n\\")
     return layout_of(data, _outermost(data, tokens))
 

@@ -11,7 +11,7 @@ from promptls.fixes.plan import Container, Declined, Kept, Plan, Spread, is_in_p
 from promptls.hosts.strict import Nullability
 from promptls.model.origin import Notation
 from promptls.model.traced import Traced
-from promptls.model.values import Json, is_known, lacks
+from promptls.model.values import Json, Unknown, is_complete, is_known, lacks
 
 _NULL = {"type": "null"}
 # The keywords that can keep null out.
@@ -30,11 +30,14 @@ def owner_of(subject: Traced, names: Sequence[str]) -> Traced:
 
 
 def needs_null(field: Traced) -> bool:
-    root = field
-    while root.parent:
-        root = root.parent
-    # A boolean or an unknown is wrapped: that is right whatever it holds.
-    return not isinstance(field.value, dict) or not Nullability(root.value).admits(field.value)
+    """True for a reference or an unknown too: allowing null twice does no harm."""
+    node = field.value
+    if isinstance(node, dict):
+        is_certain = is_complete(node) and is_known([node.get("type"), node.get("enum")])
+        is_certain &= not any(isinstance(node[key], Unknown) for key in _DECIDING & node.keys())
+    else:
+        is_certain = isinstance(node, bool)
+    return not is_certain or not Nullability(root=False).admits(node)
 
 
 def _is_keyword(member: Traced) -> bool:
@@ -43,8 +46,7 @@ def _is_keyword(member: Traced) -> bool:
     return not (outer and outer.step == "properties" and _is_keyword(outer))
 
 
-def require(plan: Plan, subject: Traced, names: Sequence[str]) -> None:
-    schema = owner_of(subject, names)
+def require(plan: Plan, schema: Traced, names: Sequence[str]) -> None:
     properties, required = schema["properties"], schema.get("required")
     holder = holder_of(properties)
     fields = [properties.get(name) for name in names]
@@ -125,10 +127,13 @@ def _allow_null_within(plan: Plan, field: Traced) -> bool:
         return False
     literal = container_of(field)
     deciding = [field[keyword] for keyword in _DECIDING.intersection(field.value)]
-    if len(deciding) != 1 or not literal.holds(deciding[0].origin):
+    if len(deciding) != 1 or not is_complete(field.value) or not literal.holds(deciding[0].origin):
         return False
     [keyword] = deciding
-    origin, is_list = keyword.origin, isinstance(keyword.value, list)
+    origin, is_list = (
+        keyword.origin,
+        isinstance(keyword.value, list) and "null" not in keyword.value,
+    )
     if keyword.step == "type" and isinstance(keyword.value, str):
         plan.replace(literal, origin, [Kept(origin.use), "null"])
     elif keyword.step == "$ref":

@@ -1,7 +1,6 @@
 """Each intent that a Pydantic model can express."""
 
 import ast
-import re
 
 from promptls.fixes.containers import literal_at
 from promptls.fixes.nullable import needs_null
@@ -109,8 +108,8 @@ def _configure(plan: Plan, source: Source, model: ast.ClassDef) -> None:
         plan.add(_container(source, config), "extra", "forbid")
         return
     forbid = Style.around(first, Notation.PYTHON).scalar("forbid")
+    header_end = max(span_of(source, each).end for each in (*model.bases, *model.keywords))
     if config or not starts_line(source, first.start):
-        header_end = max(span_of(source, each).end for each in (*model.bases, *model.keywords))
         plan.edits.append(insertion(first, header_end, f", extra={forbid}"))
         return
     setting = f"model_config = {spelled(plan, source, 'ConfigDict')}(extra={forbid})"
@@ -119,10 +118,9 @@ def _configure(plan: Plan, source: Source, model: ast.ClassDef) -> None:
         at = source.line_end(source.line_of(first.end))
         plan.edits.append(insertion(first, at, source.newline + line))
         return
-    header = first.line - 1
-    while re.fullmatch(r"\s*(#.*|@.*)?", source.line(header).text):  # These are the field's.
-        header -= 1
-    plan.edits.append(insertion(first, source.line_end(header), line + source.newline))
+    colon = header_end + len(matched(rb"(?:#[^\r\n]*|[^:])*", source, header_end))
+    at = source.line_end(source.line_of(colon))
+    plan.edits.append(insertion(first, at, line + source.newline))
 
 
 def _move_to_description(plan: Plan, constraint: Traced) -> None:

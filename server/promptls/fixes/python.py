@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from promptls.fixes.code import CodeLiteral, continued_string
-from promptls.fixes.entries import Layout, scan
+from promptls.fixes.entries import Layout, first_layout
 from promptls.fixes.plan import Addition, Declined, covers
 from promptls.model.origin import Notation, Origin
 from promptls.syntax.python import lexing
@@ -33,12 +33,12 @@ class PythonLiteral(CodeLiteral):
 
     @cached_property
     def layout(self) -> Layout:
-        source, start, end = self.span
+        source, start, _ = self.span
         if isinstance(self._node, ast.Call):
             start = span_of(source, self._node.func).end
         elif source.data[start] not in b"([{":
             raise Declined  # A tuple without parentheses.
-        return scan(source.span(start, end), self.notation)
+        return first_layout(source.data, lexing.tokens(source.data, start))
 
     def holds(self, entry: Origin) -> bool:
         # An item may be the key of a dict, by way of `list()`.

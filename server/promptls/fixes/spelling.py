@@ -15,8 +15,8 @@ from promptls.text.source import Source, Span
 LONGEST_LINE = 100
 # What YAML 1.1 and 1.2 both read as a string, in a block and between brackets.
 _PLAIN_YAML = r"(?!(?i:null|true|false|yes|no|on|off|y|n)\Z)(?![\d ])[\w$][\w$ ./-]*(?<! )"
-# A name, a member or one call, which an operator beside it cannot pull apart.
-_TIGHT = r"[\w$.]+(?:\([\w$., ]*\))?"
+# A name, a member, one call or a prefixed string, which an operator beside it cannot pull apart.
+_TIGHT = r"""[\w$.]+(?:\([\w$., ]*\)|"[^"]*"|'[^']*')?"""
 
 
 class Style(NamedTuple):
@@ -36,7 +36,11 @@ class Style(NamedTuple):
     def around(cls, span: Span, notation: Notation) -> Style:
         """As the text in `span` shows it, or else the rest of the file."""
         is_yaml = notation is Notation.YAML
-        quote = '"' if notation is Notation.JSON else _seen(rb"[-:=,(\[{]\s*([\"'])", span, '"')
+        quote = (
+            '"'
+            if notation is Notation.JSON
+            else _seen(rb"(?:[-:=,(\[{]|from)\s*([\"'])", span, '"')
+        )
         # A key such as "a-b" has its quotes because it needs them.
         key_quote = _seen(rb"[{,\s]([\"']?)[\w$]+\1:", span, "")
         padding = " " * (notation is Notation.JAVASCRIPT)
@@ -48,7 +52,7 @@ class Style(NamedTuple):
             space=" " if is_yaml else _seen(rb"(?:[{,]\s*\w+|[\"']):( ?)[\w\"'\[{]", span, " "),
             padding=_seen(rb"\{( ?)[\"']?[\w$]+[\"']?:", span, padding),
             has_trailing_commas=bool(_seen(rb"[\w\"'\]})](,?)[\r\n]\s*[\]}]", span, "")),
-            indent=span.source.derive(_indent_unit),
+            indent=_own_indent(span) or span.source.derive(_usual_indent),
             newline=span.source.newline,
         )
 
@@ -185,7 +189,18 @@ def _first_matches(_: Source) -> dict[bytes, re.Match[bytes] | None]:
     return {}
 
 
-def _indent_unit(source: Source) -> str:
+def _own_indent(span: Span) -> str:
+    """How much deeper than its closing bracket the last line between two brackets is."""
+    source = span.source
+    closer = source.span(span.end - 1, span.end)
+    if span.start == span.end or closer.text not in ")]}" or closer.line - span.line < 2:
+        return ""
+    outer, inner = margin_of(closer), margin_of(source.line(closer.line - 1))
+    is_tall = starts_line(source, closer.start) and inner.startswith(outer)
+    return inner[len(outer) :] if is_tall else ""
+
+
+def _usual_indent(source: Source) -> str:
     """How much deeper the first line after an opening bracket or a colon is."""
     pattern = rb"(?<![^\r\n])([ \t]*+)[^\r\n]*+(?<=[\[{(:])[\r\n]++\1([ \t]++)[^\s-]"
     match = re.search(pattern, source.data)

@@ -51,8 +51,9 @@ def replaced_value(origin: Origin, value: Json, style: Style) -> Edit:
 def is_between_tokens(document: Span, offset: int) -> bool:
     """Whether a comment may start at `offset`."""
     index = len(document.source.span(document.start, offset).text)
+    text = document.text + "\n"  # Or a block scalar could end at the end of its last line.
     try:
-        tokens: Any = yaml.scan(document.text, yaml.CBaseLoader)
+        tokens: Any = yaml.scan(text, yaml.CBaseLoader)
         return not any(each.start_mark.index < index < each.end_mark.index for each in tokens)
     except yaml.YAMLError:
         return False

@@ -54,7 +54,7 @@ def _required_and_nullable(property_: Traced) -> list[Edit]:
     if any(map(is_constructor, optional)):
         raise Declined
     edits = [_removed(link) for link in optional[not is_nullable :]]
-    return edits if is_nullable else [*edits, Edit(call_span(cause), ".nullable()")]
+    return edits if is_nullable else [*edits, Edit(_method_span(cause), ".nullable()")]
 
 
 def _unwrapped_at_use(property_: Traced, optional: list[External], is_nullable: bool) -> Edit:
@@ -80,7 +80,7 @@ def _closed(subject: Traced) -> Edit:
     # `.strip()` would undo an earlier `.strict()`.
     link = next((each for each in _written(subject).link.chain() if each.name == "strip"), link)
     if link.name in _OPENING and not is_constructor(link):
-        return Edit(call_span(link), ".strict()")
+        return Edit(_method_span(link), ".strict()")
     if link.name == "looseObject" or (link.name == "object" and _written(cause).major == 4):
         return _renamed(link, "strictObject")
     if link.name != "object":
@@ -121,7 +121,7 @@ def _moved_to_description(constraint: Traced) -> list[Edit]:
         return [removal, _continued(description, addition, link, owner)]
     last = _last_call(link.span)
     if last == link.span and not is_format:
-        return [Edit(call_span(link), _describe(last, addition))]
+        return [Edit(_method_span(link), _describe(last, addition))]
     name = last.source.span(*callee_name(javascript.node_at(last)).byte_range)
     is_tall = starts_line(name.source, name.start - 1)
     lead = last.source.newline + margin_of(name) if is_tall else ""
@@ -147,10 +147,12 @@ def _continued(description: Traced, addition: str, check: External, owner: Trace
 
 def _plain_string(constructor: External) -> Edit:
     """`z.string()` in place of `z.url()` or `z.iso.date()`."""
-    namespace = re.match(r"([\w$]+)\s*\.", constructor.span.text)
-    if namespace is None or namespace[1] == "iso":
+    namespace, (source, start, end) = constructor.target, constructor.span
+    first = namespace if namespace and namespace.name == "iso" else constructor
+    name = _renamed(first, "string").span
+    if name.source is not source or name.start < start:
         raise Declined
-    return Edit(constructor.span, f"{namespace[1]}.string()")
+    return Edit(source.span(name.start, end), "string()")
 
 
 def _last_call(start: Span) -> Span:
@@ -173,9 +175,16 @@ def _same_value(last: External) -> list[External]:
     return list(takewhile(lambda link: link.name not in _ENCLOSING, calls))
 
 
+def _method_span(link: External) -> Span:
+    span = call_span(link)
+    if not span.text.startswith("."):  # Something stands between the dot and the name.
+        raise Declined
+    return span
+
+
 def _removed(link: External) -> Edit:
     """A call goes with the space before it, unless that would pull code into a comment."""
-    source, start, end = call_span(link)
+    source, start, end = _method_span(link)
     receiver = field(field(javascript.node_at(link.span), "function"), "object")
     gap = source.data[receiver.end_byte : start]
     if not gap.strip() or source.data[end : end + 1] in b"\r\n":

@@ -37,6 +37,12 @@ class RequireAsNullable(NamedTuple):
     names: tuple[str, ...]
 
 
+class RequireAllAsNullable(NamedTuple):
+    """The subject is an object schema with no `required`."""
+
+    names: tuple[str, ...]
+
+
 class MoveToDescription:
     """The subject is a constraint, which the model should read instead."""
 
@@ -52,6 +58,7 @@ Intent: TypeAlias = (
     | Remove
     | CloseObject
     | RequireAsNullable
+    | RequireAllAsNullable
     | MoveToDescription
     | UnwrapReference
 )

@@ -74,8 +74,13 @@ def declared_types(node: JsonObject) -> list[str]:
     return [name for name in declared if isinstance(name, str)] if type(declared) is list else []
 
 
-def resolve_reference(root: Json, reference: str) -> tuple[Pointer, Json] | None:
-    """Where a `$ref` of the form `#`, `#/a/b` or `#anchor` leads within `root`."""
+def resolve_reference(
+    root: Json, reference: str, anchors: dict[str, tuple[Pointer, Json]] | None = None
+) -> tuple[Pointer, Json] | None:
+    """Where a `$ref` of the form `#`, `#/a/b` or `#anchor` leads within `root`.
+
+    Whoever resolves many can pass the same `anchors`, at first empty, to have `root` searched once.
+    """
     if not reference.startswith("#"):
         return None
     fragment = reference[1:]
@@ -84,7 +89,10 @@ def resolve_reference(root: Json, reference: str) -> tuple[Pointer, Json] | None
 
         fragment = unquote(fragment)
     if fragment and not fragment.startswith("/"):
-        return _find_anchor(root, fragment)
+        anchors = {} if anchors is None else anchors
+        if not anchors:
+            anchors.update(_anchors(root))
+        return anchors.get(fragment)
     pointer: list[Step] = []
     target = root
     for token in fragment.split("/")[1:]:
@@ -98,10 +106,12 @@ def resolve_reference(root: Json, reference: str) -> tuple[Pointer, Json] | None
     return tuple(pointer), target
 
 
-def _find_anchor(root: Json, name: str) -> tuple[Pointer, Json] | None:
+def _anchors(root: Json) -> dict[str, tuple[Pointer, Json]]:
+    found: dict[str, tuple[Pointer, Json]] = {"": ((), root)}
     for pointer, node in walk(root):
-        if name in (node.get("$anchor"), node.get("$dynamicAnchor")):
-            return pointer, node
-        if node.get("$id") == f"#{name}":
-            return pointer, node
-    return None
+        legacy = node.get("$id")
+        legacy = legacy[1:] if isinstance(legacy, str) and legacy.startswith("#") else None
+        for name in (node.get("$anchor"), node.get("$dynamicAnchor"), legacy):
+            if isinstance(name, str):
+                found.setdefault(name, (pointer, node))
+    return found

@@ -79,6 +79,7 @@ class _Declarations:
         self._names = names
         self._name_at: dict[Pointer, str] = {}
         self._references: dict[str, Type | None] = {}
+        self._anchors: dict[str, tuple[Pointer, Json]] = {}
         self._references_made = 0
         self._waiting: deque[tuple[str, Json]] = deque()
         self._declarations: dict[str, Type] = {}
@@ -139,7 +140,7 @@ class _Declarations:
     def _reference(self, reference: str) -> Type | None:
         self._references_made += 1
         if reference not in self._references:
-            target = resolve_reference(self._root, reference)
+            target = resolve_reference(self._root, reference, self._anchors)
             self._references[reference] = ts.named(self._name(*target)) if target else None
         return self._references[reference]
 
