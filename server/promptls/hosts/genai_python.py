@@ -34,6 +34,19 @@ def response_host(is_developer_api: bool) -> Host:
     return Host("response_schema", lambda schema, _: _Conversion(is_developer_api).run(schema))
 
 
+def as_field(schema: Traced) -> Traced:
+    """A type that is not a model is converted as the one field of a model."""
+    value = schema.value
+    if "enum" in value and "title" in value and value.get("type") == "integer":
+        positions = [str(position + 1) for position in range(len(value["enum"]))]
+        changes = {"type": "string", "enum": schema["enum"].derived(positions)}
+        return schema.changed(changes, without=["description"])
+    is_named = not value.keys().isdisjoint(("title", "enum", "const", "$ref"))
+    branches = value.get("anyOf", ())
+    is_optional_model = len(branches) == 2 and {"type": "null"} in branches and "$defs" in value
+    return schema if is_named or is_optional_model else schema.changed({"title": "Placeholder"})
+
+
 def _declare(schema: Traced, _: str) -> Sent:
     report = Report("FunctionDeclaration")
     _fit(schema, report, "parameters_json_schema")

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 from promptls.readers.python_sdk.clients import Api
 from promptls.syntax.python.containers import merge
-from promptls.syntax.python.values import Call, Slot, is_none, options_of
+from promptls.syntax.python.values import Call, Opaque, Slot, is_none, options_of
 
 Arguments = dict[str, Slot]
 
@@ -44,3 +44,9 @@ def _settings(api: Api, call: Call) -> list[dict[Hashable, Slot]]:
 
 def _given(slot: Slot) -> list[Slot]:
     return [slot.holding(option) for option in options_of(slot.value) if not is_none(option)]
+
+
+def hidden_arguments(api: Api, call: Call) -> Opaque | None:
+    """What may bring arguments that cannot be seen."""
+    config = call.argument(None, "config") if api is Api.GENERATE_CONTENT else None
+    return merge(config.place, [config]).rest if config else call.keywords.rest

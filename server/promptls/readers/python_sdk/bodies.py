@@ -6,8 +6,9 @@ from collections.abc import Callable
 
 from promptls.hosts import anthropic, genai_python
 from promptls.hosts.report import Report, throwing_host
+from promptls.model.origin import Notation, Origin
 from promptls.model.traced import Traced
-from promptls.model.values import lacks
+from promptls.model.values import Unknown, lacks
 from promptls.readers import wire
 from promptls.readers.python_sdk.arguments import Arguments
 from promptls.readers.python_sdk.building import chat_format, hosted, implied, shaped
@@ -15,8 +16,7 @@ from promptls.readers.python_sdk.clients import Api, Endpoint
 from promptls.readers.python_sdk.function_tools import decorated_tool, gemini_tool
 from promptls.readers.python_sdk.helpers import Helpers, is_type
 from promptls.syntax.openapi import respell
-from promptls.syntax.python.classes import Class
-from promptls.syntax.python.tracing import to_traced
+from promptls.syntax.python.tracing import compose, to_traced
 from promptls.syntax.python.values import (
     Dictionary,
     Items,
@@ -43,7 +43,12 @@ class Body:
             Api.GENERATE_CONTENT: self._generate_content,
             Api.AZURE_INFERENCE: self._azure,
         }.get(self._api, dict)
-        body = to_traced(Slot.of(shaped(self._place, build(dict(arguments)))))
+        members = {key: to_traced(slot) for key, slot in build(dict(arguments)).items()}
+        for key in members.keys() & {"text", "output_config", "generation_config"}:
+            if isinstance(members[key].value, Unknown):
+                inner = "response_json_schema" if key == "generation_config" else "format"
+                members[key] = members[key].derived({inner: members[key]})
+        body = compose(members, Origin(self._place.span, Notation.DERIVED))
         if self._api is Api.CHAT and self._method == "parse" and "tools" in body.value:
             self._refuse_lax_tools(body["tools"])
         yield from wire.read_body(body, self._call)
@@ -101,15 +106,9 @@ class Body:
 
     def _response_schema(self, given: Slot) -> Traced:
         schema = self._helpers.type_or_data(given)
-        if not is_type(given.value):
+        if not is_type(given.value) or not isinstance(schema.value, dict):
             return respell(schema)
-        choices = schema.get("enum")
-        if choices and isinstance(given.value, Class) and schema.value.get("type") == "integer":
-            # An enum of integers is sent as the positions of its members.
-            positions = [str(position + 1) for position in range(len(choices.value))]
-            changes = {"type": "string", "enum": choices.derived(positions)}
-            return schema.changed(changes, without=["description"])
-        return schema
+        return genai_python.as_field(schema)
 
     def _azure(self, arguments: Arguments) -> Arguments:
         given = arguments.get("response_format")

@@ -65,6 +65,7 @@ METHODS = {method for _, _, methods in _APIS.values() for method in methods}
 # Other code has resources of the other names too, so there the client must be known.
 _TELLING_RESOURCES = ("completions", "responses", "messages")
 _PASSED_THROUGH = ("with_raw_response", "with_streaming_response", "create")
+_METHODS_OF_ANY_OWNER = ("complete", _AZURE_CLIENT, "send_message", "send_message_stream")
 _MOST_CLIENTS = 64
 
 
@@ -90,11 +91,14 @@ def endpoint_of(callee: Place) -> Endpoint | None:
     method = names.pop()
     resource = next((name for name in reversed(names) if name not in _PASSED_THROUGH), "")
     for api, (sdk, resources, methods) in _APIS.items():
-        if method not in methods or (resources and resource not in resources):
+        is_on_resource = resource in resources or method in _METHODS_OF_ANY_OWNER
+        if method not in methods or not is_on_resource:
             continue
         is_likely = not client.sdk and (resource in _TELLING_RESOURCES or _imports(callee, sdk))
         if client.sdk == sdk or is_likely:
-            return Endpoint(api, method, client)
+            # Only OpenAI's API is spoken by several providers.
+            provider = client.provider or (None if sdk == _OPENAI else _PROVIDER_OF_SDK[sdk])
+            return Endpoint(api, method, client._replace(provider=provider))
     return None
 
 
@@ -108,9 +112,7 @@ def _paths(value: Value) -> Iterator[tuple[Client, list[str]]]:
             names.insert(0, value.name)
         value = value.owner if isinstance(value, Member) else value.callee
     if isinstance(value, External):  # As `openai.responses`, which uses the module's own client.
-        sdk = _sdk_of(value.name)
-        provider = "azure" if sdk == _AZURE else None
-        yield Client(sdk, provider), value.name.split(".") + names
+        yield Client(_sdk_of(value.name)), value.name.split(".") + names
     else:
         yield from ((client, names) for client in _clients(value, _MOST_CLIENTS))
 

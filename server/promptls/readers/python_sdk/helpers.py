@@ -73,9 +73,9 @@ class Helpers:
 
     def strict_definition(self, slot: Slot, helper: str, place: Place) -> Dictionary:
         """`{name, schema, strict}`, as OpenAI's SDK makes it of a class."""
-        title = title_of(Annotation(slot)) if is_type(slot.value) else None
+        title = title_of(Annotation(slot)) if isinstance(unsubscripted(slot.value), Class) else None
         members = {
-            # A class has a valid name unless it is generic.
+            # Only a generic class has an invalid name, so one that is not known may have any.
             "name": implied(title or "Model", slot.place),
             "schema": self.strict_schema(slot, helper),
             "strict": implied(True, place),

@@ -77,7 +77,7 @@ class Types:
         if isinstance(unsubscripted(value), Class | NamedType) or name == "pydantic.RootModel":
             return self._definitions.refer(bare, self.config)
         if name == "typing.Callable":
-            return Shape.unresolved(place, Inexpressible("there is no schema for a function"))
+            return Shape.unresolved(place, Inexpressible("on a function. Remove the field"))
         if name:
             return Shape.unresolved(place, f"the type {place.quoted} is not modelled")
         return Shape.unresolved(place, as_opaque(unsubscripted(value), place).reason)
@@ -173,5 +173,6 @@ def _without(schema: Traced, keyword: str) -> Traced:
 
 def _forgiven(choice: Traced) -> Traced:
     """Pydantic may skip a choice that it cannot express."""
-    value = choice.value
-    return Traced(Unknown(value.reason), choice.origin) if isinstance(value, Unknown) else choice
+    if isinstance(choice.value, Inexpressible):
+        return Traced(Unknown("Pydantic may skip this choice, or throw"), choice.origin)
+    return choice

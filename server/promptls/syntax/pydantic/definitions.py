@@ -140,7 +140,7 @@ def _definition_name(annotation: Annotation, title: str) -> str:
 def _problem_with(cls: Class) -> Unknown | None:
     if cls.is_enum or flavour_of(cls):
         return obstacle(cls)
-    plain = f"there is no schema for the plain class {code(cls.name)}. Make it a `BaseModel`"
+    plain = f"on the plain class {code(cls.name)}. Make it a `BaseModel`"
     return obstacle(cls) or Inexpressible(plain)
 
 

@@ -35,7 +35,7 @@ CONSTRAINTS = (*_BOUNDS, *_LENGTHS, "pattern")
 
 
 class Inexpressible(Unknown):
-    """A type for which Pydantic raises an exception."""
+    """A type that has no schema. Its reason completes "Pydantic throws …"."""
 
     __slots__ = ()
 

@@ -64,6 +64,10 @@ def _method(call: Call, owner: Value, name: str) -> Value | None:
     text = text_of(owner)
     if text is not None and name in _TEXT_METHODS and not call.positional:
         return text_constant(call.place, [getattr(text, name)()])
+    if text is not None and name == "replace":
+        old_and_new = _texts(Items(call.place, call.positional)) or []
+        if len(old_and_new) == 2 and old_and_new[0]:
+            return text_constant(call.place, text.split(old_and_new[0]), old_and_new[1])
     if text is not None and name == "join" and call.positional:
         parts = _texts(iterate(call.positional[0]))
         return None if parts is None else text_constant(call.place, parts, text)

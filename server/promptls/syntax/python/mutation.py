@@ -20,8 +20,9 @@ _MUTATORS = (
 )
 # Functions that are called for an effect other than changing their arguments.
 _OBSERVERS = (
-    *("print", "pprint", "pp", "print_json", "echo", "display", "write", "dump", "json"),
+    *("print", "pprint", "pp", "print_json", "echo", "display", "write", "json"),
     *("debug", "info", "warning", "error", "exception", "log", "validate", "check_schema"),
+    *("dump", "dumps", "deepcopy", "len", "isinstance"),
     *("append", "extend", "insert", "add", "update", "setdefault"),
 )
 _GETTERS = ("get", "setdefault", "pop")

@@ -43,7 +43,11 @@ class Program:
     def spend(self, steps: int = 1) -> bool:
         """Whether the budget allows this much more work."""
         self._steps += steps
-        return self._steps <= MAX_EVALUATION_STEPS
+        return not self.is_exhausted
+
+    @property
+    def is_exhausted(self) -> bool:
+        return self._steps > MAX_EVALUATION_STEPS
 
     def module(self, source: Source) -> Module:
         if source.path not in self._modules:

@@ -9,23 +9,28 @@ from functools import partial
 
 from promptls.model.origin import Notation, Origin
 from promptls.model.traced import Traced
-from promptls.model.values import IrregularObject, Json, Step, Unknown
+from promptls.model.values import IrregularObject, Step, Unknown
 from promptls.syntax.python.classes import EnumMember
 from promptls.syntax.python.operators import is_printable
 from promptls.syntax.python.values import (
     Constant,
     Dictionary,
     Items,
+    Measured,
     Opaque,
     Place,
     Slot,
     Value,
     as_opaque,
 )
-from promptls.text.limits import MAX_NESTING
+from promptls.text.limits import MAX_EXPANDED_VALUES, MAX_NESTING
 from promptls.text.source import Span
 
 _LITERALS = (ast.Dict, ast.List, ast.Tuple, ast.Constant)
+
+
+class _TooLarge(Exception):
+    """A value is past the limit of size or nesting."""
 
 
 class _Placed(Origin):
@@ -52,39 +57,66 @@ def placed(
     return Traced(traced.value, _Placed(origin, key, use or origin.use, optional_by))
 
 
-def compose(
-    parts: Mapping[str, Traced] | list[Traced], origin: Origin, rest: Unknown | None = None
-) -> Traced:
+def compose(parts: Mapping[str, Traced] | list[Traced], origin: Origin) -> Traced:
     """An object or list of `parts`. `origin` is new, and gets theirs as its members."""
     if isinstance(parts, list):
         origin.members = {index: part.origin for index, part in enumerate(parts)}
         return Traced([part.value for part in parts], origin)
     origin.members = {key: part.origin for key, part in parts.items()}
     members = {key: part.value for key, part in parts.items()}
-    return Traced(IrregularObject(members, rest) if rest else members, origin)
+    return Traced(members, origin)
 
 
 def to_traced(slot: Slot, depth: int = 0) -> Traced:
-    """What `json.dumps` would make of the slot's value."""
+    """What `json.dumps` would make of the slot's value, which lies `depth` levels deep."""
+    try:
+        return _trace(slot, depth).traced
+    except _TooLarge:
+        limits = f"{MAX_NESTING} levels or {MAX_EXPANDED_VALUES:,} values"
+        return _unknown(slot, f"it grows past the limit of {limits}")
+
+
+def _trace(slot: Slot, depth: int) -> Measured:
     value = slot.value
-    while isinstance(value, EnumMember) and value.slot.value is not value:
+    if isinstance(value, EnumMember):
         value = value.slot.value
-    program = slot.place.frame.program
-    size, levels = _measure(value.traced.value) if value.traced else (1, 0)
-    if depth + levels >= MAX_NESTING:
-        value = Opaque(slot.place, f"it is nested more than {MAX_NESTING} levels deep")
-    elif not program.spend(size):
-        value = Opaque(slot.place, "working it out takes too many steps")
-    if value.traced:
-        return placed(value.traced, slot.key, slot.place.span)
-    if isinstance(value, Dictionary):
-        return _object(value, _origin(value, slot), depth + 1)
-    if isinstance(value, Items) and value.kind is not set:
-        return compose([to_traced(item, depth + 1) for item in value.items], _origin(value, slot))
-    if isinstance(value, Constant) and _is_json(value.value):
-        return Traced(value.value, _origin(value, slot))
-    unknown = Unknown(as_opaque(value, slot.place).reason)
-    return Traced(unknown, Origin(slot.place.span, Notation.DERIVED, key=slot.key))
+    if depth >= MAX_NESTING or not slot.place.frame.program.spend(2):
+        raise _TooLarge
+    if value.traced and not value.measured:
+        value.measured = _measure(value.traced)
+    if value.measured:
+        traced, size, levels = value.measured
+        measured = Measured(placed(traced, slot.key, slot.place.span), size, levels)
+    elif isinstance(value, Dictionary) or (isinstance(value, Items) and value.kind is not set):
+        measured = value.measured = _container(value, _origin(value, slot), depth + 1)
+    elif isinstance(value, Constant) and _is_json(value.value):
+        measured = Measured(Traced(value.value, _origin(value, slot)), 1, 1)
+    else:
+        measured = Measured(_unknown(slot, as_opaque(value, slot.place).reason), 1, 1)
+    if measured.size > MAX_EXPANDED_VALUES or depth + measured.levels > MAX_NESTING:
+        raise _TooLarge
+    return measured
+
+
+def _container(value: Dictionary | Items, origin: Origin, depth: int) -> Measured:
+    if isinstance(value, Items):
+        parts = [_trace(item, depth) for item in value.items]
+        traced = compose([part.traced for part in parts], origin)
+    else:
+        members = {k: _trace(v, depth) for k, v in value.members.items() if isinstance(k, str)}
+        parts = list(members.values())
+        traced = compose({key: member.traced for key, member in members.items()}, origin)
+        rest = Unknown(value.rest.reason) if value.rest else None
+        if len(members) < len(value.members):
+            rest = Unknown("one of its keys is not a string")
+        if rest or value.repeated_keys:
+            traced.value = IrregularObject(traced.value, rest, value.repeated_keys)
+    levels = max((part.levels for part in parts), default=0)
+    return Measured(traced, 1 + sum(part.size for part in parts), 1 + levels)
+
+
+def _unknown(slot: Slot, reason: str) -> Traced:
+    return Traced(Unknown(reason), Origin(slot.place.span, Notation.DERIVED, key=slot.key))
 
 
 def from_traced(traced: Traced, place: Place) -> Value:
@@ -108,17 +140,6 @@ def _part(holder: Traced, step: Step, place: Place) -> Slot:
     return Slot(place, part.origin.key, partial(from_traced, part, place))
 
 
-def _object(value: Dictionary, origin: Origin, depth: int) -> Traced:
-    members = {key: slot for key, slot in value.members.items() if isinstance(key, str)}
-    rest = Unknown(value.rest.reason) if value.rest else None
-    if len(members) < len(value.members):
-        rest = Unknown("one of its keys is not a string")
-    traced = compose({key: to_traced(slot, depth) for key, slot in members.items()}, origin, rest)
-    if value.repeated_keys:
-        traced.value = IrregularObject(traced.value, rest, value.repeated_keys)
-    return traced
-
-
 def _origin(value: Value, slot: Slot) -> Origin:
     use, node = slot.place.span, value.place.node
     if before := value.origin:
@@ -138,12 +159,11 @@ def _is_json(value: object) -> bool:
     return is_printable(value) and (not isinstance(value, float) or math.isfinite(value))
 
 
-def _measure(value: Json) -> tuple[int, int]:
-    """How many values there are, and in how many levels."""
+def _measure(traced: Traced) -> Measured:
     size = levels = 0
-    level = [value]
+    level = [traced.value]
     while level:
         size, levels = size + len(level), levels + 1
         holders = (each for each in level if isinstance(each, dict | list))
         level = [part for h in holders for part in (h.values() if isinstance(h, dict) else h)]
-    return size, levels
+    return Measured(traced, size, levels)

@@ -16,6 +16,7 @@ from promptls.text.source import Source, Span
 Definition: TypeAlias = ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
 
 _BLANKS = bytes(byte if byte in b"\r\n" else ord(" ") for byte in range(256))
+_LINE_START = rb"(?<![^\r\n])([ \t]*+)"
 _TYPE_PARAMETERS = rb"\[(?:[^\[\]\r\n]|\[[^\[\]\r\n]*+\])*+\]"
 
 
@@ -122,13 +123,15 @@ def _blame(source: Source, data: bytes, line: int) -> Span | None:
 
 
 def _in_older_syntax(data: bytes) -> bytes:
-    """Without type parameters and the f-strings of Python 3.12. `type A =` becomes `A:type =`."""
+    """What Python 3.12 and later added, spelled so that 3.11 can parse it."""
     data = re.sub(
         rb"((?:class|def|type) +\w+)(" + _TYPE_PARAMETERS + rb")(?= *[(:=])",
         lambda match: match[1] + match[2].translate(_BLANKS),
         data.replace(b"\0", b"?"),
     )
-    data = re.sub(rb"(?<![^\r\n])([ \t]*+)type (\w+)(?= *=)", rb"\1\2:type", data)
+    data = re.sub(_LINE_START + rb"type (\w+)(?= *=)", rb"\1\2:type", data)
+    data = re.sub(_LINE_START + rb"lazy (import|from) ", rb"\1\2      ", data)
+    data = re.sub(_LINE_START + rb"except [\w., ]+:", lambda m: m[0].replace(b",", b"|"), data)
     result = bytearray(data)
     for token in tokens(data):
         parts = token.lastgroup in STRINGS and re.fullmatch(

@@ -40,11 +40,20 @@ class Place(NamedTuple):
         return Place(self.frame, node)
 
 
+class Measured(NamedTuple):
+    traced: Traced
+    # How many values it expands to, and in how many levels.
+    size: int
+    levels: int
+
+
 class Value:
     # Set on data that was not written in Python's literals, such as a model's schema.
     origin: Origin | None = None
     # All of that data, for as long as nothing has changed it.
     traced: Traced | None = None
+    # Kept once it has been traced, so that a shared constant costs no more than once.
+    measured: Measured | None = None
 
     def __init__(self, place: Place) -> None:
         self.place = place

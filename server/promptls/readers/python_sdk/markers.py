@@ -1,0 +1,19 @@
+"""Cheap signs in the text, which spare most files from being parsed."""
+
+import re
+
+_CALL = (
+    rb"\.\s*(?:create(?:_and_poll)?|parse|stream|complete|count_tokens|tool_runner"
+    rb"|generate_content(?:_stream)?|send_message(?:_stream)?)\s*[(,]"
+)
+_ARGUMENTS = (b"_format", b"config", b"tools", b"functions", b"text", b"**")
+_SCHEMA_WORDS = (b"json_schema", b"response_schema", b"text_format", b"output_format")
+
+
+def may_send_schema(data: bytes) -> bool:
+    has_call = b"CompletionsClient(" in data or re.search(_CALL, data)
+    return bool(has_call) and any(map(data.__contains__, _ARGUMENTS))
+
+
+def mentions_schema(data: bytes) -> bool:
+    return any(map(data.__contains__, _SCHEMA_WORDS))
