@@ -42,6 +42,12 @@ def test_a_file_that_stays_invalid_fails_the_run_and_replaces_nothing(project):
     assert not (project.folder / "b.txt").exists()
 
 
+def test_data_with_no_label_goes_to_the_one_file_that_is_meant_for_it(project):
+    assert "proposes no file" in project.run(OUTPUT, LYON).stderr
+    ran = project.run(OUTPUT.replace("out/*.json", "city.json"), LYON)
+    assert json.loads((project.folder / "city.json").read_text()) == ran.data
+
+
 def test_a_json_output_needs_no_schema_but_must_be_json(project):
     script = f'defFileOutput("a.json", "Anything");{HELLO}'
     ran = project.run(script, file("a.json", "{oops"), file("a.json") + file("deep/a.json"))

@@ -51,6 +51,8 @@ class ModelOptions(NamedTuple):
     top_p: float | None = None
     max_tokens: int | None = None
     seed: int | None = None
+    # How hard a reasoning model should think. The tag of a model id, as in `o3:high`, replaces it.
+    effort: str | None = None
     # `auto`, `none`, `required`, or the name of the tool that must be called first.
     tool_choice: str | None = None
     max_tool_calls: int | None = None
@@ -73,6 +75,12 @@ class FileOutput(NamedTuple):
     patterns: Sequence[str]
     description: str = ""
     schema: Request | None = None
+
+    @property
+    def only_file(self) -> str | None:
+        """The one JSON file that data for the schema belongs in, even with no label to say so."""
+        name = self.patterns[0] if len(self.patterns) == 1 and self.schema else ""
+        return name if name.endswith(".json") and not set(name) & set("*?[") else None
 
 
 class Processed(NamedTuple):

@@ -197,4 +197,5 @@ def _only_schema(conversation: Conversation) -> Request | None:
     if conversation.response:
         return conversation.response
     named = conversation.named_schemas
-    return named[0] if len(named) == 1 and not conversation.file_outputs else None
+    needs_labels = not all(output.only_file for output in conversation.file_outputs)
+    return named[0] if len(named) == 1 and not needs_labels else None

@@ -43,7 +43,8 @@ class Environment:
             for layer, _ in self._layers
             for name, value in layer.items()
             if _is_key(name)
-            for secret in re.split(r"[\s:]+", value)
+            # Of a header such as `Authorization: Bearer …`, only the last word is secret.
+            for secret in re.findall(r"(?m)([^\s:]+)\s*$", value)
             if _looks_secret(secret)
         }
         self._keys = sorted(keys, key=len, reverse=True)
@@ -104,7 +105,7 @@ def _is_key(name: str) -> bool:
 
 def _looks_secret(value: str) -> bool:
     """A local server's key may be a word, such as `anything`, and hiding that would spoil data."""
-    return len(value) >= 12 or (len(value) >= 8 and any(map(str.isdigit, value)))
+    return len(value) >= 14 or (len(value) >= 8 and any(map(str.isdigit, value)))
 
 
 def _read(file: Path) -> dict[str, str]:

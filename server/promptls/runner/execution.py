@@ -12,6 +12,7 @@ from typing import NamedTuple
 from promptls.analysis import Analysis, SettingsError
 from promptls.runner.conversation import Failure, Status, Usage
 from promptls.runner.environment import Environment
+from promptls.runner.json_text import json_text
 from promptls.runner.models.choice import Chooser
 from promptls.runner.models.replay import Replay
 from promptls.runner.models.switchboard import DryRunEnd, Switchboard
@@ -21,7 +22,6 @@ from promptls.runner.relay import Listener, Relay
 from promptls.runner.run_folder import RunFolder
 from promptls.runner.session import Session
 from promptls.runner.source import Invocation, RunError, source_for
-from promptls.runner.trace import json_text
 from promptls.text.files import UnreadableFile
 
 # Only a hint as to which SDK to import. The script's own options decide.

@@ -1,11 +1,8 @@
 """Failures in words, for people and for the model alike."""
 
-import json
-
-from promptls.model.values import Json, Pointer
+from promptls.model.values import Pointer
 from promptls.runner.conversation import Failure
-
-_LONGEST_VALUE = 80
+from promptls.runner.json_text import brief
 
 
 def describe(failure: Failure) -> str:
@@ -22,9 +19,3 @@ def path_text(path: Pointer) -> str:
         for step in path
     )
     return "$" + "".join(steps)
-
-
-def brief(value: Json) -> str:
-    """JSON text that fits within a line."""
-    text = json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 1] + "…"

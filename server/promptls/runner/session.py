@@ -57,7 +57,7 @@ class Session:
             if unsent := _unsent_options(conversation, line.model):
                 voice.progress(unsent)
             if not self.invocation.is_dry_run:
-                voice.progress(f"{'Replaying' if self._models.replay else 'Asking'} {line.model}")
+                voice.progress(f"{line.greeting} {line.model}")
                 if _requests(conversation):
                     await self._validator.worker.start()  # It loads while the model writes.
             result = await dialogue.hold()
@@ -65,6 +65,8 @@ class Session:
         chapter.end(result)
         if result.status is not Status.VALID:
             return result
+        if conversation.file_outputs and not result.files:
+            voice.progress("The reply proposes no file")
         return await self._processed(result, conversation)
 
     async def validate(self, schema: Traced, data: Json) -> Sequence[Failure]:

@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from promptls.model.request import Request
-from promptls.model.values import Json
 from promptls.render.typescript import render_type
 from promptls.runner.conversation import Failure, Message, Result
 from promptls.runner.failures import describe
+from promptls.runner.json_text import json_text
 from promptls.runner.models.exchange import Reply, sent_schema
 from promptls.runner.outcome import Outcome
 from promptls.runner.run_folder import RunFolder, safe_name
@@ -98,12 +98,6 @@ class Trace:
             yield from chapter.blocks
         if self._log:
             yield from ("## Script output", fenced("\n".join(self._log), "text"))
-
-
-def json_text(value: Json) -> str:
-    """Readable, and safe to show in a terminal."""
-    text = json.dumps(value, indent=2, ensure_ascii=False)
-    return text if inert(text) == text else json.dumps(value, indent=2)
 
 
 def _facts(outcome: Outcome) -> Iterator[str]:

@@ -33,7 +33,7 @@ def _body(prompt: Prompt) -> JsonObject:
         temperature=options.temperature,
         top_p=options.top_p,
         seed=options.seed,
-        reasoning_effort=prompt.model.effort,
+        reasoning_effort=prompt.model.effort or options.effort,
         **{_token_cap(prompt.model): options.max_tokens},
     )
     return {**body, **options.extra, "stream": True, "stream_options": {"include_usage": True}}

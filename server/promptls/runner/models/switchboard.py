@@ -70,8 +70,11 @@ class Line:
         start = fingerprint(conversation.messages)
         options = conversation.options
         self._recorded: list[Reply] = []
+        self.greeting = "Asking"
         if board.replay:
-            _, model, self._recorded = board.replay.take(start)
+            recorded_start, model, self._recorded = board.replay.take(start)
+            is_same = recorded_start == start
+            self.greeting = "Replaying" if is_same else "The prompt has changed. Replaying"
             # A reply is shaped by the provider that gave it.
             options = options._replace(own_model=model or options.own_model)
         self.model = board.chooser.choose(options)

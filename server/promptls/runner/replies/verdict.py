@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import PurePosixPath
 
@@ -11,6 +11,7 @@ from promptls.model.finding import Anchor, token
 from promptls.model.request import Request
 from promptls.model.values import Json
 from promptls.runner.conversation import Conversation, Data, Failure, Fence, FileOutput, Frame
+from promptls.runner.json_text import json_text
 from promptls.runner.replies import data, fences
 from promptls.runner.replies.data import Unreadable
 from promptls.runner.validation.client import Validator, flaws
@@ -59,7 +60,15 @@ class Verdict:
         elif not is_answered:
             self._note_any_data(unclaimed)
         self.is_structured |= bool(self.frames)
+        self.files = self.files or dict(self._implied_files())
         return self
+
+    def _implied_files(self) -> Iterator[tuple[str, str]]:
+        for output in self._conversation.file_outputs:
+            if output.schema and output.only_file:
+                found = [each.data for each in self.frames if each.schema == output.schema.label]
+                if len(found) == 1:
+                    yield output.only_file, json_text(found[0]) + "\n"
 
     async def _judge_if_claimed(self, fence: Fence) -> bool:
         """Whether the fence's tag, or its file, ties it to a schema."""

@@ -14,7 +14,7 @@ import regress
 
 from promptls.model.schema import walk
 from promptls.model.values import Json, JsonObject
-from promptls.runner.failures import brief
+from promptls.runner.json_text import brief
 
 # jsonschema would spend most of a second building this package's grammar of IRIs.
 sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]

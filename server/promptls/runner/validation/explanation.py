@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from jsonschema import ValidationError
 
-from promptls.runner.failures import brief
+from promptls.runner.json_text import brief
 from promptls.text.wording import listed
 
 # Each takes the value of its keyword.

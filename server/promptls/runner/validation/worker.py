@@ -12,7 +12,7 @@ from regress import RegressError
 from promptls.hosts.strict_reply import restore
 from promptls.model.schema import walk
 from promptls.model.values import Json, JsonObject, Pointer
-from promptls.runner.failures import brief
+from promptls.runner.json_text import brief
 from promptls.runner.validation.dialects import PATTERNS, validator_for
 from promptls.runner.worker_loop import Send, serve
 from promptls.text.limits import MAX_NESTING

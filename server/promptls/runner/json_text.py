@@ -1,0 +1,20 @@
+"""Data as JSON text for people."""
+
+import json
+
+from promptls.model.values import Json
+from promptls.text.wording import inert
+
+_LONGEST_VALUE = 80
+
+
+def json_text(value: Json) -> str:
+    """Readable, and safe to show in a terminal."""
+    text = json.dumps(value, indent=2, ensure_ascii=False)
+    return text if inert(text) == text else json.dumps(value, indent=2)
+
+
+def brief(value: Json) -> str:
+    """JSON text that fits within a line."""
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 1] + "…"
