@@ -3,6 +3,7 @@
 A reader is imported only for a file that needs it, so a file with no schema costs one search.
 """
 
+import re
 from collections.abc import Callable
 from importlib import import_module
 from typing import NamedTuple
@@ -18,8 +19,12 @@ class Format(NamedTuple):
     suffixes: tuple[str, ...]
     # A file that holds none of these has no schema. With none listed, every file is read.
     markers: tuple[bytes, ...] = ()
+    # In place of many markers: one search is faster if every match starts with the same byte.
+    pattern: bytes = b""
 
     def may_hold_schema(self, data: bytes) -> bool:
+        if self.pattern:
+            return re.search(self.pattern, data) is not None
         return not self.markers or any(map(data.__contains__, self.markers))
 
     def read(self, source: Source, loader: Loader) -> Reading:
@@ -33,10 +38,8 @@ FORMATS = (
     Format(
         "python_sdk",
         (".py",),
-        (
-            *(b"completions", b"responses", b"messages.", b"generate_content"),
-            *(b"genai", b"ai.inference", b"openai"),
-        ),
+        pattern=rb"\.(?:completions|responses|messages\s*\.|assistants|runs\.|chats\.|interactions\."
+        rb"|generate_content|send_message|inference|complete\()",
     ),
     Format(
         "javascript_sdk",
