@@ -135,6 +135,11 @@ async def test_a_label_names_a_file(judge, above, info, name):
     assert list((await judge(f"{above}\n```{info}\nx\n```")).files) == ([name] if name else [])
 
 
+async def test_a_file_beside_the_answer_is_not_taken_for_it(judge):
+    verdict = await judge('File b.json:\n```json\n[]\n```\n```json\n{"a": 1}\n```', RECORD)
+    assert (verdict.failures, verdict.data.value, list(verdict.files)) == ([], {"a": 1}, ["b.json"])
+
+
 async def test_a_file_may_hold_fences_of_its_own(judge):
     content = "# Title\n\n```sh\nls\n```\n\nThe end.\n"
     for marks in "````", "```":

@@ -101,6 +101,7 @@ class Nullability:
     def __init__(self, root: Json) -> None:
         self._root = root
         self._by_reference: dict[str, bool] = {}
+        self._anchors: dict[str, tuple[Pointer, Json]] = {}
 
     def admits(self, node: Json) -> bool:
         if not isinstance(node, dict):
@@ -122,7 +123,7 @@ class Nullability:
     def _target_admits(self, reference: str) -> bool:
         if reference not in self._by_reference:
             self._by_reference[reference] = False  # A loop of references adds nothing.
-            target = resolve_reference(self._root, reference)
+            target = resolve_reference(self._root, reference, self._anchors)
             try:
                 self._by_reference[reference] = target is not None and self.admits(target[1])
             except RecursionError:
@@ -135,12 +136,7 @@ class _Rewrite:
         self._schema = schema
         self._needs = needs
         self._nullability = Nullability(schema.value)
-        self._targets = {
-            reference: target[0]
-            for _, node in walk(schema.value)
-            if isinstance(reference := node.get("$ref"), str)
-            if (target := resolve_reference(schema.value, reference))
-        }
+        self._targets = _reference_targets(schema.value)
         self._referenced = set(self._targets.values())
         # The properties that went into an `anyOf` with null.
         self._nested: set[Pointer] = set()
@@ -245,6 +241,15 @@ class _Rewrite:
             return part
 
         return repoint(schema) if moved else schema
+
+
+def _reference_targets(root: Json) -> dict[str, Pointer]:
+    if "'$ref'" not in repr(root):  # Most schemas have none, and this is far quicker than a walk.
+        return {}
+    references = {each for _, node in walk(root) if isinstance(each := node.get("$ref"), str)}
+    anchors: dict[str, tuple[Pointer, Json]] = {}
+    found = {each: resolve_reference(root, each, anchors) for each in references}
+    return {reference: target[0] for reference, target in found.items() if target}
 
 
 def _wrapped(schema: Traced, definition: tuple[str, str] | None) -> Traced:

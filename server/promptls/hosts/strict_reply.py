@@ -12,7 +12,7 @@ from promptls.hosts.strict import (
     optional_names,
 )
 from promptls.model.schema import resolve_reference
-from promptls.model.values import Json, JsonObject
+from promptls.model.values import Json, JsonObject, Pointer
 
 # Whether data is valid for a part of the author's schema. It tells the branches of a union apart.
 Fits = Callable[[Json, Json], bool]
@@ -38,6 +38,7 @@ class _Restorer:
         self._root = root
         self._fits = fits
         self._nullability = Nullability(root)
+        self._anchors: dict[str, tuple[Pointer, Json]] = {}
         # Without this, unions within unions take exponential time. The data is kept so that its
         # identity is not used again.
         self._done: dict[tuple[int, int], tuple[Json, _Restored]] = {}
@@ -54,7 +55,7 @@ class _Restorer:
     def _restore_anew(self, data: Json, node: JsonObject) -> _Restored:
         data, oddities = (self._members if isinstance(data, dict) else self._items)(data, node)
         also = list(node.get("allOf", ()))
-        if target := resolve_reference(self._root, node.get("$ref", "")):
+        if target := resolve_reference(self._root, node.get("$ref", ""), self._anchors):
             also.append(target[1])
         for part in also:
             data, more = self.restore(data, part)

@@ -61,12 +61,12 @@ class Session:
                 if _requests(conversation):
                     await self._validator.worker.start()  # It loads while the model writes.
             result = await dialogue.hold()
+            if result.status is Status.VALID and conversation.file_outputs and not result.files:
+                voice.progress("The reply proposes no file")
         result = result._replace(message=self._relay.environment.redact(result.message))
         chapter.end(result)
         if result.status is not Status.VALID:
             return result
-        if conversation.file_outputs and not result.files:
-            voice.progress("The reply proposes no file")
         return await self._processed(result, conversation)
 
     async def validate(self, schema: Traced, data: Json) -> Sequence[Failure]:

@@ -47,7 +47,7 @@ def _token_cap(model: Model) -> str:
 
 
 def _message(message: Message) -> JsonObject:
-    content: Json = message.text
+    content: Json = message.text or (None if message.tool_calls else "")
     if message.images:
         content = [{"type": "text", "text": message.text}] if message.text else []
         content += [

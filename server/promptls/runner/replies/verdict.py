@@ -50,15 +50,16 @@ class Verdict:
             self.failures.append(Failure(f"The reply has more than {_MOST_FENCES:,} code fences"))
             return self
         unclaimed = [fence for fence in self.fences if not await self._judge_if_claimed(fence)]
+        unlabelled = [fence for fence in unclaimed if not fences.file_name(fence)]
         is_answered = bool(self.frames or self.failures)
         if response:
-            await self._judge_whole(response, unclaimed or self.fences)
+            await self._judge_whole(response, unlabelled or unclaimed or self.fences)
         elif self._named and not is_answered:
             await self._judge_untagged(unclaimed)
         elif self.is_structured and not is_answered:
-            await self._judge_whole(None, unclaimed)
+            await self._judge_whole(None, unlabelled or unclaimed)
         elif not is_answered:
-            self._note_any_data(unclaimed)
+            self._note_any_data(unlabelled)
         self.is_structured |= bool(self.frames)
         self.files = self.files or dict(self._implied_files())
         return self
@@ -150,8 +151,7 @@ class Verdict:
 
     def _note_any_data(self, candidates: list[Fence]) -> None:
         """Nobody asked for data, so what does not parse is no fault."""
-        unlabelled = (each for each in candidates if not fences.file_name(each))
-        fence = next(filter(data.holds_data, unlabelled), None)
+        fence = next(filter(data.holds_data, candidates), None)
         with suppress(Unreadable):
             if self._text.lstrip().startswith(("{", "[")):
                 self.data = Data(data.parse(self._text, "json"))
