@@ -157,10 +157,12 @@ class _YamlOrigin(Origin):
         super().__init__(document.span_of(node), Notation.YAML, key=key_span, syntax=node)
         self._document = document
         self._node = node
+        self._found: dict[Step, Origin] = {}
 
     def member(self, step: Step) -> Origin | None:
-        found = self._member_nodes.get(step)
-        return found and _YamlOrigin(self._document, found[1], found[0])
+        if step not in self._found and (nodes := self._member_nodes.get(step)):
+            self._found[step] = _YamlOrigin(self._document, nodes[1], key=nodes[0])
+        return self._found.get(step)
 
     @cached_property
     def _member_nodes(self) -> dict[Step, tuple[Node | None, Node]]:
