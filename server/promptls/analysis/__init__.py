@@ -128,7 +128,7 @@ class Analysis:
 
     def _explain_unreadable(self, path: Path) -> Reading:
         file_format = format_of(path.name)
-        if file_format and file_format.markers and not may_hold_schema(str(path), file_format):
+        if file_format and file_format.is_marked and not may_hold_schema(str(path), file_format):
             return Reading()
         try:
             self.files.read(path)

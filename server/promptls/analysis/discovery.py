@@ -56,7 +56,7 @@ def walk(folder: Path, is_wanted: Callable[[str, str], bool] = lambda *_: True) 
 def _is_worth_reading(name: str, path: str) -> bool:
     file_format = format_of(name)
     return file_format is not None and (
-        not file_format.markers or may_hold_schema(path, file_format)
+        not file_format.is_marked or may_hold_schema(path, file_format)
     )
 
 

@@ -22,6 +22,11 @@ class Format(NamedTuple):
     # In place of many markers: one search is faster if every match starts with the same byte.
     pattern: bytes = b""
 
+    @property
+    def is_marked(self) -> bool:
+        """Whether most files with these suffixes have nothing to do with prompts."""
+        return bool(self.markers or self.pattern)
+
     def may_hold_schema(self, data: bytes) -> bool:
         if self.pattern:
             return re.search(self.pattern, data) is not None
