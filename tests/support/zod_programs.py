@@ -5,6 +5,11 @@ import os
 import random
 import subprocess
 
+from promptls.syntax.javascript.program import Program
+from promptls.syntax.javascript.tracing import to_traced
+from promptls.syntax.zod.chains import Zod
+from promptls.text.files import Loader
+from support.markers import project
 from support.programs import node_project
 
 PACKAGES = {3: "zod3", 4: "zod"}
@@ -195,6 +200,15 @@ def programs(major, count, is_exact=False):
     """`PROMPTLS_SEEDS=first:last` tries others than the first few."""
     seeds = range(*map(int, os.environ.get("PROMPTLS_SEEDS", f"0:{count}").split(":")))
     return [Generator(seed, major, is_exact).program() for seed in seeds]
+
+
+def meaning_of(source, package="zod"):
+    """That of the `S` which the source defines."""
+    analysis, path = project(f"import * as z from '{package}'\n{source}", "schema.ts")
+    loader = Loader(analysis.files)
+    zod = Zod(loader)
+    module = Program(loader, zod.reveal).module(loader.find(path))
+    return to_traced(module.variable("S"), zod.convert)
 
 
 def ask_node(programs, imports=None, setup="", calls=None):

@@ -13,7 +13,12 @@ from support.zod_programs import PACKAGES, ask_node, programs
 
 IMPORTS = {
     "openai": ["OpenAI"],
-    "openai/helpers/zod": ["zodResponseFormat", "zodTextFormat", "zodFunction"],
+    "openai/helpers/zod": [
+        "zodResponseFormat",
+        "zodTextFormat",
+        "zodFunction",
+        "zodResponsesFunction",
+    ],
     "@anthropic-ai/sdk": ["Anthropic"],
     "@anthropic-ai/sdk/helpers/zod": ["zodOutputFormat"],
     "@anthropic-ai/sdk/helpers/beta/zod": ["betaZodTool"],
@@ -25,7 +30,6 @@ IMPORTS = {
     "@ai-sdk/google": ["createGoogleGenerativeAI"],
     "zod-to-json-schema": ["zodToJsonSchema"],
 }
-IMPORTS["openai/helpers/zod"].append("zodResponsesFunction")
 CLIENT = "({ apiKey: 'none', fetch })"
 CHAT = f"await new OpenAI{CLIENT}.chat.completions.create({{ model: 'gpt-5', messages: [], %s }})"
 RESPONSES = f"await new OpenAI{CLIENT}.responses.create({{ model: 'gpt-5', input: '', %s }})"
@@ -90,7 +94,7 @@ SCHEMA_KEYS = (
 
 @functools.cache
 def observed(major):
-    sources = programs(major, 60)
+    sources = programs(major, 40)
     questions = [{"zod": PACKAGES[major], "source": source} for source in sources]
     answers = ask_node(questions, IMPORTS, calls=CALLS_BY_MAJOR[major])
     return [

@@ -8,8 +8,7 @@ from jsonschema_rs import Draft202012Validator
 
 from promptls.model.schema import resolve_reference
 from promptls.model.values import is_known
-from support.markers import analyse
-from support.zod_programs import PACKAGES, ask_node, programs
+from support.zod_programs import PACKAGES, ask_node, meaning_of, programs
 
 STRINGS = [
     *("", "a", "b", "c", "ab", "AB", "x", "1", "a/b", "aw.b", "awxb", "a" * 31, "2024-02-29"),
@@ -24,18 +23,13 @@ NUMBERS = [-4, -3, 0, 1, 1.5, 2, 2.5, 5, 10, 11, 101]
 ANYTHING = [*STRINGS[:3], *NUMBERS[2:5], True, False, None, [], {}]
 
 
-def meaning(major, source):
-    report = analyse(f"import * as z from 'zod/v{major}'\n{source}\ndefSchema('S', S)")
-    return report.reading.requests[0].schema.value
-
-
 @pytest.mark.parametrize("major", PACKAGES)
 def test_a_run_gets_the_same_meaning(major):
     sources = programs(major, 300)
     answers = ask_node([{"zod": PACKAGES[major], "source": source} for source in sources])
     compared = 0
     for source, answer in zip(sources, answers, strict=True):
-        static = meaning(major, source)
+        static = meaning_of(source, f"zod/v{major}").value
         if "error" not in answer and is_known(static):
             compared += 1
             # As text, since a model is shown the keys in their order.
@@ -83,7 +77,7 @@ def keeps_all_of(given, parsed):
 def test_the_meaning_takes_the_data_that_zod_takes(major):
     chance, questions = random.Random(major), []
     for source in programs(major, 150, is_exact=True):
-        schema = meaning(major, source)
+        schema = meaning_of(source, f"zod/v{major}").value
         data = [sample(schema, schema, chance) for _ in range(12)]
         questions.append({"zod": PACKAGES[major], "source": source, "data": data, "meant": schema})
     verdicts = []

@@ -18,7 +18,7 @@ def is_sent_as_it_is(schema: Json) -> bool:
 
 def convert(node: Traced, report: Report) -> Traced:
     if not isinstance(node.value, dict):
-        return node
+        return node.derived({}) if isinstance(node.value, bool) else node
     members: dict[str, Traced] = {}
     if _is_set(node.value.get("type")) and _is_set(node.value.get("anyOf")):
         report.throws(node["type"], f"on `type` beside `anyOf`. Remove `type`, {_INSTEAD}")

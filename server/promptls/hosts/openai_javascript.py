@@ -6,7 +6,7 @@ They require every field and remove `allOf` where that keeps the meaning. On the
 from promptls.hosts.report import Report
 from promptls.hosts.rewriting import rewrite_where
 from promptls.model.finding import Anchor
-from promptls.model.intents import Fix, RequireAsNullable
+from promptls.model.intents import CloseObject, Fix, RequireAsNullable
 from promptls.model.schema import declared_types, resolve_reference
 from promptls.model.traced import Traced
 from promptls.model.values import Json, JsonObject, Unknown, is_known
@@ -96,7 +96,8 @@ class _Strictness:
             throws(node["type"], "on a record. Use an array of objects with a key and a value")
         elif value.get("additionalProperties", False) is not False:
             how = "on an object that allows other keys. List the keys"
-            throws(node["additionalProperties"], how, Anchor.KEY)
+            fix = Fix("Forbid extra keys", CloseObject(), is_safe=False)
+            throws(node["additionalProperties"], how, Anchor.KEY, fix)
         elif isinstance(value.get("items"), list):
             throws(node["items"], "on a tuple. Use an object with a field for each item")
         elif "$id" in value and "$schema" not in value:

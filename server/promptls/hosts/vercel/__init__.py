@@ -8,7 +8,10 @@ from promptls.model.schema import DEFINITION_KEYWORDS
 from promptls.model.traced import Traced
 from promptls.model.values import JsonObject
 
-_SEEN_BY_GOOGLE = ("properties", "items", "additionalProperties", "anyOf", "oneOf", "$defs")
+# The keywords under which each rewrite looks.
+_COMMON = ("properties", "items", "additionalProperties", "anyOf", "oneOf")
+_CLOSED_UNDER = (*_COMMON, "allOf", "definitions")
+_SEEN_BY_GOOGLE = (*_COMMON, "$defs")
 
 
 def close_objects(schema: Traced) -> Traced:
@@ -17,6 +20,7 @@ def close_objects(schema: Traced) -> Traced:
         schema,
         lambda node: node.get("type") == "object" and "additionalProperties" not in node,
         lambda node: node.changed({"additionalProperties": False}),
+        _CLOSED_UNDER,
     )
 
 

@@ -27,16 +27,26 @@ from promptls.syntax.zod.tree import ZodType
 _Step: TypeAlias = Callable[[Traced, Report, str], Traced | Sent]
 
 
+def _send_unconverted(schema: Traced, _: str) -> Sent:
+    report = Report("JSON.stringify")
+    report.loses(schema, "sends Zod's inner workings, not JSON Schema. Call `z.toJSONSchema()`")
+    return report.sent(schema.derived(Unknown("it is not JSON Schema")))
+
+
+UNCONVERTED = Host("JSON.stringify", _send_unconverted)
+
+
 def plain(zod: Zod, slot: Slot) -> Hosted:
     """For a place where JSON Schema belongs."""
     value = slot.value
-    if isinstance(value, External) and (hosted := converter_call(zod, value)):
-        return hosted
-    hosted = Hosted(zod.trace(slot), None)
-    return _then(hosted, "JSON.stringify", _unconverted) if zod.is_schema(value) else hosted
+    hosted = converter_call(zod, value) if isinstance(value, External) else None
+    return hosted or Hosted(to_traced(slot, zod.converted), None)
 
 
 def converter_call(zod: Zod, external: External) -> Hosted | None:
+    """For the call of a converter, and for a Zod schema that lacks one."""
+    if schema := zod.schema(external):
+        return Hosted(meaning(schema, Slot.of(external)), UNCONVERTED)
     call = read_converter_call(zod, external)
     return call and _converted(call.schema, call.slot, call.name, call.start)
 
@@ -150,11 +160,6 @@ def _is_not_object(schema: Traced) -> bool:
     if not isinstance(node, dict) or isinstance(node.get("type"), Unknown):
         return False
     return node["type"] != "object" if "type" in node else is_complete(node)
-
-
-def _unconverted(schema: Traced, report: Report, _: str) -> Traced:
-    report.loses(schema, "sends Zod's inner workings, not JSON Schema. Call `z.toJSONSchema()`")
-    return schema.derived(Unknown("it is not JSON Schema"))
 
 
 def _not_zod(slot: Slot, helper: str, advice: str = "Write it with Zod") -> Hosted:

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from promptls.model.traced import Traced
 from promptls.model.values import Json, is_known
-from promptls.syntax.javascript.tracing import from_traced, to_traced
+from promptls.syntax.javascript.tracing import from_traced
 from promptls.syntax.javascript.values import (
     Array,
     External,
@@ -66,21 +66,17 @@ class Zod:
     def is_schema(self, value: Value) -> bool:
         return self.schema(value) is not None
 
-    def trace(self, slot: Slot) -> Traced:
-        """The value, with each Zod schema in it as the JSON Schema that its author means."""
-        schema = self.schema(slot.value)
-        return meaning(schema, slot) if schema else to_traced(slot, self.convert)
-
     def convert(self, external: External) -> Traced | None:
+        """A Zod schema as its author means it, or what a converter's call gives."""
         schema = self.schema(external)
-        return meaning(schema, Slot.of(external)) if schema else self._converted(external)
+        return meaning(schema, Slot.of(external)) if schema else self.converted(external)
 
     def reveal(self, external: External) -> Value | None:
         """The plain value of `S.shape`, `E.options`, `z.toJSONSchema(S)` and their like."""
         result = self._evaluate(external)
         if isinstance(result, Value):
             return result
-        if result is None and (converted := self._converted(external)):
+        if result is None and (converted := self.converted(external)):
             return from_traced(converted)
         return None
 
@@ -92,8 +88,10 @@ class Zod:
         value = slot.value
         if schema := self.schema(value):
             return schema
-        is_plain = not isinstance(value, Opaque | External)
-        reason = "it is not a Zod schema" if is_plain else why_unknown(value)
+        held = self._evaluate(value) or value
+        reason = (
+            why_unknown(held) if isinstance(held, Opaque | External) else "it is not a Zod schema"
+        )
         place = External(slot.source, slot.place, within.link.package)
         return ZodType.opaque(within.version, place, reason)
 
@@ -109,7 +107,7 @@ class Zod:
             self._returned[function] = Slot.of(function.call(()))
         return self._returned[function]
 
-    def _converted(self, external: External) -> Traced | None:
+    def converted(self, external: External) -> Traced | None:
         if external.name not in _CONVERTERS and external.package != "zod-to-json-schema":
             return None
         from promptls.syntax.zod.converters import read_converter_call

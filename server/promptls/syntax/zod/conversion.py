@@ -38,6 +38,9 @@ class Converted(NamedTuple):
 class Conversion:
     """One schema's conversion. A subclass says how, in `convert`."""
 
+    # The version of Zod that it reads, unless it reads both.
+    major: int | None = None
+
     def __init__(self) -> None:
         self._faults: dict[tuple[External | ZodType, str], Fault] = {}
         self._room = _MAX_DRAFTS
@@ -45,9 +48,17 @@ class Conversion:
     def convert(self, root: ZodType) -> Draft:
         raise NotImplementedError
 
+    def misread(self, argument: ZodType) -> Draft:
+        """What it makes of the other version's schema. `argument` marks where that is passed."""
+        raise NotImplementedError
+
     def run(self, root: ZodType, slot: Slot) -> Converted:
         try:
-            draft = self.convert(root)
+            if self.major in (None, root.major) or root.kind == "opaque":
+                draft = self.convert(root)
+            else:
+                passed = External(slot.source, slot.place, root.link.package)
+                draft = self.misread(ZodType("any", root.version, passed))
             value = _Finisher().finish(draft, 1)
         except (NotModelled, RecursionError) as error:
             reason = _TOO_DEEP if isinstance(error, RecursionError) else str(error)

@@ -1,5 +1,7 @@
 """The words for what goes wrong in more than one converter."""
 
+from promptls.syntax.javascript.values import External
+from promptls.syntax.zod.origins import is_constructor
 from promptls.syntax.zod.patterns import meaningful_flags
 from promptls.syntax.zod.tree import Check, ZodType
 from promptls.text.wording import code
@@ -14,10 +16,14 @@ _INSTEAD = {
 }
 
 
+def spelled(call: External) -> str:
+    return code(f"{'z' if is_constructor(call) else ''}.{call.name}()")
+
+
 def without_json_form(schema: ZodType) -> str:
     """Completes "`helper` throws …"."""
     advice = _INSTEAD.get(schema.kind, "Leave it out")
-    return f"on {code(f'{schema.call.name}()')}, which has no form in JSON Schema. {advice}"
+    return f"on {spelled(schema.call)}, which has no form in JSON Schema. {advice}"
 
 
 def lost_flags(check: Check) -> str | None:

@@ -7,10 +7,9 @@ from typing import NamedTuple
 from promptls.model.values import Unknown
 from promptls.syntax.javascript.values import External
 from promptls.syntax.zod.conversion import Fault
-from promptls.syntax.zod.faults import without_json_form
+from promptls.syntax.zod.faults import spelled, without_json_form
 from promptls.syntax.zod.keywords import types_of
 from promptls.syntax.zod.tree import Check, ZodType
-from promptls.text.wording import code
 
 _WRAPPERS = ("optional", "nullable", "default", "readonly", "brand")
 _LEAVES = ("string", "number", "boolean", "null", "enum", "literal")
@@ -52,7 +51,7 @@ def _held(schema: ZodType) -> list[ZodType]:
 def _objections(schema: ZodType, is_root: bool) -> Iterator[tuple[str, External]]:
     kind, call = schema.kind, schema.call
     if kind in _INSTEAD:
-        yield f"on {code(f'{call.name}()')} in Zod 3. {_INSTEAD[kind]}", call
+        yield f"on {spelled(call)} in Zod 3. {_INSTEAD[kind]}", call
     elif kind not in _ACCEPTED and kind != "opaque":
         yield without_json_form(schema), call
     elif kind == "string":
@@ -78,7 +77,7 @@ def _objections(schema: ZodType, is_root: bool) -> Iterator[tuple[str, External]
 def _objections_to_string(schema: ZodType) -> Iterator[tuple[str, External]]:
     for check in schema.checks:
         if check.name == "rewrite":
-            yield f"on {code(f'{check.value}()')} in Zod 3. {_AFTERWARDS}", check.call
+            yield f"on {spelled(check.call)} in Zod 3. {_AFTERWARDS}", check.call
     for check in list(filter(_is_pattern, schema.checks))[1:]:
         yield "on a second pattern for one string. Write one `.regex()` for both", check.call
 

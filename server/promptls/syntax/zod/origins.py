@@ -74,6 +74,8 @@ class SchemaOrigin(Origin):
             return keyword
         origin = SchemaOrigin(value)
         origin.key, origin.syntax = keyword.span.first_line(), keyword.syntax
+        if value.schema.link is cause:  # As by `.passthrough()`, which implies `z.unknown()`.
+            origin.span = origin.use = keyword.span
         return origin
 
 

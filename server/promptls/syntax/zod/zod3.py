@@ -42,23 +42,27 @@ class Place(NamedTuple):
 
 
 class Zod3Conversion(Conversion):
+    major = 3
     # It escapes all but letters and digits, and has left `w` out of its alphabet.
     escaped = "[^A-VX-Za-vx-z0-9]"
 
     def __init__(self, options: Options) -> None:
         super().__init__()
         self._options = options
-        self.seen: dict[ZodType, Path] = {}
+        self._seen: dict[ZodType, Path] = {}
+        # The function of the innermost `z.lazy`, and what each has made.
+        self._getter: Span | None = None
+        self._made_by: dict[Span | None, list[ZodType]] = {}
+
+    def misread(self, argument: ZodType) -> Draft:
+        how = "cannot read a Zod 4 schema, and makes an empty one. Use `z.toJSONSchema()`"
+        self.loses(argument, how)
+        return self.convert(argument)
 
     def convert(self, root: ZodType) -> Draft:
         name = self._options.name
         result = self.draft(root)
-        if root.major == 4 and root.kind != "opaque":
-            how = "cannot read a Zod 4 schema, and makes an empty one. Use `z.toJSONSchema()`"
-            self.loses(root, how)
-            main = self.draft(root)
-        else:
-            main = self.use(root, Place(("#",) if name is None else ("#", "definitions", name)))
+        main = self.use(root, Place(("#",) if name is None else ("#", "definitions", name)))
         if name is None:
             result.take(main)
         else:
@@ -68,10 +72,12 @@ class Zod3Conversion(Conversion):
 
     def use(self, schema: ZodType, place: Place) -> Draft:
         draft = self.draft(schema)
-        before = self.seen.get(schema)
+        before = self._seen.get(schema)
         if before and not place.is_forced and self.refer(draft, before, place):
             return draft
-        self.seen[schema] = place.path
+        self._seen[schema] = place.path
+        if self._getter and _is_within(schema.link, self._getter):
+            self._made_by.setdefault(self._getter, []).append(schema)
         if write := getattr(self, f"write_{_WRITTEN_LIKE.get(schema.kind, schema.kind)}", None):
             write(draft, place)
         elif schema.kind in TRANSPARENT or schema.kind == "promise":
@@ -83,7 +89,7 @@ class Zod3Conversion(Conversion):
         elif schema.kind not in ("any", "unknown", "opaque"):
             draft.unknown = Unknown(f"`z.{schema.kind}()` is not modelled in this converter")
         if before and place.is_forced:
-            self.seen[schema] = before
+            self._seen[schema] = before
         note = schema.notes.get("description")
         return draft.put_notes() if note and note.value else draft
 
@@ -254,15 +260,11 @@ class Zod3Conversion(Conversion):
 
     def write_lazy(self, draft: Draft, place: Place) -> None:
         # The real getter runs at each visit, so the schemas in its text are new each time.
-        getter = draft.schema.getter_span
-        if getter:
-            self.spend(len(self.seen) // 50)
-            self.seen = {
-                schema: path
-                for schema, path in self.seen.items()
-                if not _is_within(schema.link, getter)
-            }
+        outer, self._getter = self._getter, draft.schema.getter_span
+        for schema in self._made_by.pop(self._getter, ()):
+            self._seen.pop(schema, None)
         draft.take(self.use(draft.schema.target(), place))
+        self._getter = outer
 
     def _each(self, schema: ZodType, place: Place, keyword: str) -> list[Draft]:
         parts = enumerate(schema.parts)

@@ -46,6 +46,8 @@ class _Entry:
 
 
 class Zod4Conversion(Conversion):
+    major = 4
+
     def __init__(self, options: Options) -> None:
         super().__init__()
         self._options = options
@@ -53,11 +55,12 @@ class Zod4Conversion(Conversion):
         self._intersections: list[list[Draft]] = []
         self._definitions_keyword = "definitions" if options.is_draft_7 else "$defs"
 
+    def misread(self, argument: ZodType) -> Draft:
+        self.throws(argument, "on a Zod 3 schema. Import `z` from `zod/v4`")
+        return self.draft(argument)
+
     def convert(self, root: ZodType) -> Draft:
         result = self.draft(root)
-        if root.major == 3 and root.kind != "opaque":
-            self.throws(root, "on a Zod 3 schema. Import `z` from `zod/v4`")
-            return result
         self._use(root)
         definitions = self._extract(root)
         for schema in self._entries:
