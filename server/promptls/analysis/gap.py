@@ -146,6 +146,7 @@ def _closers(source: Source, before: bytes) -> bytes:
         from promptls.syntax.python import closers as python_closers
 
         return python_closers(before)
-    from promptls.syntax.javascript.closers import closers
+    from promptls.syntax.genai_markdown import code_in_place
+    from promptls.syntax.javascript.brackets import closers
 
-    return closers(before.rpartition(b"```")[2] if suffix == ".md" else before)
+    return closers(code_in_place(Source(source.path, before)) if suffix == ".md" else before)
