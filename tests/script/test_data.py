@@ -2,6 +2,8 @@
 
 import random
 
+import pytest
+
 from promptls.runner.script.fields import Fields
 from promptls.runner.script.parsers import PARSERS, parse
 from promptls.runner.script.writers import WRITERS
@@ -49,6 +51,12 @@ def test_malformed_text_throws_or_gives_the_default_and_is_never_repaired(projec
     """)
     assert (default, cut_off) == (7, True)
     assert message == "Invalid CSV on line 2: the row has more cells than the header"
+
+
+def test_a_spreadsheets_csv_is_read_or_refused_with_the_cause():
+    assert parse("csv", "\ufeffa,b,\r\n1,2,\r\n,,\r\n", NO_OPTIONS) == [{"a": "1", "b": "2"}]
+    with pytest.raises(ValueError, match='Pass `delimiter: ";"`'):
+        parse("csv", "a;b\n1;2\n", NO_OPTIONS)
 
 
 def test_front_matter_is_read_and_updated(project):

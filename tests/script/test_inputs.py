@@ -69,8 +69,10 @@ def test_inputs_may_be_files_folders_and_globs(project):
 
 def test_inputs_replace_the_default_files(project):
     project.write("sub/default.txt", "")
+    project.write("sub/draft.txt", "")
     project.write("given.txt", "")
-    text = "const { files } = env; script({ files: 'default.txt' }); show(files[0].filename)"
+    text = "const { files } = env; script({ files: ['d*.txt', '!draft.txt'] })\n"
+    text += "show(...files.map((file) => file.filename))"
     assert project.show(text, name="sub/a.genai.mjs") == ["sub/default.txt"]
     assert project.show(text, "given.txt", name="sub/a.genai.mjs") == ["given.txt"]
 

@@ -83,10 +83,12 @@ def test_the_default_system_text_can_be_dropped(project):
 def test_model_options_are_sent(project):
     body = project.request("""
         script({ temperature: 0, topP: 0.5, seed: 7, toolChoice: { name: "ping" } })
+        script({ reasoningEffort: "low" })
         defTool("ping", "Pings.", {}, () => "pong")
         $`Q`
     """)
     assert (body["temperature"], body["top_p"], body["seed"]) == (0, 0.5, 7)
+    assert body["reasoning_effort"] == "low"
     assert body["tool_choice"]["function"]["name"] == "ping"
 
 

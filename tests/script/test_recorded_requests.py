@@ -44,6 +44,14 @@ def test_a_run_sends_what_was_recorded_and_what_check_works_out(project, script)
         assert_recording_agrees(body, requests, case, recorded)
 
 
+def test_the_examples_of_the_manual_reach_a_request(project):
+    project.install_zod()
+    project.write("README.md", "# Rivers")
+    page, rivers = re.findall(r"(?s)```js\n(.*?)```", (ROOT / "docs/scripts.md").read_text("utf-8"))
+    assert project.prompt(page, "README.md").endswith("a title and tags for beginners.")
+    assert project.prompt(rivers).startswith("Name a river in")
+
+
 def assert_check_agrees(body, requests):
     sent_tools = [tool["function"]["parameters"] for tool in body.get("tools", [])]
     assert sent_tools == [each.schema.value for each in requests if each.role is Role.TOOL]

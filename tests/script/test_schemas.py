@@ -80,6 +80,12 @@ def test_def_schema_can_write_json(project):
     assert json.loads(written)["items"]["description"] == "One lake."
 
 
+def test_def_schema_spells_out_what_it_takes_from_another_file(project):
+    project.write("lake.json", '{"type": "object", "properties": {"depth": {"type": "number"}}}')
+    text = project.prompt("defSchema('ALL', { type: 'array', items: { $ref: './lake.json' } })")
+    assert "depth?: number" in text
+
+
 def test_a_tagged_fence_is_validated_and_repaired(project):
     fence = "File ./lakes.json:\n\n```json schema=LAKES\n{}\n```"
     with ModelServer(fence.format('[{"name": 1}]'), fence.format('[{"name": "Erie"}]')) as server:

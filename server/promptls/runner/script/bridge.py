@@ -76,7 +76,7 @@ class Bridge:
         """`method`, as one that runs while the script goes on."""
 
         async def work(number: int, fields: Fields) -> None:
-            outcome = await _outcome(method, fields)
+            outcome = await _outcome(lambda: method(fields))
             self._events.append({"job": number, **outcome})
             self._seconds_alone = 0
 
@@ -151,16 +151,9 @@ class Bridge:
             self._preamble.append(text)
 
     async def _answer(self, methods: Mapping[str, Method], message: bytes) -> JsonObject:
-        def dispatch(_: Fields) -> Json:
-            fields = _decode(message)
-            name = fields.text("method")
-            if name not in methods:
-                raise ScriptError(f"promptls has no method {code(name)}")
-            return methods[name](fields)
-
         self._is_answering = True
         try:
-            return await _outcome(dispatch, Fields(None))
+            return await _outcome(lambda: _dispatch(methods, _decode(message)))
         finally:
             self._is_answering = False
 
@@ -194,14 +187,21 @@ class Bridge:
         )
 
 
-async def _outcome(method: Method, fields: Fields) -> JsonObject:
+async def _outcome(work: Callable[[], Json]) -> JsonObject:
     try:
-        value = method(fields)
+        value = work()
         if asyncio.iscoroutine(value):
             value = await value
     except (ScriptError, OSError) as error:
         return {"error": str(error)}
     return {} if value is None else {"value": value}
+
+
+def _dispatch(methods: Mapping[str, Method], call: Fields) -> Json:
+    name = call.text("method")
+    if name not in methods:
+        raise ScriptError(f"promptls has no method {code(name)}")
+    return methods[name](call)
 
 
 def _decode(message: bytes) -> Fields:

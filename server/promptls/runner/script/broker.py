@@ -36,7 +36,7 @@ class Broker:
     async def listening(self, folder: Path) -> AsyncIterator[str]:
         """Gives the address for `DENO_PERMISSION_BROKER_PATH`."""
 
-        def connect() -> asyncio.Protocol:
+        def connect() -> asyncio.StreamReaderProtocol:
             return asyncio.StreamReaderProtocol(asyncio.StreamReader(), self._serve)
 
         loop = asyncio.get_running_loop()

@@ -18,7 +18,7 @@ _MAX_ALTERNATIVES = 1024
 
 
 def is_glob(name: str) -> bool:
-    return any(character in name for character in "*?[{")
+    return name.startswith("!") or any(character in name for character in "*?[{")
 
 
 def fixed_part(glob: str) -> str:

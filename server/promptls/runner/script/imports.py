@@ -11,6 +11,7 @@ from promptls.runner.script.fields import Fields
 from promptls.runner.script.permissions import Permissions, real
 from promptls.runner.script.pinned_zod import pinned_zod
 from promptls.runner.script.sites import Sites, path_of
+from promptls.text.files import absolute
 from promptls.text.wording import code
 
 _RUNTIME_NAMES = ("@genaiscript/runtime", "genaiscript/runtime")
@@ -27,14 +28,14 @@ class Imports:
 
     async def resolve(self, call: Fields) -> str:
         specifier, url = call.text("specifier"), call.text("importer", "")
-        importer = path_of(url) if url.startswith("file:") else PRELUDE
+        importer = absolute(path_of(url)) if url.startswith("file:") else PRELUDE
         if importer.is_relative_to(PRELUDE):
             importer = self._sites.script.path
         try:
             return real(await self._find(specifier, importer)).as_uri()
         except ScriptError as error:
             # The stack is lost on the way through Deno's loader, so the message holds the place.
-            source = self._sites.source_at(importer)
+            source = self._sites.find(importer)
             quoted = rb"""["'`]%s["'`]""" % re.escape(specifier.encode())
             match = source and re.search(quoted, source.data)
             line = source.line_of(match.start()) + 1 if source and match else 1
@@ -42,7 +43,7 @@ class Imports:
 
     async def _find(self, specifier: str, importer: Path) -> Path:
         if specifier in _RUNTIME_NAMES:
-            source = self._sites.source_at(importer)
+            source = self._sites.find(importer)
             may_use_z = not source or re.search(rb"\bz\b|export\s*\*", source.data)
             return PRELUDE / ("runtime-with-zod.js" if may_use_z else "runtime.js")
         if specifier.startswith("#"):
@@ -88,7 +89,7 @@ class Imports:
     def _manifest(self, package: Path) -> JsonObject:
         path = package / "package.json"
         self._permissions.check_read(path)
-        source = self._sites.source_at(path)
+        source = self._sites.find(path)
         try:
             manifest = json.loads(source.text) if source else None
         except (ValueError, RecursionError):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from promptls.model.finding import Malformed
 from promptls.runner.script.errors import ScriptError
+from promptls.runner.script.templates import with_line_feeds
 from promptls.syntax.genai_markdown import CodeBlock, Prose, split_script
 from promptls.syntax.yaml_document import parse_yaml
 from promptls.text.source import Source, Span
@@ -15,9 +16,9 @@ from promptls.text.source import Source, Span
 _SPECIAL = re.compile(
     rb"^[ ]{0,3}(?P<fence>`{3,}+|~{3,}+)(?s:.*?)(?:^[ ]{0,3}(?P=fence)|\Z)"
     rb"|^[ \t]*+(?P<bullet>[*+])(?=[ \t]++[^*\s]|[ \t]++\*++[^*\s])"
-    rb'|^(?P<include>@include[ \t]++"(?P<included>[^"\n]++)")[ \t]*+\r?$'
-    rb"|(?:\A\s*+|\n\r?\n)(?P<image>!\[[^]\n]*+\]\((?P<address>[^\s)$]++)[^)\n]*+\))"
-    rb"(?=\s*+\Z|[ \t\r]*+\n\r?\n)",
+    rb'|^(?P<include>@include[ \t]++"(?P<included>[^"\n]++)")[ \t]*+$'
+    rb"|(?:\A\s*+|\n\n)(?P<image>!\[[^]\n]*+\]\((?P<address>[^\s)$]++)[^)\n]*+\))"
+    rb"(?=\s*+\Z|[ \t]*+\n\n)",
     re.MULTILINE,
 )
 
@@ -41,7 +42,7 @@ class _Program:
         """Add `code`, on the line of `offset` unless that is already past."""
         padded = "\n" * (self._source.line_of(offset) - self._line) + code
         self._pieces.append(padded)
-        self._line += len(re.findall(r"\r\n|\r|\n", padded))
+        self._line += padded.count("\n")
 
     def text(self) -> str:
         return "".join(self._pieces)
@@ -49,7 +50,8 @@ class _Program:
 
 def to_typescript(source: Source, include: Callable[[str], str]) -> str:
     """`include` gives the text of a file. Raises Malformed."""
-    script = source.derive(split_script)
+    source = Source.from_text(source.path, with_line_feeds(source.text))
+    script = split_script(source)
     program = _Program(source)
     if script.front_matter:
         program.write(_script_call(script.front_matter), script.front_matter.start)
@@ -90,7 +92,7 @@ def _write_prose(program: _Program, prose: Prose, include: Callable[[str], str])
 
 
 def _write_template(program: _Program, strings: list[str], expressions: list[_Cut]) -> None:
-    strings[0] = strings[0].lstrip("\r\n")
+    strings[0] = strings[0].lstrip("\n")
     strings[-1] = strings[-1].rstrip()
     if strings != [""]:
         program.write(f";$({json.dumps(strings)}")

@@ -21,7 +21,6 @@ def model_options(own: Fields, script: Fields) -> ModelOptions:
     """`own` are those of one conversation. They are the script's for its main one."""
     aliases = script.text_map("modelAliases")
     aliases |= {alias: script.text(key) for key, alias in _ALIAS_OPTIONS.items() if script.get(key)}
-    effort = own.text("reasoningEffort", "")
     choice = own.get("toolChoice")
     return ModelOptions(
         model=script.text("model", "") or None,
@@ -39,5 +38,5 @@ def model_options(own: Fields, script: Fields) -> ModelOptions:
         ),
         max_tool_calls=own.over(script.value).count("maxToolCalls"),
         max_repairs=own.over(script.value).count("maxDataRepairs"),
-        extra={"reasoning_effort": effort} if effort else {},
+        effort=own.text("reasoningEffort", "") or None,
     )

@@ -1,6 +1,7 @@
 """Turns a prompt, as the script recorded it, into a conversation for the engine."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from promptls.hosts import genaiscript
@@ -17,6 +18,7 @@ from promptls.runner.script.options import first_unsupported, model_options
 from promptls.runner.script.results import result_for_script
 from promptls.runner.script.sites import Sites
 from promptls.runner.source import RunError, computed
+from promptls.syntax.references import bundle
 from promptls.text.source import Span
 from promptls.text.wording import code, did_you_mean
 
@@ -46,7 +48,7 @@ class Prompts:
         options = computed(own.fields.value, own.site)
         inherited_model = genaiscript.model_of(computed(script.value, own.site))
         model = genaiscript.model_of(options) or inherited_model
-        parts = _by_kind(prompt)
+        parts = partial(_parts_of_kind, prompt)
         named = [self._named_request(part, own.site) for part in parts("schema")]
         defaults = {key: own.fields.over(script.value).get(key) for key in _INHERITED_BY_PARTS}
         messages = self._messages(prompt, defaults, named)
@@ -118,7 +120,9 @@ class Prompts:
         if not isinstance(part.get("schema"), dict | list):
             raise self._sites.error("`defSchema` takes a name, and then a schema", part)
         name, schema = (computed(part.get(key), site) for key in ("name", "schema"))
-        return genaiscript.named_request(name, schema, site, batch)
+        request = genaiscript.named_request(name, schema, site, batch)
+        # The message spells it out, so it needs what the schema takes from other files.
+        return request._replace(schema=bundle(request.schema, self._sites))
 
     def _tool(self, part: Fields, batch: Span, model: str | None) -> Tool:
         site = self._sites.of(part)
@@ -139,9 +143,8 @@ class Prompts:
         return FileOutput(patterns, part.text("description", ""), request)
 
 
-def _by_kind(prompt: Fields) -> Callable[[str], list[Fields]]:
-    parts = prompt.inners("parts")
-    return lambda kind: [part for part in parts if part.get("kind") == kind]
+def _parts_of_kind(prompt: Fields, kind: str) -> list[Fields]:
+    return [part for part in prompt.inners("parts") if part.get("kind") == kind]
 
 
 def _with_default_system_text(

@@ -12,13 +12,13 @@ from promptls.runner.script.deno import PRELUDE
 from promptls.runner.script.fields import Fields
 from promptls.runner.script.permissions import Permissions
 from promptls.runner.source import RunError
-from promptls.text.files import Files
+from promptls.text.files import Files, Loader, absolute
 from promptls.text.source import Source, Span
 
 _LONGEST_TEXT = 16_384
 _FRAME = re.compile(r"(file://\S{1,4096}?):(\d{1,9}):\d+")
-# How Deno places a module that does not parse or load, in the error's own message.
-_PLACE_IN_MESSAGE = re.compile(r"\sat file://\S+:\d+:\d+")
+# For a module that does not parse or load, Deno wraps the error and puts its place in the message.
+_LOADER_NOISE = re.compile(r"^TypeError: (?:Error: |(?=SyntaxError))|\sat file://\S+:\d+:\d+")
 
 
 def path_of(url: str) -> Path:
@@ -29,18 +29,21 @@ def path_of(url: str) -> Path:
     return Path(unquote(url.removeprefix("file://"), errors="surrogateescape"))
 
 
-class Sites:
+class Sites(Loader):
+    """It loads only what the script may read."""
+
     def __init__(self, script: Source, aliases: Sequence[Path], permissions: Permissions) -> None:
         """`aliases` are the other paths by which Deno knows the script."""
+        super().__init__(Files())
         self.script = script
         self._permissions = permissions
-        self._files = Files()
         self._addresses = (script.path, *aliases)
         self._files.buffers = dict.fromkeys(self._addresses, script)
 
-    def source_at(self, path: Path) -> Source | None:
+    def find(self, path: Path) -> Source | None:
+        path = absolute(path)
         is_readable = path in self._addresses or self._permissions.may_read(path)
-        return self._files.find(path) if is_readable else None
+        return super().find(path) if is_readable else None
 
     def of(self, call: Fields) -> Span:
         """The innermost line of the user's, else the top of the script."""
@@ -59,8 +62,7 @@ class Sites:
         """An error at the line of `call`, or of the exception that it describes."""
         message = message[:_LONGEST_TEXT]
         site = self._innermost(message) or self._innermost(call.text("stack", ""))
-        # Deno's loader wraps an error of ours in one of its own.
-        message = _PLACE_IN_MESSAGE.sub("", message).removeprefix("TypeError: Error: ").strip()
+        message = _LOADER_NOISE.sub("", message).strip()
         return RunError(message, [Failure(message, site)] if site else [])
 
     def _innermost(self, stack: str) -> Span | None:
@@ -71,7 +73,7 @@ class Sites:
             with suppress(ValueError, OSError):
                 path = path_of(frame[1])
                 is_foreign = path.parent == PRELUDE or "node_modules" in path.parts
-                if (path in self._addresses or not is_foreign) and (source := self.source_at(path)):
+                if (path in self._addresses or not is_foreign) and (source := self.find(path)):
                     yield _without_indentation(source.line(max(int(frame[2]) - 1, 0)))
 
 

@@ -21,9 +21,7 @@ def parse_csv(text: str, options: Fields) -> list[JsonObject]:
             if not any(map(str.strip, cells)):
                 continue
             if not headers:
-                headers = [cell.strip() for cell in cells]
-                if len(set(headers)) < len(headers):
-                    raise csv.Error("two columns have the same name")
+                headers = _headers(cells)
             elif any(map(str.strip, cells[len(headers) :])):
                 raise csv.Error("the row has more cells than the header")
             else:
@@ -31,6 +29,17 @@ def parse_csv(text: str, options: Fields) -> list[JsonObject]:
     except csv.Error as error:
         raise ValueError(f"Invalid CSV on line {reader.line_num}: {error}") from None
     return rows
+
+
+def _headers(cells: list[str]) -> list[str]:
+    names = [cell.strip() for cell in cells]
+    while not names[-1]:
+        names.pop()
+    if len(set(names)) < len(names):
+        raise csv.Error("two columns have the same name")
+    if len(names) == 1 and (other := next((each for each in ";\t," if each in names[0]), None)):
+        raise csv.Error(f"the columns are not split. Pass `delimiter: {json.dumps(other)}`")
+    return names
 
 
 def write_csv(rows: Json, options: Fields) -> str:

@@ -95,30 +95,21 @@ class Workspace:
 
     def default_inputs(self, names: list[str]) -> list[JsonObject]:
         """The `files` of `script()`."""
-        paths = []
         for name in names:
-            found = self._find_in_project(name)
-            if not found and not is_glob(name):
+            if not is_glob(name) and not self._exists(self.locate(name)):
                 raise ScriptError(f"There is no file {code(name)}, which `files` names")
-            paths += found
-        return self._describe_all(paths)
+        return self._describe_all(self._find_all(names))
 
     def read(self, call: Fields) -> JsonObject:
         return self._describe(self.locate(call.text("filename")))
 
     def find_files(self, call: Fields) -> list[JsonObject]:
-        globs, options = call.texts("globs"), call.inner("options")
-        ignored = options.texts("ignore") + [glob[1:] for glob in globs if glob.startswith("!")]
-        keeps_ignored = not options.flag("applyGitIgnore", True)
-        paths = {
-            path: name
-            for glob in globs
-            for path in self._find_in_project(glob, keeps_ignored)
-            if not matches(name := self._permissions.shown(path), ignored)
-        }
+        options = call.inner("options")
+        globs = call.texts("globs") + [f"!{glob}" for glob in options.texts("ignore")]
+        paths = self._find_all(globs, keeps_ignored=not options.flag("applyGitIgnore", True))
         if options.flag("readText", True):
-            return self._describe_all(list(paths))
-        return [{"filename": name} for name in paths.values()]
+            return self._describe_all(paths)
+        return [{"filename": self._permissions.shown(path)} for path in dict.fromkeys(paths)]
 
     def stat(self, call: Fields) -> JsonObject | None:
         path = self.locate(call.text("filename"))
@@ -131,7 +122,7 @@ class Workspace:
         return {"size": status.st_size, "mode": status.st_mode}
 
     def write(self, call: Fields) -> None:
-        call.text("content")
+        call.text("content")  # Without one, `bytes_of` would read the file.
         path = self.locate(call.text("filename"))
         before = self.content(path) if call.flag("append") else None
         self._run.write_file(path, (before or b"") + self.bytes_of(call))
@@ -153,7 +144,18 @@ class Workspace:
     def _exists(self, path: Path) -> bool:
         return os.path.lexists(path) or self._run.written(path) is not None
 
-    def _find_in_project(self, glob: str, keeps_ignored: bool = False) -> list[Path]:
+    def _find_all(self, globs: list[str], keeps_ignored: bool = False) -> list[Path]:
+        """A glob that starts with `!` leaves files out."""
+        unwanted = [glob[1:] for glob in globs if glob.startswith("!")]
+        return [
+            path
+            for glob in globs
+            if not glob.startswith("!")
+            for path in self._find_in_project(glob, keeps_ignored)
+            if not matches(self._permissions.shown(path), unwanted)
+        ]
+
+    def _find_in_project(self, glob: str, keeps_ignored: bool) -> list[Path]:
         # Refused before the search, so that a script cannot learn what lies outside.
         self._permissions.check_read(self.locate(fixed_part(glob)))
         searches = (self._find(glob, each, keeps_ignored=keeps_ignored) for each in self._folders)

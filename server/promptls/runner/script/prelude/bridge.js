@@ -45,7 +45,8 @@ export function describeError(error) {
     return { message: typeof error === "string" ? error : (error?.message ?? Deno.inspect(error)) }
   }
   const isPlain = error.name === "Error" || error.name === "NotCapable"
-  return { message: isPlain ? error.message : `${error.name}: ${error.message}`, stack: error.stack }
+  const message = isPlain ? error.message : `${error.name}: ${error.message}`
+  return { message, stack: error.stack }
 }
 
 // Deno cannot take back a pending read, so one would steal the replies to synchronous calls.

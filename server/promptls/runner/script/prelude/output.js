@@ -28,7 +28,7 @@ export const output = partly("env.output", {
   note: labelled("> Note: "),
   warn: labelled("> Warning: "),
   caution: labelled("> Caution: "),
-  error: (message, error) => print(`> Error: ${[message, error?.message].filter(Boolean).join(": ")}`),
+  error: (message, error) => print(`> Error: ${message} ${error?.message ?? ""}`.trimEnd()),
   heading: (level, text) => print(`${"#".repeat(level)} ${text}`),
   itemValue: (name, value, unit = "") => print(`- ${name}: ${asText(value).trimEnd()}${unit}`),
   itemLink: (name, url) => print(url ? `- [${name}](${url})` : `- ${name}`),

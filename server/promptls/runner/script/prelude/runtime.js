@@ -1,7 +1,6 @@
 // `@genaiscript/runtime`, less `z`.
 
 import { env } from "./environment.js"
-import { schemaJson } from "./schemas.js"
 import { formats } from "./formats.js"
 import { allUnsupported } from "./unsupported.js"
 
@@ -10,7 +9,7 @@ export async function cast(source, schema, options = {}) {
   const { ctx = env.generator, multiple, instructions, label = "cast", ...rest } = options
   const responseSchema = multiple
     ? { type: "array", items: formats.JSONSchema.fromParameters(schema) }
-    : schemaJson(schema)
+    : schema
 
   async function write(context) {
     if (typeof source === "function") await source(context)

@@ -40,7 +40,8 @@ async function grep(pattern, globOrOptions, more) {
     ? { ...more, glob: globOrOptions }
     : { ...globOrOptions }
   const names = toList(options.glob ?? "*").map((glob) => glob.includes("/") ? glob : `**/${glob}`)
-  const globs = toList(options.path ?? ".").flatMap((path) => names.map((name) => `${path}/${name}`))
+  const folders = toList(options.path ?? ".")
+  const globs = folders.flatMap((folder) => names.map((name) => `${folder}/${name}`))
   const regex = new RegExp(pattern)
   const files = []
   const matches = []
