@@ -13,6 +13,7 @@ from promptls.rules import Targets
 from promptls.syntax.json_document import parse_json
 from promptls.text.files import Files, Loader
 from promptls.text.source import Source
+from support import markers
 from support.schemas import STRING, array, brief, closed, definition, findings
 
 SHORT = closed(a=STRING | {"maxLength": 3})
@@ -132,3 +133,19 @@ def test_who_would_accept_a_schema():
     assert accepting(array()) == ["anthropic", "gemini", "llama.cpp"]
     assert len(accepting(array(), host=STRICT)) == 6
     assert accepting({"type": "text"}) == []
+
+
+def test_advice_is_in_the_authors_own_notation():
+    report = markers.check(
+        """
+        import { generateObject } from "ai"
+        import { openai } from "@ai-sdk/openai"
+        import { z } from "zod"
+        const schema = z.object({ a: z.string().optional() })
+        //                                     ^^^^^^^^^^^ optional-property
+        await generateObject({ model: openai("gpt-4.1"), schema })
+        """,
+        "test.ts",
+    )
+    assert "`.nullable()`" in report.findings[0].message
+    assert [related.span.line for related in report.findings[0].related] == [4]

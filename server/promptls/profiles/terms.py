@@ -4,7 +4,17 @@ from enum import StrEnum
 from typing import Self
 
 
-class Support(StrEnum):
+class _Term(StrEnum):
+    # An enum's own is written in Python, and these are looked up for every object of a schema.
+    __hash__ = str.__hash__
+
+    @classmethod
+    def named(cls, name: str) -> Self:
+        """A data file spells `OPEN_OBJECT` as `open-object`."""
+        return cls[name.upper().replace("-", "_")]
+
+
+class Support(_Term):
     """What a provider does with something, from the mildest to the worst."""
 
     SUPPORTED = "supported"
@@ -20,13 +30,6 @@ class Support(StrEnum):
 
 
 _GRAVITY = {support: max(0, rank - 1) for rank, support in enumerate(Support)}
-
-
-class _Term(StrEnum):
-    @classmethod
-    def named(cls, name: str) -> Self:
-        """A data file spells `OPEN_OBJECT` as `open-object`."""
-        return cls[name.upper().replace("-", "_")]
 
 
 class Feature(_Term):

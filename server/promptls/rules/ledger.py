@@ -6,6 +6,7 @@ from promptls.model.finding import Finding, Related, Severity, token
 from promptls.model.origin import Notation
 from promptls.model.request import Delivery, Request
 from promptls.profiles import Support
+from promptls.rules.advice import in_authors_terms
 from promptls.rules.node import Said
 from promptls.rules.objection import Objection, message, sentences, way_to_choose
 from promptls.text.source import Span
@@ -22,6 +23,7 @@ _COVERED_BY = {
     "unsupported-recursion": ("ref-loop",),
     "empty-object": ("meaning-lost",),
 }
+_COVERING = {rule for rules in _COVERED_BY.values() for rule in rules}
 # Where nobody would refuse the request, these are called `ignored-keyword`.
 _IGNORABLE = ("unsupported-keyword", "unsupported-format", "unsupported-pattern")
 
@@ -38,9 +40,18 @@ class _Entry:
 
     @property
     def gravest(self) -> Said:
-        said = max(self.objections.values(), key=lambda each: each.gravity, default=self.finding)
+        objections = list(self.objections.values())
+        if len(objections) == 1:
+            return objections[0]
+        said = max(objections, key=lambda each: each.gravity, default=self.finding)
         assert said is not None, "an entry is made for something said"
         return said
+
+    @property
+    def text(self) -> Span | None:
+        """The whole value, whether its key or its first line is marked."""
+        subject = self.gravest.subject
+        return subject.origin.span if subject else None
 
     @property
     def objectors(self) -> set[str]:
@@ -64,7 +75,7 @@ class _Entry:
             choice = way_to_choose(self.objectors) if self.is_by_default else ""
             is_ignored = gravest.rule in _IGNORABLE and gravest.gravity == Support.IGNORED.gravity
             rule = "ignored-keyword" if is_ignored else gravest.rule
-            text = sentences(message(objections), choice)
+            text = sentences(message(list(map(in_authors_terms, objections))), choice)
             finding = Finding(rule, gravest.severity, text, span, gravest.subject, gravest.fix)
         if self.sites:
             return finding._replace(related=(*finding.related, *self.sites.values()))
@@ -95,24 +106,26 @@ class Ledger:
             entry.sites[request.site] = Related(request.site, f"{verb} here")
 
     def findings(self) -> list[Finding]:
-        by_text = {(_text(entry), rule): entry for (_, rule), entry in self._entries.items()}
-        findings = []
-        for (span, rule), entry in self._entries.items():
-            text = _text(entry)
-            others = (by_text.get((text, other)) for other in _COVERED_BY.get(rule, ()))
-            if not any(other and other.covers(entry) for other in others):
-                findings.append(entry.as_finding(span))
-        return findings
+        covering = {
+            (entry.text, rule): entry
+            for (_, rule), entry in self._entries.items()
+            if rule in _COVERING
+        }
+
+        def is_covered(entry: _Entry, rule: str) -> bool:
+            text = entry.text
+            others = (covering.get((text, other)) for other in _COVERED_BY[rule])
+            return any(other and other.covers(entry) for other in others)
+
+        return [
+            entry.as_finding(span)
+            for (span, rule), entry in self._entries.items()
+            if not (covering and rule in _COVERED_BY and is_covered(entry, rule))
+        ]
 
 
 def _is_graver(finding: Finding, other: Finding) -> bool:
     return finding.severity is Severity.ERROR and other.severity is not Severity.ERROR
-
-
-def _text(entry: _Entry) -> Span | None:
-    """The whole value, whether its key or its first line is marked."""
-    subject = entry.gravest.subject
-    return subject.origin.span if subject else None
 
 
 def _is_far(span: Span, request: Request) -> bool:

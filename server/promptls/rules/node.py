@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
 from promptls.model.finding import Anchor, Finding
@@ -11,6 +11,7 @@ from promptls.model.traced import Traced
 from promptls.model.values import Json, Step
 from promptls.profiles import Feature
 from promptls.rules.audience import Audience
+from promptls.rules.meta_schema import kind_of
 from promptls.rules.objection import Objection
 
 Said: TypeAlias = Finding | Objection
@@ -26,6 +27,8 @@ class Shape(NamedTuple):
     keywords: tuple[str, ...]
     # The other keys.
     unsure: tuple[str, ...]
+    # The keys that resemble a keyword which it lacks, by that keyword.
+    misspelt: Mapping[str, str]
     types: tuple[str, ...]
     # Whether all of its keys are known.
     is_complete: bool
@@ -38,8 +41,8 @@ class Shape(NamedTuple):
 
     def lacks(self, *keywords: str) -> bool:
         """Whether it certainly has none of them."""
-        present = self.keywords + self.unsure
-        return self.is_complete and not any(keyword in present for keyword in keywords)
+        is_unsure = not self.is_complete or any(keyword in self.unsure for keyword in keywords)
+        return not is_unsure and not self.has(*keywords)
 
 
 class Node:
@@ -90,6 +93,19 @@ class Node:
         subject, anchor = key or value or self.traced, Anchor.KEY if key else Anchor.VALUE
         stances = self.shape.audience.on(feature)
         return Objection(rule, subject, stances, what or feature, advice, anchor, fix)
+
+    def misspelling(self, keyword: str) -> Traced | None:
+        """The member that was meant to be `keyword`, going by its key and its value."""
+        key = self.shape.misspelt.get(keyword)
+        return (
+            self[key] if key and kind_of(keyword, self.shape.draft).fits(self.value[key]) else None
+        )
+
+    def for_want_of(self, keywords: Iterable[str], objection: Objection) -> Objection:
+        """`objection`, moved to the key that was meant as one of `keywords`, if any was."""
+        for member in filter(None, map(self.misspelling, keywords)):
+            return objection._replace(rule="misspelt-keyword", subject=member, anchor=Anchor.KEY)
+        return objection
 
     def outwards(self) -> Iterator[Node]:
         """This node, and then each one around it."""

@@ -3,11 +3,7 @@
 from collections.abc import Collection
 from functools import lru_cache
 
-from promptls.model.finding import Anchor
 from promptls.profiles.keywords import KEYWORDS
-from promptls.rules.meta_schema import kind_of
-from promptls.rules.node import Node
-from promptls.rules.objection import Objection
 from promptls.text.wording import closest
 
 # Keywords of OpenAPI, of editors and of validators, which resemble JSON Schema's own.
@@ -54,25 +50,6 @@ def meant_keyword(key: str) -> str | None:
         return None
     if keyword := _BY_PLAIN_FORM.get(_plain(key)):
         return keyword
-    anagrams = (each for each in KEYWORDS if len(each) > 3 and sorted(each) == sorted(key))
     similar = [each for each in KEYWORDS if abs(len(each) - len(key)) <= 2 and len(each) > 3]
+    anagrams = (each for each in similar if sorted(each) == sorted(key))
     return next(anagrams, None) or likeliest(key, similar, similarity=0.8)
-
-
-def misspellings(node: Node) -> dict[str, str]:
-    """The keys that stand for a keyword which the object lacks, by that keyword."""
-    return {
-        keyword: key
-        for key, value in node.value.items()
-        if (keyword := meant_keyword(key))
-        and keyword not in node.whole
-        and kind_of(keyword, node.shape.draft).fits(value)
-    }
-
-
-def for_want_of(keywords: tuple[str, ...], node: Node, objection: Objection) -> Objection:
-    """`objection`, moved to the key that was meant as one of the missing keywords, if any was."""
-    for keyword, key in misspellings(node).items():
-        if keyword in keywords:
-            return objection._replace(rule="misspelt-keyword", subject=node[key], anchor=Anchor.KEY)
-    return objection

@@ -17,6 +17,7 @@ from promptls.model.values import Json, JsonObject, Step, is_complete
 from promptls.rules.audience import Audience
 from promptls.rules.meta_schema import kind_of
 from promptls.rules.node import Node, Rule, Said, Shape
+from promptls.rules.spelling import meant_keyword
 from promptls.syntax.references import Resolution, Resolver
 
 _GATHERED = ("properties", "enum", "const", "maxItems", "$ref", "$id", "id")
@@ -30,7 +31,7 @@ class Setting:
         self.draft = draft
         self.audience = audience
         # For a value that is no object.
-        self.blank = Shape((), (), (), False, draft, audience)
+        self.blank = Shape((), (), {}, (), False, draft, audience)
 
 
 setting = cache(Setting)
@@ -55,7 +56,9 @@ def _plan(
 ) -> _Plan:
     rules, draft, audience = within.rules, within.draft, within.audience
     names = (types,) if isinstance(types, str) else types
-    shape = Shape(keywords, unsure, names, is_complete, draft, audience)
+    meant = {meant_keyword(key): key for key in keywords}
+    misspelt = {each: key for each, key in meant.items() if each and each not in keywords + unsure}
+    shape = Shape(keywords, unsure, misspelt, names, is_complete, draft, audience)
     untested = [each for each in keywords if each != "type" or types not in TYPE_NAMES]
     kinds = tuple((each, kind_of(each, draft).fits) for each in untested)
     checks = tuple(rule.check for rule in rules if rule.applies(shape))

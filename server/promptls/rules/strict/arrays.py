@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from promptls.profiles import Feature
 from promptls.rules.node import Node, Shape, rule
 from promptls.rules.objection import Objection
-from promptls.rules.spelling import for_want_of
 from promptls.rules.strict.constraints import FOR_TUPLES
 
 
@@ -15,9 +14,9 @@ def _lacks_items(shape: Shape) -> bool:
 
 @rule(when=lambda shape: _lacks_items(shape) and shape.audience.minds(Feature.MISSING_ITEMS))
 def missing_items(node: Node) -> Iterator[Objection]:
-    advice = FOR_TUPLES if "prefixItems" in node.whole else "Add it, with the type of the items"
+    advice = FOR_TUPLES if "prefixItems" in node.whole else "Add that keyword, with the items' type"
     objection = node.objection("missing-items", Feature.MISSING_ITEMS, advice)
-    yield for_want_of(("items",), node, objection)
+    yield node.for_want_of(("items",), objection)
 
 
 @rule(when=lambda shape: shape.has("items") and shape.audience.minds(Feature.ITEMS_LIST))

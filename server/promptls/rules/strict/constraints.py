@@ -10,7 +10,7 @@ from promptls.profiles.keywords import ANNOTATIONS, CONSTRAINTS, KEYWORDS
 from promptls.rules.audience import Stances
 from promptls.rules.node import Node, Shape, rule
 from promptls.rules.objection import Objection
-from promptls.rules.spelling import for_want_of, meant_keyword
+from promptls.rules.spelling import meant_keyword
 from promptls.rules.strict.unions import rename_to_any_of
 from promptls.text.wording import code
 
@@ -53,7 +53,7 @@ def unsupported_keyword(node: Node) -> Iterator[Objection]:
         if stances := _stances(node.shape, keyword):
             objection = to_keyword(node, keyword, stances, code(keyword))
             meant = meant_keyword(keyword)
-            yield for_want_of((meant,), node, objection) if meant else objection
+            yield node.for_want_of((meant,), objection) if meant else objection
 
 
 def to_keyword(node: Node, keyword: str, stances: Stances, what: str) -> Objection:

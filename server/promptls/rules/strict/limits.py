@@ -4,6 +4,7 @@ Providers do not say how they count. Observed: the root and each definition are 
 references are not followed, and only objects with `properties` are levels.
 """
 
+import sys
 from collections.abc import Iterator
 from math import prod
 
@@ -53,7 +54,8 @@ def exceeded_limits(survey: Survey) -> Iterator[Objection]:
     for node in survey.having["maxItems"] if audience.counts(Limit.NESTED_ITEMS) else ():
         bounds = [each.value["maxItems"] for each in node.outwards() if "maxItems" in each.value]
         if len(bounds) > 1:
-            yield from over(audience, Limit.NESTED_ITEMS, int(prod(bounds)), node["maxItems"])
+            count = min(prod(map(int, bounds)), sys.maxsize)
+            yield from over(audience, Limit.NESTED_ITEMS, count, node["maxItems"])
 
 
 def _sizes(survey: Survey) -> Iterator[tuple[Limit, int]]:

@@ -7,7 +7,6 @@ from promptls.model.values import Json, is_complete
 from promptls.profiles import Feature
 from promptls.rules.node import Node, Shape, rule
 from promptls.rules.objection import Objection
-from promptls.rules.spelling import for_want_of
 from promptls.rules.strict.constraints import FOR_MAPS
 
 _CLOSE = Fix("Forbid extra keys", CloseObject(), is_safe=False)
@@ -22,9 +21,9 @@ def open_object(node: Node) -> Iterator[Objection]:
     is_map = node.shape.lacks("properties") and node.parent is not None
     lists_none = is_map or _is_empty(node.value.get("properties"))
     if extra is None:
-        advice, fix = (FOR_MAPS, None) if is_map else ("Add it", _CLOSE)
+        advice, fix = (FOR_MAPS, None) if is_map else ("Add that keyword", _CLOSE)
         objection = node.objection("open-object", Feature.OPEN_OBJECT, advice, fix=fix)
-        yield for_want_of(("additionalProperties",), node, objection)
+        yield node.for_want_of(("additionalProperties",), objection)
     elif (extra is True or _is_empty(extra)) and not lists_none:
         member, advice = node["additionalProperties"], "Write `false` here"
         yield node.objection("open-object", Feature.OPEN_OBJECT, advice, value=member, fix=_CLOSE)
@@ -47,4 +46,4 @@ def empty_object(node: Node) -> Iterator[Objection]:
     if node.value.get("additionalProperties") is False and not node.value.get("required"):
         advice = "List its keys, or write `properties: {}` if it is meant to come back empty"
         objection = node.objection("empty-object", Feature.EMPTY_OBJECT, advice)
-        yield for_want_of(("properties",), node, objection)
+        yield node.for_want_of(("properties",), objection)

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 
 from promptls.model.finding import Anchor
-from promptls.model.intents import Fix, RequireAsNullable
+from promptls.model.intents import Fix, RequireAllAsNullable, RequireAsNullable
 from promptls.model.origin import Notation
 from promptls.model.values import Unknown
 from promptls.profiles import Feature
 from promptls.rules.node import Node, Shape, rule
 from promptls.rules.objection import Objection
-from promptls.rules.spelling import for_want_of
 from promptls.rules.validity.required import remedy, strays
 from promptls.text.wording import code
 
@@ -35,7 +34,7 @@ def unmatched_required(node: Node) -> Iterator[Objection]:
         (advice, fix), item = remedy(name, meant), node["required"][index]
         feature = Feature.UNDECLARED_REQUIRED
         objection = node.objection("undeclared-required", feature, advice, value=item, fix=fix)
-        yield objection if properties else for_want_of(("properties",), node, objection)
+        yield node.for_want_of(("properties",), objection)
     # What is not a schema is reported as that, and is probably no property either.
     optional = tuple(
         name
@@ -66,6 +65,6 @@ def _no_required(node: Node, names: tuple[str, ...]) -> Objection:
         Feature.OPTIONAL_PROPERTY,
         "List every property there, and allow `null` in those that may have no value",
         what="an object without `required`",
-        fix=Fix("Require every property, as nullable", RequireAsNullable(names), is_safe=False),
+        fix=Fix("Require every property, as nullable", RequireAllAsNullable(names), is_safe=False),
     )
-    return for_want_of(("required",), node, objection)
+    return node.for_want_of(("required",), objection)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from promptls.profiles import Feature
 from promptls.rules.node import Node
 from promptls.rules.objection import Objection
-from promptls.rules.spelling import for_want_of
 from promptls.rules.strict.types import add_type
 
 _WRAP = "Wrap it in an object, as a property"
@@ -27,7 +26,7 @@ def invalid_root(root: Node) -> Iterator[Objection]:
         if "$ref" in value:
             advice = "Move the definition that it refers to up to the root"
         else:
-            advice = "Add it" if fix else "Describe an object and its properties"
+            advice = "Add that keyword" if fix else "Describe an object and its properties"
         feature, what = Feature.NON_OBJECT_ROOT, 'a root without `type: "object"`'
         objection = root.objection("invalid-root", feature, advice, what=what, fix=fix)
-        yield for_want_of(("type",), root, objection)
+        yield root.for_want_of(("type",), objection)

@@ -6,7 +6,6 @@ from promptls.model.intents import Fix, SetMember
 from promptls.profiles import Feature
 from promptls.rules.node import Node, Shape, rule
 from promptls.rules.objection import Objection
-from promptls.rules.spelling import for_want_of
 from promptls.rules.survey import Survey
 from promptls.rules.validity.literals import shown, type_of
 
@@ -25,7 +24,7 @@ def missing_type(node: Node) -> Iterator[Objection]:
         fix = add_type(node)
         advice = fix.title if fix else _ADVICE
         objection = node.objection("missing-type", Feature.UNTYPED, advice, fix=fix)
-        yield for_want_of(_TELLING, node, objection)
+        yield node.for_want_of(_TELLING, objection)
 
 
 def add_type(node: Node) -> Fix | None:

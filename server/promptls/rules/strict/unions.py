@@ -12,6 +12,8 @@ from promptls.rules.objection import Objection
 from promptls.rules.validity.literals import identity
 from promptls.text.wording import code, listed
 
+# Looking no further keeps the cost of a union from growing with what it refers to.
+_MOST_TAGS = 50
 _MERGE = "Merge its branches into one schema"
 
 
@@ -46,6 +48,7 @@ def unsupported_all_of(node: Node) -> Iterator[Objection]:
         Feature.CONSTRAINING_ALL_OF: any(
             {"properties", "enum", "$ref"}.isdisjoint(each)
             and any(key in CONSTRAINTS and key != "type" for key in each)
+            and is_known(each)
             for each in branches
         ),
     }
@@ -82,36 +85,32 @@ def rename_to_any_of(node: Node) -> Fix | None:
         return None
     *_, root = node.outwards()
     branches = [_followed(branch, root.whole) for branch in node.value["oneOf"]]
-    is_safe = all(isinstance(branch, dict) for branch in branches) and (
-        _are_apart([_types(branch) for branch in branches])
-        or _are_apart([_literals(branch) for branch in branches])
-        or any(
-            _are_apart([_tags(branch, name) for branch in branches]) for name in _keys(branches[0])
-        )
-    )
+    is_safe = all(isinstance(branch, dict) for branch in branches) and _exclude_each_other(branches)
     return Fix("Write `anyOf`", RenameKey("anyOf"), is_safe)
+
+
+def _exclude_each_other(branches: list[JsonObject]) -> bool:
+    if _are_apart(list(map(_types, branches))) or _are_apart(list(map(_literals, branches))):
+        return True
+    tags = list(map(_tags, branches))
+    return any(_are_apart([each.get(name, set()) for each in tags]) for name in tags[0])
 
 
 def _followed(branch: Json, root: Json) -> Json:
     reference = branch.get("$ref") if isinstance(branch, dict) else None
     if not isinstance(reference, str):
         return branch
-    found = resolve_reference(root, reference)
+    found = resolve_reference(root, reference) if reference.startswith("#/") else None
     return found and found[1]
 
 
-def _keys(branch: JsonObject) -> list[str]:
-    required = branch.get("required")
-    return [name for name in required if isinstance(name, str)] if type(required) is list else []
-
-
-def _tags(branch: JsonObject, name: str) -> set[object]:
-    """The values that an object of this branch can have under `name`."""
-    properties = branch.get("properties")
-    is_tagged = branch.get("type") == "object" and isinstance(properties, dict)
-    return (
-        _literals(branch["properties"].get(name)) if is_tagged and name in _keys(branch) else set()
-    )
+def _tags(branch: JsonObject) -> dict[str, set[object]]:
+    """The values that the branch allows for each of its first required properties."""
+    properties, required = branch.get("properties"), branch.get("required")
+    if branch.get("type") != "object" or not isinstance(properties, dict):
+        return {}
+    names = required[:_MOST_TAGS] if isinstance(required, list) else ()
+    return {name: _literals(properties.get(name)) for name in names if isinstance(name, str)}
 
 
 def _are_apart(sets: list[set[object]]) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from promptls.model.finding import Finding, Severity
 from promptls.rules.meta_schema import ANY_DRAFT
 from promptls.rules.node import Node, Shape, rule
+from promptls.text.wording import code
 
 _PAIRS = (
     ("minLength", "maxLength"),
@@ -33,7 +34,8 @@ def contradictory_bounds(node: Node) -> Iterator[Finding]:
         if low < high or isinstance(low, bool) or isinstance(high, bool):
             continue
         if low > high or lower in _EXCLUSIVE or upper in _EXCLUSIVE:
-            message = f"No value can meet both `{lower}: {low}` and `{upper}: {high}`"
+            first, second = code(f"{lower}: {low}"), code(f"{upper}: {high}")
+            message = f"No value can meet both {first} and {second}"
             yield Finding.on(node[lower], "contradictory-bounds", Severity.WARNING, message)
             return
 

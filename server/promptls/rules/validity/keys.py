@@ -9,7 +9,7 @@ from promptls.model.traced import Traced
 from promptls.model.values import IrregularObject
 from promptls.profiles.keywords import ANNOTATIONS, KEYWORDS
 from promptls.rules.node import Node, Shape, rule
-from promptls.rules.spelling import meant_keyword, misspellings
+from promptls.rules.spelling import meant_keyword
 from promptls.rules.survey import Survey
 from promptls.text.wording import code, listed
 
@@ -22,13 +22,14 @@ _COUNTERPARTS = {
 }
 
 
-@rule(when=lambda shape: any(map(meant_keyword, shape.keywords)))
+@rule(when=lambda shape: shape.misspelt)
 def misspelt_keyword(node: Node) -> Iterator[Finding]:
-    for keyword, key in misspellings(node).items():
-        keyword = _counterpart(keyword, node.shape) or keyword
-        message = f"{code(key)} is not a keyword, so it does nothing. Did you mean {code(keyword)}?"
-        fix = Fix(f"Rename to {code(keyword)}", RenameKey(keyword), is_safe=keyword in ANNOTATIONS)
-        yield _on_key(node[key], "misspelt-keyword", message, fix)
+    for keyword, key in node.shape.misspelt.items():
+        if member := node.misspelling(keyword):
+            meant = _counterpart(keyword, node.shape) or keyword
+            message = f"{code(key)} is not a keyword, so it does nothing. Did you mean `{meant}`?"
+            fix = Fix(f"Rename to `{meant}`", RenameKey(meant), is_safe=meant in ANNOTATIONS)
+            yield _on_key(member, "misspelt-keyword", message, fix)
 
 
 def _strays(shape: Shape) -> list[str]:
