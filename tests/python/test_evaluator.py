@@ -87,6 +87,9 @@ KNOWN = {
         shallow['x'] = 1
         holder = {'schema': S}
         holder['name'] = 'n'
+        listed = []
+        listed.append(S)
+        listed.append(1)
         for name, part in S['properties'].items():
             len(part)
     """,
@@ -116,6 +119,7 @@ CHANGES = [
     "for _, part in S.items():\n    part.pop('b')",
     "S.get('a').update(b=2)",
     "def fix(node):\n    for each in node.values():\n        each['b'] = 2\nx = fix(node=S)",
+    "todo = []\ntodo.append(S)\nwhile todo:\n    todo.pop()['b'] = 2",
     "from elsewhere import make_strict\nmake_strict(S)",
     "def later():\n    S['a'] = 2",
     "def later():\n    global S\n    S = {}",
@@ -127,6 +131,24 @@ CHANGES = [
 @pytest.mark.parametrize("change", CHANGES)
 def test_what_may_have_changed_is_unknown(change):
     assert not is_known(evaluated("S = {'a': {'b': 1}}\n" + change))
+
+
+def test_a_recursive_fixer_may_reach_any_depth():
+    schema = evaluated("""
+        def close(node):
+            node["additionalProperties"] = False
+            for part in node.get("properties", {}).values():
+                close(part)
+            return node
+        S = close({"properties": {"a": {"type": "object"}}})
+    """)
+    assert isinstance(schema, Unknown) or isinstance(schema["properties"], Unknown)
+
+
+def test_what_a_helper_built_can_be_changed_too():
+    code = "import anthropic\nS = anthropic.transform_schema({'type': 'null'})\n"
+    assert is_known(evaluated(code))
+    assert not is_known(evaluated(code + "S.pop('type')"))
 
 
 def test_a_change_spoils_only_what_it_can_reach():
@@ -198,6 +220,7 @@ def doubled(first, template, times=60):
         doubled("{}", "{'a': #, 'b': #}"),
         doubled("[]", "[#]", 200),
         doubled("1", "#", 2000),
+        "from pathlib import Path\n" + doubled("'x'", "Path(#, #)", 40),
         doubled("9", "# * #", 12),
         "def f(n):\n    return [f(n + 1), f(n + 1)]\nS = {'a': f(0)}",
         "S = {'a': S}",

@@ -54,14 +54,17 @@ def decorated_tool(function: Value) -> Dictionary | None:
 
 
 def anthropic_tool(function: Value, options: Dictionary) -> Dictionary | None:
-    from docstring_parser import parse  # The SDK's own choice, which tries several styles.
+    from docstring_parser import ParseError, parse  # The SDK's own choice.
 
     place, node = function.place, function.place.node
     if not isinstance(function, Function) or not isinstance(node, _Definition):
         return None
     if options.rest or not _is_simple(node):
         return None
-    docstring = parse(ast.get_docstring(node, clean=False) or "")
+    try:
+        docstring = parse(ast.get_docstring(node, clean=False) or "")
+    except (ParseError, IndexError):
+        return None
     summary = [docstring.short_description, docstring.long_description]
     notes = {each.arg_name: each.description for each in docstring.params}
     fields = [_field(each, notes.get(each.name)) for each in _parameters(function, node)]

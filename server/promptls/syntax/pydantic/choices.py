@@ -17,7 +17,7 @@ _TYPE_NAMES = {str: "string", int: "integer", float: "number", bool: "boolean", 
 def literal_values(annotation: Annotation, depth: int = 0) -> list[Traced]:
     values: dict[str, Traced] = {}
     for each in annotation.arguments:
-        if each.name == "typing.Literal" and depth < 4:
+        if each.name == "typing.Literal" and depth < 4 and each.slot.place.frame.program.spend():
             found = literal_values(each, depth + 1)
         else:
             slots = each.value.items if isinstance(each.value, Items) else [each.slot]

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 from promptls.model.traced import Traced
 from promptls.model.values import Json, JsonObject, Unknown
 from promptls.syntax.pydantic.known_types import Kind
@@ -104,7 +102,7 @@ class Shape:
             bounded = dict(sorted((number.members() | {keyword: _as_float(limit)}).items()))
             branches = [compose(bounded, origin_at(self.place)), text]
             self.keywords["anyOf"] = compose(branches, origin_at(self.place))
-        elif self.kind is not Kind.TEMPORAL and limit.value not in (math.inf, -math.inf):
+        elif self.kind is not Kind.TEMPORAL:
             self.keywords[keyword] = limit
 
 

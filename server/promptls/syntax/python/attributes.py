@@ -97,9 +97,11 @@ def _of_instance(instance: Instance, of: Class, name: str, use: Place) -> Value 
 
 def _assignments_on_self(of: Class, name: str) -> list[Place]:
     module = of.place.frame.module
+    nodes = module.scopes.attributes.get(name, ())
+    module.program.spend(len(nodes) // 64)
     return [
         module.place(node)
-        for node in module.scopes.attributes.get(name, ())
+        for node in nodes
         if isinstance(node.ctx, ast.Store)
         and getattr(node.value, "id", "") in ("self", "cls")
         and module.scopes.contains(of.node, node)

@@ -72,7 +72,8 @@ def _position(change: Change) -> tuple[int, int]:
 
 
 def _is_mutable(value: Value) -> bool:
-    return any(isinstance(option, Dictionary | Items) for option in options_of(value))
+    """What an SDK helper has built is opaque, yet can change."""
+    return any(isinstance(each, Dictionary | Items) or each.traced for each in options_of(value))
 
 
 def _apply(
@@ -82,12 +83,12 @@ def _apply(
         options = (_apply(option, change, place, path, is_certain) for option in value.options)
         return either(value.place, options)
     if not isinstance(value, Dictionary | Items):
-        return value
+        return Spoiled(place, value) if value.traced else value
     size = len(value.members if isinstance(value, Dictionary) else value.items)
-    changed: Value | None = None
     if not place.frame.program.spend(1 + size // 8):
-        pass
-    elif path:
+        return Spoiled(place, value)
+    changed: Value | None = None
+    if path:
         changed = _apply_inside(value, change, place, path, is_certain)
     elif change.is_direct and isinstance(value, Items):
         changed = _extended(value, place, is_certain)

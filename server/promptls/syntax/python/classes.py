@@ -106,9 +106,10 @@ class Class(Value):
             return EnumMember(name, slot.holding(Constant(slot.place, name.lower())))
         # How `auto` continues after explicit values differs between versions of Python.
         last = next(reversed(before.values())).slot.value if before else None
-        if last is None or (isinstance(last, Constant) and str(last.value) == str(len(before))):
+        count = len(before)
+        if last is None or (isinstance(last, Constant) and last.value in (count, str(count))):
             kind = str if "builtins.str" in self.library_bases else int
-            return EnumMember(name, slot.holding(Constant(slot.place, kind(len(before) + 1))))
+            return EnumMember(name, slot.holding(Constant(slot.place, kind(count + 1))))
         return EnumMember(name, slot.holding(Opaque(slot.place)))
 
 

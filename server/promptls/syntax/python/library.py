@@ -10,7 +10,7 @@ from promptls.model.traced import Traced
 from promptls.syntax.documents import parse_document
 from promptls.syntax.json_document import parse_json
 from promptls.syntax.python.containers import iterate, key_of, merge
-from promptls.syntax.python.operators import text_constant
+from promptls.syntax.python.operators import path_constant, text_constant
 from promptls.syntax.python.tracing import from_traced
 from promptls.syntax.python.values import (
     Call,
@@ -44,8 +44,8 @@ def result_of(call: Call) -> Value | None:
 
 
 def path_attribute(owner: Constant, name: str, use: Place) -> Value | None:
-    is_parent = isinstance(owner.value, Path) and name == "parent"
-    return Constant(use, Path(str(owner.value)).parent) if is_parent else None
+    path = owner.value
+    return Constant(use, path.parent) if isinstance(path, Path) and name == "parent" else None
 
 
 def _dictionary(call: Call) -> Value:
@@ -124,8 +124,8 @@ def _type_arguments(call: Call, first: Slot) -> Value | None:
 
 
 def _path_of(value: Value) -> Path | None:
-    is_path = isinstance(value, Constant) and isinstance(value.value, str | Path)
-    return Path(str(getattr(value, "value", ""))) if is_path else None
+    path = value.value if isinstance(value, Constant) else None
+    return Path(path) if isinstance(path, str | Path) else None
 
 
 def _path(call: Call, _: Slot) -> Value | None:
@@ -133,13 +133,13 @@ def _path(call: Call, _: Slot) -> Value | None:
     if len(parts) < len(call.positional):
         return None
     path = Path(*parts)
-    return Constant(call.place, path.parent if call.name == "os.path.dirname" else path)
+    return path_constant(call.place, path.parent if call.name == "os.path.dirname" else path)
 
 
 def _path_method(call: Call, path: Path, name: str) -> Value | None:
     argument = text_of(call.positional[0].value) if len(call.positional) == 1 else None
     if argument and name in ("joinpath", "with_name"):
-        return Constant(call.place, (path if name == "joinpath" else path.parent) / argument)
+        return path_constant(call.place, (path if name == "joinpath" else path.parent) / argument)
     return None
 
 

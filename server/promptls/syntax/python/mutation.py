@@ -23,8 +23,9 @@ _OBSERVERS = (
     *("print", "pprint", "pp", "print_json", "echo", "display", "write", "json"),
     *("debug", "info", "warning", "error", "exception", "log", "validate", "check_schema"),
     *("dump", "dumps", "deepcopy", "len", "isinstance"),
-    *("append", "extend", "insert", "add", "update", "setdefault"),
 )
+# Methods that put their argument into a container, or only its parts.
+_COLLECTORS = {"append": -1, "insert": -1, "add": -1, "setdefault": -1, "extend": 0, "update": 0}
 _GETTERS = ("get", "setdefault", "pop")
 _VIEWS = ("values", "items", "copy")
 _COPIERS = ("dict", "list", "tuple", "copy", "sorted", "reversed", "enumerate", "zip")
@@ -51,20 +52,23 @@ class Mutations:
         self._module = module
         self._scopes = module.scopes
         self._changes: dict[object, list[Change]] = {}
+        self._unfinished: set[object] = set()
 
     def changes_to(self, variable: Variable) -> list[Change]:
         return self._changes_through(variable, variable.reads)
-
-    def _changes_through(self, holder: object, reads: list[ast.AST]) -> list[Change]:
-        if holder not in self._changes:
-            self._changes[holder] = []  # Aliases may form a ring.
-            self._changes[holder] = [change for read in reads for change in self._follow(read)]
-        return self._changes[holder]
 
     def changes_to_attribute(self, name: str) -> list[Change]:
         """To an attribute of this name on any object, since objects are not told apart."""
         nodes = self._scopes.attributes.get(name, ())
         return self._changes_through(name, [n for n in nodes if isinstance(n.ctx, ast.Load)])
+
+    def _changes_through(self, holder: object, reads: list[ast.AST]) -> list[Change]:
+        if holder not in self._changes:
+            self._changes[holder] = []  # Aliases may form a ring.
+            self._unfinished.add(holder)
+            self._changes[holder] = [change for read in reads for change in self._follow(read)]
+            self._unfinished.remove(holder)
+        return self._changes[holder]
 
     def _follow(self, read: ast.AST) -> Iterator[Change]:
         parents = self._scopes.parents
@@ -139,21 +143,26 @@ class Mutations:
     def _depths_in_call(self, node: ast.AST, argument: ast.AST) -> Iterator[int]:
         if not isinstance(node, ast.Call):
             return
-        place = self._module.place(node)
+        place, name = self._module.place(node), _called_name(node)
         callee = place.frame.evaluate(node.func)
+        is_for_effect = isinstance(self._scopes.parents[node], ast.Expr) and argument in node.args
         if isinstance(callee, Function):
             run = enter(callee, unfollowed(place, node, callee))
-            for name, slot in run.arguments.items():
-                variable = run.scopes.declared_in(run.scope, name)
+            for parameter, slot in run.arguments.items():
+                variable = run.scopes.declared_in(run.scope, parameter)
                 if variable and slot.place.node is argument:
-                    yield from (c.depth for c in run.module.mutations.changes_to(variable))
-        elif (
-            isinstance(self._scopes.parents[node], ast.Expr)
-            and argument in node.args
-            and _called_name(node) not in _OBSERVERS
-            and not _called_name(node).startswith("assert")
-        ):
+                    yield from run.module.mutations._depths_in_parameter(variable)
+        elif isinstance(node.func, ast.Attribute) and name in _COLLECTORS:
+            # What happens to the container itself does not happen to the argument.
+            depths = self._depths_under(node.func.value, 0)
+            yield from (depth + _COLLECTORS[name] for depth in depths if depth)
+        elif is_for_effect and name not in _OBSERVERS and not name.startswith("assert"):
             yield MAX_NESTING
+
+    def _depths_in_parameter(self, parameter: Variable) -> list[int]:
+        if parameter in self._unfinished:  # A recursive function can reach any depth.
+            return [MAX_NESTING]
+        return [change.depth for change in self.changes_to(parameter)]
 
 
 def _method_name(parent: ast.AST, owner: ast.AST) -> str:

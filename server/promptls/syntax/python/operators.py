@@ -36,6 +36,7 @@ _ARITHMETIC: dict[type, _Operation] = {
 _IS_EQUALITY = {ast.Eq: True, ast.Is: True, ast.NotEq: False, ast.IsNot: False}
 _TYPES = (External, Class, Subscripted, TypeVariable, NamedType)
 _LARGEST_OPERAND = 2**64
+_LONGEST_PATH = 4096
 
 
 def evaluate(place: Place) -> Value | None:
@@ -80,6 +81,10 @@ def text_constant(place: Place, parts: list[str], separator: str = "") -> Value:
     return Constant(place, separator.join(parts)) if is_affordable else Opaque(place)
 
 
+def path_constant(place: Place, path: Path) -> Value:
+    return Constant(place, path) if len(str(path)) <= _LONGEST_PATH else Opaque(place)
+
+
 def _operands(place: Place, *sides: Slot) -> list[Slot]:
     if isinstance(place.node, ast.BinOp):
         return [place.frame.slot(place.node.left), place.frame.slot(place.node.right)]
@@ -90,7 +95,7 @@ def _calculate(place: Place, sign: ast.operator, left: object, right: object) ->
     if isinstance(sign, ast.Add) and isinstance(left, str) and isinstance(right, str):
         return text_constant(place, [left, right])
     if isinstance(sign, ast.Div) and isinstance(left, Path) and isinstance(right, str):
-        return Constant(place, left / right)
+        return path_constant(place, left / right)
     are_numbers = all(
         isinstance(side, int | float) and abs(side) <= _LARGEST_OPERAND for side in (left, right)
     )

@@ -12,7 +12,6 @@ from pathlib import Path
 from promptls.syntax.python.frame import Frame
 from promptls.syntax.python.mutation import Mutations
 from promptls.syntax.python.scopes import Scopes
-from promptls.syntax.python.tree import parse
 from promptls.syntax.python.values import Call, External, Namespace, Opaque, Place, Value
 from promptls.syntax.python.variables import read_variable
 from promptls.text.files import Loader
@@ -81,10 +80,6 @@ class Module:
         if scope not in self._frames:
             self._frames[scope] = Frame(self, scope, self.place(scope).frame)
         return self._frames[scope]
-
-    def is_garbled(self, node: ast.AST) -> bool:
-        start = Place(self.top, node).span.start
-        return any(span.start == start for span in parse(self.source).garbled)
 
     def export(self, name: str, use: Place) -> Value | None:
         if name in self._being_exported:

@@ -70,7 +70,10 @@ def compose(parts: Mapping[str, Traced] | list[Traced], origin: Origin) -> Trace
 def to_traced(slot: Slot, depth: int = 0) -> Traced:
     """What `json.dumps` would make of the slot's value, which lies `depth` levels deep."""
     try:
-        return _trace(slot, depth).traced
+        traced, size, _ = _trace(slot, depth)
+        # A shared value is traced once, but whoever takes it goes through all of it.
+        slot.place.frame.program.spend(size // 2 if depth else size // 16)
+        return traced
     except _TooLarge:
         limits = f"{MAX_NESTING} levels or {MAX_EXPANDED_VALUES:,} values"
         return _unknown(slot, f"it grows past the limit of {limits}")
