@@ -85,6 +85,11 @@ def test_a_script_takes_only_the_inputs_that_it_accepts(project):
     assert "Left out 1 input that the script does not `accept`" in ran.log
 
 
+def test_a_document_is_not_taken_for_text(project):
+    project.write("a.pdf", "%PDF-1.7")
+    assert "does not extract text" in project.failure("def('F', env.files)", "a.pdf").message
+
+
 def test_a_missing_input_is_an_error(project):
     assert "No input file matches `absent.txt`" in project.failure("$`Q`", "absent.txt").message
     assert "`absent.txt`" in project.failure("script({ files: 'absent.txt' })").message

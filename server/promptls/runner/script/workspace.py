@@ -22,6 +22,7 @@ IMAGE_TYPES = {
     ".gif": "image/gif",
     ".webp": "image/webp",
 }
+_DOCUMENT_ENDINGS = (".pdf", ".docx", ".xlsx")
 
 
 class Workspace:
@@ -193,6 +194,8 @@ class Workspace:
             return file | {"problem": str(error)}
 
     def _decoded(self, path: Path, content: bytes) -> str:
+        if path.suffix.lower() in _DOCUMENT_ENDINGS:
+            raise self._unreadable(path, "promptls does not extract text from such documents")
         try:
             return decode(path, content).text
         except UnreadableFile as error:
