@@ -28,7 +28,9 @@ async def until(condition):
 
 
 @asynccontextmanager
-async def session(folder, capabilities=PUSH, options=None, env=None, roots=None, settings=None):
+async def session(
+    folder, capabilities=PUSH, options=None, env=None, roots=None, settings=None, program=PROMPTLS
+):
     client = make_test_lsp_client()
     client.questions = []
 
@@ -39,7 +41,7 @@ async def session(folder, capabilities=PUSH, options=None, env=None, roots=None,
 
     for root, section in (settings or {}).items():
         client.set_configuration(section, section="promptls", scope_uri=root.as_uri())
-    await client.start_io(*PROMPTLS, "server", env=env)
+    await client.start_io(*program, "server", env=env)
     try:
         result = await client.initialize_session(
             types.InitializeParams(
