@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from promptls.model.schema import TYPE_NAMES
 from promptls.profiles.terms import Feature, Limit, Support
 
 # Among keywords or formats, stands for all that are not named.
@@ -70,9 +69,6 @@ class Profile:
         """For a string with this `format`, counting what is said of the keyword itself."""
         own = self.formats.get(name) or self.formats.get(OTHERS, _NO_FACT)
         return max(own, self.keyword("format"), key=lambda fact: fact.support.gravity)
-
-    def type(self, name: str) -> Fact:
-        return self.keyword("type") if name in TYPE_NAMES else Fact(Support.REJECTED)
 
     def feature(self, feature: Feature) -> Fact:
         return self.features.get(feature, _NO_FACT)

@@ -32,24 +32,26 @@ class Audience:
     """Made by `audience_of`, so that equal audiences are one object and can key a cache."""
 
     def __init__(self, listeners: tuple[Listener, ...]) -> None:
-        self.listeners = listeners
+        self._listeners = listeners
         self.profiles = tuple(profile for profile, _ in listeners)
-        # Only the features that somebody objects to.
-        self.features = {
-            feature: stances
-            for feature in {each for profile in self.profiles for each in profile.features}
-            if (stances := self.on_structure(lambda profile: profile.feature(feature)))  # noqa: B023
-        }
-        self._lowest: dict[Limit, int] = {}
+        self._stances: dict[Feature, Stances] = {}
+        self._thresholds: dict[Limit, list[int]] = {}
         for profile, delivery in listeners:
             for limit, facts in profile.limits.items() if delivery is Delivery.STRICT else ():
-                self._lowest[limit] = min(*facts, self._lowest.get(limit, max(facts)))
+                self._thresholds.setdefault(limit, []).extend(facts)
 
     def on(self, feature: Feature) -> Stances:
-        return self.features.get(feature, ())
+        """For a feature of the schema's structure."""
+        if feature not in self._stances:
+            self._stances[feature] = self.on_structure(lambda profile: profile.feature(feature))
+        return self._stances[feature]
+
+    def on_use(self, feature: Feature) -> Stances:
+        """For a way of using a constraint."""
+        return self.on_constraint(lambda profile: profile.feature(feature))
 
     def minds(self, *features: Feature) -> bool:
-        return any(feature in self.features for feature in features)
+        return any(map(self.on, features))
 
     def on_structure(self, ask: Callable[[Profile], Fact]) -> Stances:
         """For what matters only where the provider enforces the schema."""
@@ -58,26 +60,23 @@ class Audience:
     def on_constraint(self, ask: Callable[[Profile], Fact]) -> Stances:
         """For what is refused in strict mode and dropped outside it."""
         stances = []
-        for profile, delivery in self.listeners:
+        for profile, delivery in self._listeners:
             fact = ask(profile)
             is_enforced = fact.always or delivery is Delivery.STRICT
             if fact.support.gravity and (is_enforced or delivery is Delivery.LOOSE):
                 stances.append(Stance(profile, fact, is_lifted=not is_enforced))
         return tuple(stances)
 
-    def on_feature_of_constraint(self, feature: Feature) -> Stances:
-        return self.on_constraint(lambda profile: profile.feature(feature))
-
     def counts(self, limit: Limit) -> bool:
-        return limit in self._lowest
+        return limit in self._thresholds
 
     def exceeded(self, limit: Limit, count: int) -> tuple[int, Stances] | None:
         """The gravest threshold that `count` is above, and all who have it."""
-        if count <= self._lowest.get(limit, count):
+        if limit not in self._thresholds or count <= min(self._thresholds[limit]):
             return None
         passed = [
             (entry[0], Stance(profile, entry[1]))
-            for profile, delivery in self.listeners
+            for profile, delivery in self._listeners
             if delivery is Delivery.STRICT and (entry := profile.exceeded(limit, count))
         ]
         threshold, _ = max(passed, key=lambda entry: entry[1].support.gravity)
@@ -87,7 +86,7 @@ class Audience:
         """Those who read the schemas that `keyword` holds."""
         if keyword == "oneOf":  # Where it is refused, its branches stay and it is renamed.
             keyword = "anyOf"
-        return _shared(tuple(each for each in self.listeners if _reads(each[0], keyword)))
+        return _shared(tuple(each for each in self._listeners if _reads(each[0], keyword)))
 
 
 def _reads(profile: Profile, keyword: str) -> bool:

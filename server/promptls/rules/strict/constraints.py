@@ -85,7 +85,7 @@ def _conditional(shape: Shape) -> Iterator[tuple[str, Feature, Stances]]:
     }
     for feature, keywords in suspects.items():
         for keyword in filter(shape.has, keywords):
-            if stances := shape.audience.on_feature_of_constraint(feature):
+            if stances := shape.audience.on_use(feature):
                 yield keyword, feature, stances
 
 

@@ -48,7 +48,7 @@ def _has_format(profile: Profile, name: str) -> bool:
 def unsupported_pattern(node: Node) -> Iterator[Objection]:
     audience = node.shape.audience
     features, repetitions = _read(node.value["pattern"])
-    faults = [(str(each), audience.on_feature_of_constraint(each)) for each in features]
+    faults = [(str(each), audience.on_use(each)) for each in features]
     if excess := audience.exceeded(Limit.REPETITIONS, repetitions):
         faults.append((f"more than {excess[0]} {Limit.REPETITIONS}", excess[1]))
     for what, stances in faults:
