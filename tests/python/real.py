@@ -21,10 +21,17 @@ def _capture(request):
     raise Captured(json.loads(request.content))
 
 
+class AzureTransport:
+    def send(self, request, **_):
+        _capture(request)
+
+
 @functools.cache
 def _clients():
     import anthropic
     import openai
+    from azure.ai.inference import ChatCompletionsClient
+    from azure.core.credentials import AzureKeyCredential
     from google import genai
 
     http = httpx2.Client(transport=httpx2.MockTransport(_capture), trust_env=False)
@@ -34,6 +41,9 @@ def _clients():
         "OpenAI": openai.OpenAI(api_key="none", http_client=http),
         "Anthropic": anthropic.Anthropic(api_key="none", http_client=http),
         "Client": gemini,
+        "ChatCompletionsClient": ChatCompletionsClient(
+            "https://mock.invalid", AzureKeyCredential("none"), transport=AzureTransport()
+        ),
     }
 
 

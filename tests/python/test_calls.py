@@ -259,6 +259,7 @@ THROWING = [
     ("OpenAI().responses.parse(tools=[{'type': 'function', 'function': %s}])", LAX),
     ("Anthropic().messages.parse(**ASK, max_tokens=1, output_format=%s)", "{'schema': EMPTY}"),
     ("Anthropic().beta.messages.create(**ASK, max_tokens=1, output_format=%s)", "Reply"),
+    ("ChatCompletionsClient().complete(**ASK, response_format=%s)", "{'type': 'json_object'}"),
     (GEMINI % "{'response_schema': {'type': %s}}", "['string', 'null']"),
     (GEMINI % "{'response_schema': {%s: 'x', 'type': 'string'}}", "'$schema'"),
     (GEMINI % "{'response_schema': {'type': 'integer', 'enum': %s}}", "[1]"),
@@ -270,16 +271,19 @@ THROWING = [
 def test_each_throw_is_predicted_at_its_cause(tmp_path, call, cause):
     report, body = run(tmp_path, "", call % cause)
     assert isinstance(body, Exception)
+    assert not isinstance(body, NameError)
     assert [(each.rule, each.span.text) for each in report.findings] == [("helper-throws", cause)]
 
 
-def test_azure_takes_only_its_own_class(tmp_path):
-    from azure.ai.inference._patch import _get_internal_response_format
-
-    with pytest.raises(ValueError, match="Unsupported `response_format`"):
-        _get_internal_response_format({"type": "json_schema"})
-    report = analyse(PRELUDE + "ChatCompletionsClient().complete(response_format=FORMAT)", "app.py")
-    assert [finding.rule for finding in report.findings] == ["helper-throws"]
+def test_azure_sends_a_definition_as_it_is_written(tmp_path):
+    definition = (
+        "F = models.JsonSchemaFormat(name='n', schema=Reply.model_json_schema(), strict=True)"
+    )
+    call = "ChatCompletionsClient().complete(**ASK, response_format=F)"
+    report, body = run(tmp_path, definition, call)
+    [request] = report.reading.requests
+    assert request.envelope.value == body["response_format"]["json_schema"]
+    assert [finding.rule for finding in report.findings] == ["open-object"]
 
 
 def test_gen_ai_loses_recursion_and_takes_maps_only_on_vertex():

@@ -26,6 +26,10 @@ class Report:
         finding = Finding.on(subject, "meaning-lost", Severity.WARNING, message, anchor)
         self._findings.append(finding)
 
+    def cannot_tell(self, subject: Traced, reason: str) -> None:
+        message = f"What {self._helper} makes of this cannot be checked because {reason}"
+        self._findings.append(Finding.on(subject, "unresolved-schema", Severity.INFO, message))
+
     def sent(self, schema: Traced) -> Sent:
         is_refused = any(finding.severity is Severity.ERROR for finding in self._findings)
         return Sent(schema, self._findings, is_refused)
