@@ -1,3 +1,5 @@
+import json
+
 from support.fixing import check_declined, check_fix, fixed_text
 
 FILE = {"name": "shape.schema.json", "strict": True}
@@ -117,6 +119,14 @@ def test_only_safe_fixes_are_made_unless_asked():
 def test_a_key_is_not_renamed_onto_one_that_a_fix_has_just_made():
     text = '{"type": "object", "properties": {}, "descripton": "a", "desciption": "b"}'
     assert fixed_text(text, "a.schema.json").count('"description"') == 1
+
+
+def test_an_object_is_told_from_its_property_of_the_same_name():
+    inner = {"type": "object", "properties": {"a": {"type": "string"}}}
+    text = json.dumps({"type": "object", "properties": {"a": inner}, "required": ["a"]})
+    after = json.loads(fixed_text(text, **FILE))
+    assert after["required"] == after["properties"]["a"]["required"] == ["a"]
+    assert after["properties"]["a"]["type"] == "object"
 
 
 def test_installed_packages_are_left_alone():

@@ -55,7 +55,7 @@ def _plan(finding: Finding) -> Plan | None:
 
 def _write(plan: Plan, intent: Intent, subject: Traced) -> None:
     # A property is made optional by its object, whatever notation its own schema is in.
-    is_property = isinstance(intent, RequireAsNullable) and subject.step in intent.names
+    is_property = isinstance(intent, RequireAsNullable)
     notation = (subject.parent if is_property and subject.parent else subject).origin.notation
     if notation is Notation.ZOD:
         from promptls.fixes import zod

@@ -34,7 +34,7 @@ def write(plan: Plan, intent: intents.Intent, subject: Traced) -> None:
             schema = subject.parent if is_keyword and subject.parent else subject
             _set_member(plan, schema, "additionalProperties", False)
         case intents.RequireAsNullable(names):
-            nullable.require(plan, nullable.owner_of(subject, names), names)
+            nullable.require(plan, nullable.owner_of(subject), names)
         case intents.RequireAllAsNullable(names):
             nullable.require(plan, subject, names)
         case intents.MoveToDescription():

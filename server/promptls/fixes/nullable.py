@@ -18,15 +18,12 @@ _NULL = {"type": "null"}
 _DECIDING = frozenset({"type", "enum", "const", "$ref", "anyOf", "oneOf", "allOf", "not", "if"})
 
 
-def owner_of(subject: Traced, names: Sequence[str]) -> Traced:
-    """The object schema, given either it or the one property that `names` lists."""
-    properties = subject.parent
-    is_property = properties and properties.step == "properties" and [*names] == [subject.step]
-    if properties and properties.parent and is_property and _is_keyword(properties):
-        return properties.parent
-    if not isinstance(subject.value, dict) or not subject.get("properties"):
+def owner_of(field: Traced) -> Traced:
+    """The object schema that lists the property. In a shorthand, none is written."""
+    properties = field.parent
+    if not properties or not properties.parent or properties.step != "properties":
         raise Declined
-    return subject
+    return properties.parent
 
 
 def needs_null(field: Traced) -> bool:
@@ -38,12 +35,6 @@ def needs_null(field: Traced) -> bool:
     else:
         is_certain = isinstance(node, bool)
     return not is_certain or not Nullability(root=False).admits(node)
-
-
-def _is_keyword(member: Traced) -> bool:
-    """False for a property that is merely called `properties`."""
-    outer = member.parent
-    return not (outer and outer.step == "properties" and _is_keyword(outer))
 
 
 def require(plan: Plan, schema: Traced, names: Sequence[str]) -> None:
@@ -130,18 +121,16 @@ def _allow_null_within(plan: Plan, field: Traced) -> bool:
     if len(deciding) != 1 or not is_complete(field.value) or not literal.holds(deciding[0].origin):
         return False
     [keyword] = deciding
-    origin, is_list = (
-        keyword.origin,
-        isinstance(keyword.value, list) and "null" not in keyword.value,
-    )
-    if keyword.step == "type" and isinstance(keyword.value, str):
+    origin, value = keyword.origin, keyword.value
+    is_own_list = isinstance(value, list) and is_own_literal(literal, keyword)
+    if keyword.step == "type" and isinstance(value, str):
         plan.replace(literal, origin, [Kept(origin.use), "null"])
+    elif keyword.step == "type" and is_own_list and is_known(value):
+        plan.append(container_of(keyword), "null")
+    elif keyword.step in ("anyOf", "oneOf") and is_own_list:
+        plan.append(container_of(keyword), _NULL)
     elif keyword.step == "$ref":
         plan.replace(literal, origin, [{"$ref": Kept(origin.use)}, _NULL], key="anyOf")
-    elif (
-        keyword.step in ("type", "anyOf", "oneOf") and is_list and is_own_literal(literal, keyword)
-    ):
-        plan.append(container_of(keyword), "null" if keyword.step == "type" else _NULL)
     else:
         return False
     return True

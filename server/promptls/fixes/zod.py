@@ -53,24 +53,25 @@ def _required_and_nullable(property_: Traced) -> list[Edit]:
         return [_renamed(cause, "nullable")]
     if any(map(is_constructor, optional)):
         raise Declined
-    edits = [_removed(link) for link in optional[not is_nullable :]]
-    return edits if is_nullable else [*edits, Edit(_method_span(cause), ".nullable()")]
+    outermost = _removed(cause) if is_nullable else Edit(_method_span(cause), ".nullable()")
+    return [outermost, *map(_removed, optional[1:])]
 
 
 def _unwrapped_at_use(property_: Traced, optional: list[External], is_nullable: bool) -> Edit:
     """Others who use the constant keep it as it is."""
-    written, (key, use) = _written(property_), (property_.origin.key, property_.origin.use)
-    cause = optional[0]
-    chain = written.link.chain()
-    after = {link.name for link in chain[chain.index(cause) + 1 :]} if cause in chain else {""}
-    is_outermost = after <= {"describe"}
-    if len(optional) > 1 or not is_outermost or cause.name not in ("optional", "nullish"):
+    cause, chain = optional[0], _written(property_).link.chain()
+    if len(optional) > 1 or cause.name not in ("optional", "nullish") or cause not in chain:
         raise Declined
+    after = chain[chain.index(cause) + 1 :]
+    if any(link.name != "describe" for link in after):
+        raise Declined
+    use = property_.origin.use
     _refuse_mini(cause)
     calls = ".unwrap()" + ("" if is_nullable or cause.name == "nullish" else ".nullable()")
     if after:  # The description belongs to the wrapper that goes.
         calls += _describe(use, property_.value.get("description"))
-    return Edit(use, f"{use.text}: " * (key == use) + grouped(use.text) + calls)
+    shorthand_key = f"{use.text}: " if property_.origin.key == use else ""
+    return Edit(use, shorthand_key + grouped(use.text) + calls)
 
 
 def _closed(subject: Traced) -> Edit:
@@ -177,7 +178,8 @@ def _same_value(last: External) -> list[External]:
 
 def _method_span(link: External) -> Span:
     span = call_span(link)
-    if not span.text.startswith("."):  # Something stands between the dot and the name.
+    # As in `?.max(3)`, or with something between the dot and the name.
+    if not matched(rb"(?<!\?)\.", span.source, span.start):
         raise Declined
     return span
 

@@ -32,7 +32,7 @@ class CloseObject:
 
 
 class RequireAsNullable(NamedTuple):
-    """The subject is an object schema with no `required`, or one of its properties."""
+    """The subject is an optional property, and `names` holds its name."""
 
     names: tuple[str, ...]
 
