@@ -27,6 +27,7 @@ from support.javascript import MORE, UNKNOWN, evaluated, result_slot
         ("const result = `a\r\nb\\\r\nc\\ud83d\\ude00`", "a\nbc😀"),
         ("const result = JSON.parse('{\"a\": [1]}')", {"a": [1]}),
         ("const result = { a: 1, /* b */ ...(/* c */ { d: [/* e */ 2] }) }", {"a": 1, "d": [2]}),
+        ("// a\rconst a = `b\rc`\rconst result = a", "b\nc"),
         ("const é = 1, 日本 = { é }; const result = 日本", {"é": 1}),
     ],
 )

@@ -7,7 +7,7 @@ from collections.abc import Container, Iterator
 
 from tree_sitter import Node
 
-from promptls.model.finding import Finding, Severity
+from promptls.model.finding import Finding, Malformed, Severity
 from promptls.model.traced import Traced
 from promptls.syntax.javascript.objects import array_value
 from promptls.syntax.javascript.parsing import callee_name, callee_of, field
@@ -59,7 +59,9 @@ class JavaScriptFile:
 
     def arguments(self, call: Node, scope: Scope | None = None) -> list[Slot]:
         listed, scope = field(call, "arguments"), scope or self.module.scope_at(call)
-        if scope is None or listed.type != "arguments":
+        if scope is None:
+            raise Malformed.too_deep(self.site(call))
+        if listed.type != "arguments":
             return []
         arguments = scope.evaluate(listed, array_value)
         return arguments.items if isinstance(arguments, Array) else [Slot.of(arguments)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from tree_sitter import Node
@@ -62,8 +63,9 @@ def enum_value(scope: Scope, declaration: Node) -> Value:
         name = key_of(scope, name_node) or ""
         if initial := entry.child_by_field_name("value"):
             # An earlier member is in scope here, under its bare name.
-            earlier = (each for each in members if each.isidentifier())
-            if initial.type != "string" and any(each in text(initial) for each in earlier):
+            if initial.type != "string" and members.keys() & re.findall(
+                r"[^\W\d]\w*", text(initial)
+            ):
                 raise NotModelled
             members[name] = scope.slot(initial, name_node)
             value = primitive_of(members[name].value)

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from promptls.syntax.javascript.parsing import Code, field, parts, text
+from promptls.syntax.javascript.parsing import field, parse, parts, text
+from promptls.text.source import Source
 
 FUNCTIONS = frozenset(
     {"function_declaration", "function_expression", "arrow_function", "method_definition"}
@@ -37,10 +38,10 @@ _PATTERN_LISTS = frozenset({"object_pattern", "array_pattern", "rest_pattern", "
 PATTERNS = _PATTERN_LISTS | frozenset(_INNER_PATTERN)
 
 
-def declared_in(scope: Node, code: Code) -> dict[str, list[Node]]:
+def declared_in(scope: Node, source: Source) -> dict[str, list[Node]]:
     """The tokens that declare each name. `var` can declare one more than once."""
     table: dict[str, list[Node]] = {}
-    for name in _declared_names(scope, code):
+    for name in _declared_names(scope, source):
         key = text(name)
         if key not in table:
             table[key] = [name]
@@ -99,7 +100,7 @@ def parameters_of(function: Node) -> list[Node]:
     )
 
 
-def _declared_names(scope: Node, code: Code) -> Iterator[Node]:
+def _declared_names(scope: Node, source: Source) -> Iterator[Node]:
     kind = scope.type
     if kind in FUNCTIONS or kind == "catch_clause":
         names = [name for parameter in parameters_of(scope) for name in bound_by(parameter)]
@@ -114,8 +115,7 @@ def _declared_names(scope: Node, code: Code) -> Iterator[Node]:
         for statement in _statements(scope):
             if statement.type != "variable_declaration":
                 yield from declared_by(statement)
-    if kind in FUNCTIONS or scope == code.root:
-        yield from _hoisted_names(scope, code)
+    yield from source.derive(_hoisted_names).get(scope.id, ())
 
 
 def _statements(scope: Node) -> list[Node]:
@@ -124,12 +124,17 @@ def _statements(scope: Node) -> list[Node]:
     return scope.named_children
 
 
-def _hoisted_names(scope: Node, code: Code) -> Iterator[Node]:
-    for keyword in code.tokens("var", scope):
+def _hoisted_names(source: Source) -> dict[int, list[Node]]:
+    """What `var` declares, by the id of the function or file that it belongs to."""
+    code = parse(source)
+    names: dict[int, list[Node]] = {}
+    for keyword in code.tokens("var"):
         *outer, statement = code.ancestors(keyword) or [keyword]
-        if next((node for node in reversed(outer) if node.type in FUNCTIONS), code.root) == scope:
-            is_loop = statement.type == "for_in_statement"
-            yield from bound_by(field(statement, "left")) if is_loop else declared_by(statement)
+        owner = next((node for node in reversed(outer) if node.type in FUNCTIONS), code.root)
+        is_loop = statement.type == "for_in_statement"
+        declared = bound_by(field(statement, "left")) if is_loop else declared_by(statement)
+        names.setdefault(owner.id, []).extend(declared)
+    return names
 
 
 def _imported_names(statement: Node) -> Iterator[Node]:

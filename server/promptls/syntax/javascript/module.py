@@ -59,7 +59,7 @@ class Module:
 
     def declarations(self, scope: Node) -> dict[str, list[Node]]:
         if scope.id not in self._declarations:
-            self._declarations[scope.id] = declared_in(scope, self.code)
+            self._declarations[scope.id] = declared_in(scope, self.source)
         return self._declarations[scope.id]
 
     def imported(self, specifier: Value, name: str | None) -> Value:

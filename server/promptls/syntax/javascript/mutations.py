@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
+from promptls.syntax.javascript.budget import Exhausted
 from promptls.syntax.javascript.changes import (
     ANYTHING,
     NOTHING,
@@ -130,7 +131,10 @@ class Mutations:
             return self._provisional[key]
         is_outermost, cycles = not self._provisional, self._cycles
         self._provisional[key] = NOTHING
-        changes = NOTHING.union(*map(self._of, uses))
+        try:
+            changes = NOTHING.union(*map(self._of, uses))
+        except (Exhausted, RecursionError):
+            changes = ANYTHING
         if cycles == self._cycles:
             self._changes[key] = changes
         else:
@@ -236,9 +240,11 @@ class Mutations:
     def _as_argument(self, arguments: Node, node: Node) -> Changes:
         call = arguments.parent or arguments
         callee_node = unwrapped(field(call, "function"))
-        if call.type != "call_expression" or node not in parts(arguments):
+        listed = parts(arguments)
+        self._module.program.budget.spend(len(listed))
+        if call.type != "call_expression" or node not in listed:
             return NOTHING
-        position = parts(arguments).index(node)
+        position = listed.index(node)
         name = text(callee_node) if callee_node.end_byte - callee_node.start_byte < 30 else ""
         if name in _WRITING_FUNCTIONS and position == 0:
             return _EVERY_ITEM

@@ -11,12 +11,13 @@ from pathlib import Path
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser, Tree
 
+from promptls.text.limits import MAX_NESTING
 from promptls.text.source import Source, Span
 
 # Only in these is `<T>x` a cast. The other grammar reads JSX, and plain JavaScript too.
 _WITHOUT_JSX = (".ts", ".mts", ".cts", ".md")
 _REMEMBERED_TREES = 8
-_DEEPEST_NODE = 1000
+_DEEPEST_NODE = 4 * MAX_NESTING
 # Once the file has been searched this many times over, an index of its words is cheaper.
 _SEARCHES_PER_INDEX = 100
 _WORD_BYTES = frozenset(
@@ -53,7 +54,7 @@ class Code:
             from promptls.syntax.genai_markdown import code_in_place
 
             self.data = code_in_place(source)
-        self.root = _parse(source.path, _without_raw_escapes(self.data)).root_node
+        self.root = _parse(source.path, _for_grammar(self.data)).root_node
         self._searched = 0
 
     def span(self, node: Node) -> Span:
@@ -190,11 +191,13 @@ def callee_name(call: Node) -> Node:
     return field(unwrapped(callee_of(call)), "property")
 
 
-def _without_raw_escapes(data: bytes) -> bytes:
-    """Text such as `C:\\users` is valid in a tagged template, but derails the grammar."""
-    if b"\\u" not in data and b"\\x" not in data:
-        return data
-    return re.sub(_RAW_ESCAPE, lambda match: match[0] if match[1] else b"\\_", data)
+def _for_grammar(data: bytes) -> bytes:
+    """The text, at the same offsets, without what is valid but derails the grammar."""
+    if b"\r" in data and data.count(b"\r") > data.count(b"\r\n"):
+        data = re.sub(rb"\r(?!\n)", b"\n", data)
+    if b"\\u" in data or b"\\x" in data:  # A tagged template may hold `C:\users`.
+        data = re.sub(_RAW_ESCAPE, lambda match: match[0] if match[1] else b"\\_", data)
+    return data
 
 
 @cache

@@ -78,16 +78,15 @@ class _Conversion:
     def __init__(self, convert: Convert | None) -> None:
         self._convert = convert
         self._converted: dict[Value, Traced] = {}
+        self._containers: dict[tuple[Value, int], tuple[Json, int]] = {}
         self._room = MAX_EXPANDED_VALUES
 
     def to_json(self, value: Value, depth: int) -> Json:
         self._make_room(1, depth)
         if isinstance(value, Literal):
             return None if value.value is UNDEFINED else value.value
-        if isinstance(value, Object):
-            return self._object(value, depth)
-        if isinstance(value, Array):
-            return [self.to_json(item.value, depth + 1) for item in value.items]
+        if isinstance(value, Object | Array):
+            return self._container(value, depth)
         if isinstance(value, External) and self._convert:
             converted = self._converted.get(value) or self._convert(value)
             if isinstance(converted, Traced):
@@ -98,6 +97,19 @@ class _Conversion:
             if converted is not None:
                 return converted
         return Unknown(why_unknown(value))
+
+    def _container(self, value: Object | Array, depth: int) -> Json:
+        """A constant is converted once at each depth, though it takes room at every use."""
+        if done := self._containers.get((value, depth)):
+            self._make_room(done[1], depth)
+            return done[0]
+        room = self._room
+        if isinstance(value, Object):
+            result = self._object(value, depth)
+        else:
+            result = [self.to_json(item.value, depth + 1) for item in value.items]
+        self._containers[value, depth] = result, room - self._room
+        return result
 
     def _object(self, value: Object, depth: int) -> Json:
         members = {}
