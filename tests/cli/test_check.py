@@ -69,8 +69,15 @@ def test_json_has_the_documented_shape(project):
     output = json.loads(project({"a.json": BAD_NAME}, "--output-format", "json").stdout)
     assert output["summary"] == {"files": 1, "schemas": 1, "unresolved": 0}
     assert output["findings"][0] | {"message": ""} == {
-        "file": "a.json", "line": 1, "column": 10, "end_line": 1, "end_column": 15,
-        "rule": "invalid-name", "severity": "error", "message": "", "pointer": "/name",
+        "file": "a.json",
+        "line": 1,
+        "column": 10,
+        "end_line": 1,
+        "end_column": 15,
+        "rule": "invalid-name",
+        "severity": "error",
+        "message": "",
+        "pointer": "/name",
     }
 
 
@@ -129,6 +136,20 @@ def test_what_git_ignores_is_skipped_unless_it_is_named(project):
     }
     assert found(project, files) == found(project, {}, "sub") == [(names[2], "invalid-name")]
     assert found(project, {}, "build") == [("build/a.json", "invalid-name")]
+
+
+def test_nothing_outside_the_repository_is_quoted(project, tmp_path):
+    files = {
+        "secret.json": '{"type": "swordfish"}',
+        "repo/.git/HEAD": "",
+        "repo/a.json": '{"type": "array", "items": {"$ref": "../secret.json"}}',
+        "repo/b.genai.mjs": 'import b from "./l.json"\ndefSchema(`${b.type}!`, { type: "array" })',
+    }
+    project(files)
+    (tmp_path / "repo/l.json").symlink_to(tmp_path / "secret.json")
+    done = project({}, "repo")
+    assert (done.returncode, done.stdout.count("unresolved-schema")) == (0, 2)
+    assert "swordfish" not in done.stdout
 
 
 def test_nearest_settings_apply_and_flags_win(project):

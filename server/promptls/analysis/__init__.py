@@ -96,7 +96,7 @@ class Analysis:
 
     def read(self, path: Path) -> Report:
         """The file's schemas, with no rule applied to them."""
-        settings, loader = self.settings_for(path), Loader(self.files)
+        settings, loader = self.settings_for(path), Loader(self.files, path)
         source = loader.find(path)
         if settings.excludes(path):
             reading = Reading()
@@ -107,7 +107,8 @@ class Analysis:
     def check_requests(self, path: Path, requests: Sequence[Request]) -> list[Finding]:
         """What `check` would say of requests that running the file at `path` has made."""
         settings = self.settings_for(path)
-        return _shown(rules.check(requests, _targets(settings), Loader(self.files)), settings)
+        loader = Loader(self.files, path)
+        return _shown(rules.check(requests, _targets(settings), loader), settings)
 
     def strict_findings(self, report: Report, request: Request) -> list[Finding]:
         """What one of the report's schemas would get if it were sent strictly."""

@@ -150,9 +150,11 @@ class Resolver:
     ) -> Resolution:
         if _is_remote(address) or not address.lower().endswith(_FILE_SUFFIXES):
             return Elsewhere()
-        source = self._loader.find(folder / unquote(address))
+        path = folder / unquote(address)
+        source = self._loader.find(path)
         if source is None:
-            return Elsewhere() if has_remote_base else Dangling(f"cannot read {code(address)}")
+            is_elsewhere = has_remote_base or self._loader.is_out_of_bounds(path)
+            return Elsewhere() if is_elsewhere else Dangling(f"cannot read {code(address)}")
         try:
             document = parse_document(source)
         except Malformed as malformed:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
+from functools import cached_property
 from pathlib import Path
 
 from promptls.text.limits import MAX_FILE_BYTES
@@ -74,16 +75,35 @@ class Files:
 class Loader:
     """The only way by which analysis reaches other files, so that it knows what it depends on."""
 
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: Files, on_behalf_of: Path | None = None) -> None:
         self._files = files
+        self._home = on_behalf_of
         self.seen: dict[Path, Source | None] = {}
 
     def find(self, path: Path) -> Source | None:
         """The file, or None if it is missing or unreadable."""
         path = absolute(path)
         if path not in self.seen:
+            if self.is_out_of_bounds(path):
+                return None
             self.seen[path] = self._files.find(path)
         return self.seen[path]
+
+    def is_out_of_bounds(self, path: Path) -> bool:
+        """Findings quote files, so a pull request must not lead them out of its repository."""
+        if self._home is None or path == self._home or self._repository is None:
+            return False
+        try:
+            return not os.path.realpath(path).startswith(self._repository)
+        except ValueError:  # It holds a zero byte.
+            return True
+
+    @cached_property
+    def _repository(self) -> str | None:
+        """The outermost, since a submodule may import from the project around it."""
+        folders = reversed(self._home.parents) if self._home else ()
+        root = next((each for each in folders if os.path.exists(f"{each}/.git")), None)
+        return os.path.join(os.path.realpath(root), "") if root else None
 
     def is_current(self) -> bool:
         """Whether every file that was asked for is still as it was, or still absent."""

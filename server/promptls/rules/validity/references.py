@@ -38,7 +38,7 @@ def unresolved_references(survey: Survey) -> Iterator[Finding]:
         elif meant and meant.endswith(address) and root.keys().isdisjoint(("$id", "id")):
             yield _dangling(reference, "a reference within the schema starts with `#`", meant)
         else:
-            message = f"{code(address)} cannot be checked because it is not a local file"
+            message = f"{code(address)} cannot be checked because it is no file of this project"
             yield Finding.on(reference, "unresolved-schema", Severity.INFO, message)
 
 
