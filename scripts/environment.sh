@@ -10,5 +10,6 @@ if [[ ! $stamp -nt $root/pyproject.toml ]]; then
         "$VIRTUAL_ENV/bin/python" -m pip install --quiet --disable-pip-version-check uv
     fi
     (cd "$root" && uv pip install --quiet --compile-bytecode "$@")
+    python -m compileall -q "$root/server" # The installer compiles only what it copies.
     touch "$stamp"
 fi
