@@ -48,7 +48,10 @@ for (const { zod, source, data = [] } of programs) {
   }
   const sent = {}
   for (const [name, call] of Object.entries(calls)) sent[name] = await send(call, z, S)
-  const parsed = data.map((value) => S.safeParse(value)).map(({ success, data }) => ({ success, data }))
+  const parsed = data.map((value) => S.safeParse(value)).map(({ success, data }) => ({
+    success,
+    data,
+  }))
   results.push({ meaning: convert(S), sent, parsed })
 }
 process.stdout.write(JSON.stringify(results))

@@ -34,12 +34,14 @@ _NUMBER_CHECKS = [
     *(".positive()", ".nonnegative()", ".negative()", ".multipleOf(2)", ".step(5)"),
 ]
 _LEAVES = [
+    *("z.string().min(1).pipe(z.string().max(3))", "z.number().max(5).pipe(z.number().int())"),
     *("z.boolean()", "z.null()", "z.literal('a')", "z.literal(1)", "z.literal(true)"),
     *("z.enum(['a', 'b'])", "z.enum(['b', '2', '1'])", "z.nativeEnum({ A: 'a', B: 'b' })"),
     *("z.enum(['a', 'b', 'c']).exclude(['a'])", "z.enum(['a', 'b', 'c']).extract(['c', 'a'])"),
     *("z.nativeEnum({ A: 0, B: 1, 0: 'A', 1: 'B' })", "z.object({ a: z.null() }).keyof()"),
 ]
 _RARE_LEAVES = [
+    *("z.unknown().pipe(z.boolean())", "z.string().pipe(z.coerce.number())"),
     *("z.any()", "z.unknown()", "z.never()", "z.date()", "z.bigint()", "z.literal(null)"),
     *("z.coerce.number()", "z.coerce.string()", "z.coerce.boolean()", "z.coerce.date()"),
     *("z.number().safe()", "z.string({ description: 'given' })", "z.custom((v) => !!v)"),
@@ -76,6 +78,9 @@ class Generator:
             name = f"Part{index}"
             self.statements.append(f"const {name} = {self.definition(name, 1)}")
             self.shared.append(name)
+        if self.chance(0.2):  # Each call makes a schema of its own, which converters can tell.
+            self.statements.append(f"const make = () => {self.schema(1)}")
+            self.shared.append("make()")
         root = self.schema(2) if self.chance(0.1) else self.definition("S", 2, is_object=True)
         return "\n".join([*self.statements, f"const S = {root}"])
 

@@ -197,6 +197,15 @@ def test_the_other_version_s_converter():
     )
 
 
+def test_a_converter_s_option_that_is_not_modelled_leaves_the_meaning_known():
+    source = """
+        const S = z.toJSONSchema(z.object({ a: z.url() }), { override: tidy })
+        //                       ^^^^^^^^^^^^^^^^^^^^^^^^ unresolved-schema
+    """
+    [request] = check_sent(source, RAW).reading.requests
+    assert request.schema.value["required"] == ["a"]
+
+
 def test_a_schema_of_the_wrong_notation():
     check_sent("const S = z.object({})\n//        ^^^^^^^^^^^^ meaning-lost", RAW)
     check_sent('const S = { type: "object" }\n//        ^^^^^^^^^^^^^^^^^^ helper-throws', OPENAI)

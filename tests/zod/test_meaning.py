@@ -24,6 +24,7 @@ def closed(required, **properties):
         ("z.string().regex(/^a$/gi)", {**STRING, "pattern": "(?i:^a$)"}),
         ("z.coerce.date()", {**STRING, "format": "date-time"}),
         ("z.string().transform(Number).pipe(z.number())", STRING),
+        ("z.string().trim().pipe(z.email())", {**STRING, "format": "email"}),
         ("z.preprocess(String, z.string()).catch('').readonly().brand()", STRING),
         (
             "z.string().describe('Why').nullish()",

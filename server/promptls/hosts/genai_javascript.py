@@ -68,7 +68,7 @@ def _report_lost_keys(node: Traced, report: Report) -> None:
     others = node.get("additionalProperties")
     is_map = not node.value.get("properties") and is_complete(node.value)
     if others and _is_set(others.value) and others.value is not False and is_map:
-        how = "drops `additionalProperties`, so this map can only come back empty"
+        how = "drops `additionalProperties`, so the model sees this map as an object with no keys"
         report.loses(others, f"{how}. List its keys, {_INSTEAD}", Anchor.KEY)
 
 

@@ -4,6 +4,7 @@ from promptls.model.finding import Anchor, Finding, Severity
 from promptls.model.intents import Fix
 from promptls.model.request import Host, Sent
 from promptls.model.traced import Traced
+from promptls.model.values import Unknown
 from promptls.text.wording import code
 
 
@@ -11,6 +12,7 @@ class Report:
     def __init__(self, helper: str) -> None:
         self._helper = code(helper)
         self._findings: list[Finding] = []
+        self._has_given_up = False
 
     def throws(
         self, cause: Traced, how: str, anchor: Anchor = Anchor.VALUE, fix: Fix | None = None
@@ -29,6 +31,15 @@ class Report:
     def cannot_tell(self, subject: Traced, reason: str) -> None:
         message = f"What {self._helper} makes of this cannot be checked because {reason}"
         self._findings.append(Finding.on(subject, "unresolved-schema", Severity.INFO, message))
+
+    def gives_up(self, part: Traced) -> Traced:
+        """What stands for `part` once inlining has passed a limit. Only the first is reported."""
+        unknown = Unknown(f"it grows too large when {self._helper} inlines its definitions")
+        if not self._has_given_up:
+            self._has_given_up = True
+            message = f"This schema cannot be checked because {unknown.reason}"
+            self._findings.append(Finding.on(part, "unresolved-schema", Severity.INFO, message))
+        return part.derived(unknown)
 
     def sent(self, schema: Traced) -> Sent:
         is_refused = any(finding.severity is Severity.ERROR for finding in self._findings)

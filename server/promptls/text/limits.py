@@ -19,6 +19,6 @@ MAX_SCRIPT_OUTPUT_BYTES = 16 * 1024 * 1024
 MAX_SCRIPT_SECONDS = 30
 # Text that is parsed again, in all, while skipping the broken statements of one Python file.
 MAX_REPARSED_BYTES = 4 * 1024 * 1024
-# Schemas, and levels of them, once an SDK helper has inlined a model's definitions.
+# Schemas, and levels of them, once the parts of a model or a Zod schema are inlined.
 MAX_INLINED_SCHEMAS = 50_000
 MAX_INLINED_DEPTH = 60

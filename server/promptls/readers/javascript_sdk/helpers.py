@@ -192,9 +192,10 @@ def _run(
     sent, faults = conversion.run(schema, slot)
     if faults:
         locator = Locator(meant)
+        add: dict[str, Callable[[Traced, str], None]]
+        add = {"throws": report.throws, "loses": report.loses, "unknown": report.cannot_tell}
         for fault in faults:
-            add = report.throws if fault.is_thrown else report.loses
-            add(locator.part(fault.schema, fault.cause), fault.how)
+            add[fault.kind](locator.part(fault.schema, fault.cause), fault.how)
     return sent
 
 

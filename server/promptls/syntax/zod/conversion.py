@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from promptls.model.traced import Traced
 from promptls.model.values import IrregularObject, Json, Unknown
@@ -11,19 +11,16 @@ from promptls.syntax.javascript.values import External, Slot
 from promptls.syntax.zod.drafts import Draft, Properties
 from promptls.syntax.zod.origins import SchemaOrigin
 from promptls.syntax.zod.tree import NotModelled, ZodType
-from promptls.text.limits import MAX_EXPANDED_VALUES, MAX_NESTING
+from promptls.text.limits import MAX_EXPANDED_VALUES, MAX_INLINED_SCHEMAS, MAX_NESTING
 
-# A schema is several values, and takes far longer to make than one.
-_MAX_DRAFTS = MAX_EXPANDED_VALUES // 10
-_TOO_LARGE = f"it expands to more than {MAX_EXPANDED_VALUES:,} values"
 _TOO_DEEP = f"it is nested more than {MAX_NESTING} levels deep"
 
 
 class Fault(NamedTuple):
-    """Where a converter throws, or silently loses meaning."""
+    """Where a converter throws, silently loses meaning, or does what is not modelled."""
 
-    is_thrown: bool
-    # Completes "`helper` throws …" or "`helper` …".
+    kind: Literal["throws", "loses", "unknown"]
+    # Completes "`helper` throws …", "`helper` …" or "This cannot be checked because …".
     how: str
     schema: ZodType
     # The call at fault, unless it is all of the schema.
@@ -43,7 +40,7 @@ class Conversion:
 
     def __init__(self) -> None:
         self._faults: dict[tuple[External | ZodType, str], Fault] = {}
-        self._room = _MAX_DRAFTS
+        self._room = MAX_INLINED_SCHEMAS
 
     def convert(self, root: ZodType) -> Draft:
         raise NotImplementedError
@@ -62,7 +59,8 @@ class Conversion:
             value = _Finisher().finish(draft, 1)
         except (NotModelled, RecursionError) as error:
             reason = _TOO_DEEP if isinstance(error, RecursionError) else str(error)
-            draft, value = Draft(ZodType.opaque(root.version, root.link, reason)), Unknown(reason)
+            draft = Draft(root)
+            value = self.give_up(draft, reason)
         return Converted(Traced(value, SchemaOrigin(draft, slot)), list(self._faults.values()))
 
     def draft(self, schema: ZodType) -> Draft:
@@ -72,17 +70,22 @@ class Conversion:
     def spend(self, count: int) -> None:
         self._room -= count
         if self._room < 0:
-            raise NotModelled(_TOO_LARGE)
+            raise NotModelled(f"it expands to more than {MAX_INLINED_SCHEMAS:,} schemas")
 
     def are_alike(self, first: Draft, second: Draft) -> bool:
         finisher = _Finisher()
         return first is second or bool(finisher.finish(first, 1) == finisher.finish(second, 1))
 
     def throws(self, schema: ZodType, how: str, cause: External | None = None) -> None:
-        self.report(Fault(True, how, schema, cause))
+        self.report(Fault("throws", how, schema, cause))
 
     def loses(self, schema: ZodType, how: str, cause: External | None = None) -> None:
-        self.report(Fault(False, how, schema, cause))
+        self.report(Fault("loses", how, schema, cause))
+
+    def give_up(self, draft: Draft, reason: str) -> Unknown:
+        self.report(Fault("unknown", reason, draft.schema, None))
+        draft.unknown = Unknown(reason)
+        return draft.unknown
 
     def report(self, fault: Fault) -> None:
         self._faults.setdefault((fault.cause or fault.schema, fault.how), fault)
@@ -130,7 +133,7 @@ class _Finisher:
     def _grow(self, count: int, depth: int) -> None:
         self._count += count
         if self._count > MAX_EXPANDED_VALUES:
-            raise NotModelled(_TOO_LARGE)
+            raise NotModelled(f"it expands to more than {MAX_EXPANDED_VALUES:,} values")
         if depth > self._deepest:
             self._deepest = depth
             if depth > MAX_NESTING:

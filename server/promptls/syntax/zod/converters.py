@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from promptls.model.values import Json, Unknown, is_complete
@@ -10,6 +11,7 @@ from promptls.syntax.javascript.tracing import to_traced
 from promptls.syntax.javascript.values import External, Slot, why_unknown
 from promptls.syntax.zod import versions, zod3, zod4
 from promptls.syntax.zod.conversion import Conversion, Converted
+from promptls.syntax.zod.drafts import Draft
 from promptls.syntax.zod.tree import NotModelled, ZodType
 from promptls.text.wording import code
 
@@ -51,14 +53,23 @@ def read_converter_call(zod: Zod, call: External) -> ConverterCall | None:
     name = "toJSONSchema" if is_zod_4 else "zodToJsonSchema"
     slot = arguments[0]
     options = to_traced(arguments[1]).value if len(arguments) > 1 else {}
+    schema = zod.schema(slot.value)
+    if schema is None:
+        schema, slot = ZodType.opaque(versions.ZOD_4, call, why_unknown(slot.value)), Slot.of(call)
     try:
-        schema = zod.schema(slot.value)
-        if schema is None:
-            raise NotModelled(why_unknown(slot.value))
-        return ConverterCall(name, schema, slot, (_zod_4 if is_zod_4 else _zod_3)(options))
+        start = (_zod_4 if is_zod_4 else _zod_3)(options)
     except NotModelled as error:
-        opaque = ZodType.opaque(versions.ZOD_4, call, str(error))
-        return ConverterCall(name, opaque, Slot.of(call), _zod_4({}))
+        start = partial(_Unmodelled, error)
+    return ConverterCall(name, schema, slot, start)
+
+
+class _Unmodelled(Conversion):
+    def __init__(self, error: NotModelled) -> None:
+        super().__init__()
+        self._error = error
+
+    def convert(self, root: ZodType) -> Draft:
+        raise self._error
 
 
 def _zod_4(given: Json) -> Callable[[], Conversion]:
@@ -69,14 +80,14 @@ def _zod_4(given: Json) -> Callable[[], Conversion]:
         shares_reused=given.get("reused") == "ref",
         is_lenient=given.get("unrepresentable") == "any",
     )
-    return lambda: zod4.Zod4Conversion(options)
+    return partial(zod4.Zod4Conversion, options)
 
 
 def _zod_3(given: Json) -> Callable[[], Conversion]:
     given = {"name": given} if isinstance(given, str) else given
     _require_modelled(given, _ZOD_3_OPTIONS)
     options = zod3.Options(given.get("name"), given.get("$refStrategy", "root"))
-    return lambda: zod3.Zod3Conversion(options)
+    return partial(zod3.Zod3Conversion, options)
 
 
 def _require_modelled(given: Json, modelled: Mapping[str, tuple[str, ...] | None]) -> None:

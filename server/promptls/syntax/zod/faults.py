@@ -6,6 +6,8 @@ from promptls.syntax.zod.patterns import meaningful_flags
 from promptls.syntax.zod.tree import Check, ZodType
 from promptls.text.wording import code
 
+UNMODELLED_KEYS = "a record with keys of this kind is not modelled"
+
 _INSTEAD = {
     "date": "Use a string in ISO format, and convert it after parsing",
     "bigint": "Use a string of digits, and convert it after parsing",

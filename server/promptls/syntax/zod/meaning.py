@@ -222,7 +222,13 @@ class _Meaning(Conversion):
         return draft
 
     def _pipe(self, draft: Draft) -> None:
-        draft.take(self._use(input_side(draft.schema)))
+        pipe = draft.schema
+        start, end = pipe.inner, pipe.parts[0]
+        draft.take(self._use(input_side(pipe)))
+        # Where nothing changes the data on its way, the end's constraints hold for it too.
+        is_same_scalar = start.kind == end.kind and start.kind in ("string", "number")
+        if pipe.variant != "codec" and (is_same_scalar or start.kind in ("any", "unknown")):
+            draft.take(self._use(end))
 
 
 def _pattern(check: Check, schema: ZodType) -> Json:

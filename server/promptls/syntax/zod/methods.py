@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+from promptls.model.schema import APPLICATORS
 from promptls.model.values import Unknown, is_complete
 from promptls.syntax.javascript.tracing import to_traced
 from promptls.syntax.javascript.values import External, Function, Slot
@@ -12,6 +13,8 @@ from promptls.syntax.zod.tree import Check, Note, NotModelled, ZodType
 from promptls.text.wording import code
 
 _Method: TypeAlias = Callable[[ZodType, Call], ZodType]
+# Metadata is copied into the JSON Schema, where these would change how the rest is converted.
+_STRUCTURE = APPLICATORS | {"$ref", "required", "enum"}
 
 
 def apply_method(schema: ZodType, call: Call) -> ZodType:
@@ -69,8 +72,9 @@ def _meta(schema: ZodType, call: Call) -> ZodType:
     given = to_traced(Slot.of(call.object(0)))
     if not isinstance(given.value, dict) or not is_complete(given.value):
         raise NotModelled("its metadata is not all known")
-    if not isinstance(given.value.get("id", ""), str):
-        raise NotModelled("its `id` is not known")
+    for key, value in given.value.items():
+        if key in _STRUCTURE or (key in ("id", "type") and not isinstance(value, str)):
+            raise NotModelled(f"this {code(key)} in its metadata is not modelled")
     notes = {key: Note(member.value, member) for key, member in given.members().items()}
     return _refined(schema, call, notes=_inherited_notes(schema) | notes)
 

@@ -1,7 +1,6 @@
 """The Zod 3 schemas that OpenAI's helpers refuse before they convert anything."""
 
-from collections.abc import Iterator
-from itertools import combinations
+from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from promptls.model.values import Unknown
@@ -28,7 +27,7 @@ _PATTERN_FORMATS = ("cuid", "cuid2", "emoji", "ulid", "nanoid")
 def refusals(root: ZodType) -> Iterator[Fault]:
     for schema in _reachable(root):
         for how, cause in _objections(schema, is_root=schema is root):
-            yield Fault(True, how, schema, cause)
+            yield Fault("throws", how, schema, cause)
 
 
 def _reachable(root: ZodType) -> Iterator[ZodType]:
@@ -109,14 +108,25 @@ class _Domain(NamedTuple):
 
     type: str
     # Set if they are only these.
-    values: frozenset[object] | None = None
+    values: Set[object] | None = None
     # The fields of an object that take only some values.
     tags: dict[str, list["_Domain"]] | None = None
 
 
 def _is_ambiguous(union: ZodType) -> bool:
-    domains = [_domains(option, frozenset()) for option in union.parts]
-    return any(_overlap(first, second) for first, second in combinations(domains, 2))
+    # Literals are many, so those of the earlier branches are kept in one set for each type.
+    literals: dict[str, set[object]] = {}
+    others: list[_Domain] = []
+    for option in union.parts:
+        domains = _domains(option, frozenset())
+        if _overlap(domains, [*others, *(_Domain(*each) for each in literals.items())]):
+            return True
+        for domain in domains:
+            if domain.values is None:
+                others.append(domain)
+            else:
+                literals.setdefault(domain.type, set()).update(domain.values)
+    return False
 
 
 def _domains(schema: ZodType, around: frozenset[ZodType]) -> list[_Domain]:

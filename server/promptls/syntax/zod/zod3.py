@@ -2,12 +2,12 @@
 
 from typing import Literal, NamedTuple, TypeAlias
 
-from promptls.model.values import Json, Unknown
+from promptls.model.values import Json
 from promptls.syntax.javascript.values import UNDEFINED, External
 from promptls.syntax.zod import patterns
 from promptls.syntax.zod.conversion import Conversion
 from promptls.syntax.zod.drafts import Draft, Properties, put_fields
-from promptls.syntax.zod.faults import lost_flags
+from promptls.syntax.zod.faults import UNMODELLED_KEYS, lost_flags
 from promptls.syntax.zod.keywords import BOUND_KEYWORDS, put_all, put_choices, put_sizes, types_of
 from promptls.syntax.zod.optionality import zod_3_takes
 from promptls.syntax.zod.tree import TRANSPARENT, Check, ZodType
@@ -87,7 +87,7 @@ class Zod3Conversion(Conversion):
         elif schema.kind in ("never", "undefined", "nan"):
             draft.put("not", {})
         elif schema.kind not in ("any", "unknown", "opaque"):
-            draft.unknown = Unknown(f"`z.{schema.kind}()` is not modelled in this converter")
+            self.give_up(draft, f"`z.{schema.kind}()` is not modelled in this converter")
         if before and place.is_forced:
             self._seen[schema] = before
         note = schema.notes.get("description")
@@ -205,7 +205,7 @@ class Zod3Conversion(Conversion):
         elif key.kind == "enum" and key.variant != "native":
             put_choices(names)
         elif key.kind in ("brand", "opaque"):
-            names.unknown = Unknown("a record with keys of this kind is not modelled")
+            self.give_up(names, UNMODELLED_KEYS)
         else:
             return
         names.pop("type", None)

@@ -7,12 +7,12 @@ move to the definitions; then each wrapper inherits the keywords of what it wrap
 from collections.abc import Callable
 from typing import NamedTuple
 
-from promptls.model.values import Json, Unknown, pointer_text
+from promptls.model.values import Json, pointer_text
 from promptls.syntax.javascript.values import External
 from promptls.syntax.zod import patterns
 from promptls.syntax.zod.conversion import Conversion
 from promptls.syntax.zod.drafts import Draft, Properties, put_fields
-from promptls.syntax.zod.faults import lost_flags, without_json_form
+from promptls.syntax.zod.faults import UNMODELLED_KEYS, lost_flags, without_json_form
 from promptls.syntax.zod.folding import compact_union, fold_intersection
 from promptls.syntax.zod.keywords import RANGES, put_all, put_choices, put_number, put_sizes
 from promptls.syntax.zod.optionality import is_optional_in_zod_4
@@ -183,7 +183,7 @@ class Zod4Conversion(Conversion):
         if key.kind == "number" and not key.checks and not key.notes:
             names = self.draft(key).put("type", "string").put("pattern", r"^-?\d+(?:\.\d+)?$")
         elif listed is None and key.kind != "string":
-            draft.unknown = Unknown("a record with keys of this kind is not modelled")
+            self.give_up(draft, UNMODELLED_KEYS)
         draft.put("type", "object").put("propertyNames", names)
         draft.put("additionalProperties", self._use(schema.inner))
         is_omittable = self._options.is_input and self._is_optional(schema.inner)
