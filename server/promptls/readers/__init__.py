@@ -19,18 +19,18 @@ class Format(NamedTuple):
     suffixes: tuple[str, ...]
     # A file that holds none of these has no schema. With none listed, every file is read.
     markers: tuple[bytes, ...] = ()
-    # In place of many markers: one search is faster if every match starts with the same byte.
-    pattern: bytes = b""
+    # In place of many markers: one search is faster if all its matches start alike.
+    patterns: tuple[bytes, ...] = ()
 
     @property
     def is_marked(self) -> bool:
         """Whether most files with these suffixes have nothing to do with prompts."""
-        return bool(self.markers or self.pattern)
+        return bool(self.markers or self.patterns)
 
     def may_hold_schema(self, data: bytes) -> bool:
-        if self.pattern:
-            return re.search(self.pattern, data) is not None
-        return not self.markers or any(map(data.__contains__, self.markers))
+        if not self.is_marked or any(map(data.__contains__, self.markers)):
+            return True
+        return any(re.search(pattern, data) for pattern in self.patterns)
 
     def read(self, source: Source, loader: Loader) -> Reading:
         read: Callable[[Source, Loader], Reading] = import_module(f"{__name__}.{self.reader}").read
@@ -43,16 +43,19 @@ FORMATS = (
     Format(
         "python_sdk",
         (".py",),
-        pattern=rb"\.(?:completions|responses|messages\s*\.|assistants|runs\.|chats\.|interactions\."
-        rb"|generate_content|send_message|inference|complete\()",
+        patterns=(
+            rb"\.(?:completions|responses|messages\s*\.|assistants|runs\.|chats\.|interactions\."
+            rb"|generate_content|send_message|inference|complete\()",
+        ),
     ),
     Format(
         "javascript_sdk",
         (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"),
-        # An SDK's package, or a call on a client that another file made.
-        (
-            *(b"openai", b"anthropic", b"google/genai", b"ai-inference", b'"ai"', b"'ai'"),
-            *(b"_schema", b"completions", b"responses.", b"messages.", b"generateContent"),
+        markers=(b"_schema",),
+        patterns=(
+            rb"""ai(?:["']|/helpers|/sdk|-inference|\.com/)""",  # The end of an SDK's name.
+            rb"\.(?:completions|responses|messages[\s!?]*\.\s*(?:create|parse|stream|toolRunner)"
+            rb"|generateContent)",
         ),
     ),
     Format(
