@@ -19,6 +19,7 @@ from promptls.readers.javascript_sdk import helpers
 from promptls.readers.javascript_sdk.shapes import Shapes
 from promptls.readers.wire import Call, Found
 from promptls.syntax.javascript.values import Slot
+from promptls.text.source import Span
 
 _FORMAT_KEYS = ("response_format", "output_format")
 _FORMAT_HOLDERS = ("text", "output_config")
@@ -30,9 +31,12 @@ class Bodies:
     def __init__(self, file: JavaScriptFile, shapes: Shapes) -> None:
         self._file = file
         self._shapes = shapes
+        # Where each body that has been read was written.
+        self.seen: set[Span] = set()
 
     def read(self, body: Slot, call: Call) -> Found:
         """One member at a time, since a condition may choose between several values of each."""
+        self.seen.add(body.value.span)
         call = call.with_model(string_in(member_at(body, "model")))
         for key in (*_FORMAT_KEYS, *_FORMAT_HOLDERS, *_TOOL_KEYS):
             for index, option in enumerate(members_at(body, key)):

@@ -12,13 +12,13 @@ from promptls.model.request import Request
 from promptls.model.values import Unknown
 from promptls.readers import wire
 from promptls.readers.javascript_file import JavaScriptFile, member_at, string_in
-from promptls.readers.javascript_sdk import shapes, vercel
+from promptls.readers.javascript_sdk import helpers, shapes, vercel
 from promptls.readers.javascript_sdk.bodies import Bodies
 from promptls.readers.javascript_sdk.clients import is_from, provider_of_client
 from promptls.readers.servers import provider_at
 from promptls.readers.wire import Call, Found
 from promptls.syntax.javascript.parsing import field
-from promptls.syntax.javascript.values import External, Slot
+from promptls.syntax.javascript.values import External, Object, Slot
 
 _HELPERS = (
     *(*shapes.OPENAI_FORMATS, *shapes.OPENAI_TOOLS),
@@ -58,25 +58,16 @@ class Definitions:
         """`sent` is what the file's calls gave."""
         seen = {_identity(each) for each in sent if isinstance(each, Request)}
         for found in self._read_literals():
-            # Code that only passes schemas through, or converts them, has none to check.
-            is_new = isinstance(found, Request) and _identity(found) not in seen
-            if (
-                isinstance(found, Request)
-                and is_new
-                and not isinstance(found.schema.value, Unknown)
-            ):
+            if isinstance(found, Request) and _is_own(found) and _identity(found) not in seen:
                 seen.add(_identity(found))
                 yield found
         yield from self._read_helpers()
 
     def _read_helpers(self) -> Found:
         file = self._file
-        names = (
-            *_HELPERS,
-            *vercel.TOOL_HELPERS,
-            *(vercel.OUTPUTS if b"Output" in file.source.data else ()),
-        )
-        for node in file.calls(*names):
+        # Zod has an `object` and an `array` too, and files are full of those.
+        outputs = vercel.OUTPUTS if b"Output" in file.source.data else ()
+        for node in file.calls(*_HELPERS, *vercel.TOOL_HELPERS, *outputs):
             if file.code.span(node) in self._shapes.traced_calls:
                 continue
             slot, call = file.module.slot(node), Call(file.site(node))
@@ -100,11 +91,7 @@ class Definitions:
     def _read_literals(self) -> Found:
         file = self._file
         for node in self._objects_with("response_format", "output_config", "tools"):
-            slot = file.module.slot(node)
-            if member_at(slot, "model") and (
-                member_at(slot, "messages") or member_at(slot, "input")
-            ):
-                yield from self._read_body(slot, node)
+            yield from self._read_body(node)
         for node in self._typed_definitions():
             call = Call(file.code.span(node).first_line(), "azure")
             yield from wire.read_definition(self._shapes.trace(file.module.slot(node)), call)
@@ -116,11 +103,16 @@ class Definitions:
                 call = Call(file.code.span(node).first_line(), self.usual_provider)
                 yield from wire.read_response_format(self._shapes.trace(slot), call)
 
-    def _read_body(self, body: Slot, node: Node) -> Found:
+    def _read_body(self, node: Node) -> Found:
         """One for `fetch`, or one that is sent by code that this reader does not follow."""
-        is_anthropic = member_at(body, "output_config") or b"input_schema" in (node.text or b"")
-        provider = "anthropic" if is_anthropic else self.usual_provider
-        return self._bodies.read(body, Call(body.use.first_line(), provider))
+        body = self._file.module.slot(node)
+        if body.use in self._bodies.seen or not isinstance(body.value, Object):
+            return
+        keys = body.value.members.keys()
+        if "model" in keys and keys & {"messages", "input"}:
+            is_anthropic = "output_config" in keys or "input_schema" in body.use.text
+            provider = "anthropic" if is_anthropic else self.usual_provider
+            yield from self._bodies.read(body, Call(body.use.first_line(), provider))
 
     def _objects_with(self, *words: str) -> Iterator[Node]:
         """The object literals in which one of the words is a key or a string."""
@@ -140,9 +132,13 @@ class Definitions:
             while outer and outer.type in ("type_annotation", "nested_type_identifier"):
                 outer = outer.parent
             if outer and outer.type in _TYPED and token.type == "type_identifier":
-                name = outer.child_by_field_name("name")
-                is_variable = outer.type == "variable_declarator" and name
-                yield name if name and is_variable else field(outer, "value")
+                # A variable's name, unlike its value, knows of later changes.
+                yield field(outer, "name" if outer.type == "variable_declarator" else "value")
+
+
+def _is_own(request: Request) -> bool:
+    """Other code passes schemas through, or hands Zod to a library that converts it."""
+    return not isinstance(request.schema.value, Unknown) and request.host is not helpers.UNCONVERTED
 
 
 def _identity(request: Request) -> object:

@@ -40,6 +40,7 @@ if TYPE_CHECKING:
 
 _USES = ("identifier", "shorthand_property_identifier", "shorthand_property_identifier_pattern")
 _ASSIGNMENTS = ("assignment_expression", "augmented_assignment_expression", "for_in_statement")
+# Array methods that move items about, and those that hand them on.
 _REORDERING = frozenset(
     {"pop", "shift", "unshift", "splice", "sort", "reverse", "fill", "copyWithin"}
 )
@@ -245,7 +246,7 @@ class Mutations:
         if call.type != "call_expression" or node not in listed:
             return NOTHING
         position = listed.index(node)
-        name = text(callee_node) if callee_node.end_byte - callee_node.start_byte < 30 else ""
+        name = text(callee_node) if field(callee_node, "object").type == "identifier" else ""
         if name in _WRITING_FUNCTIONS and position == 0:
             return _EVERY_ITEM
         if name in _COPYING_FUNCTIONS:
@@ -266,13 +267,10 @@ class Mutations:
         if method == "push":
             array = field(unwrapped(field(call, "function")), "object")
             return inside(Step.ANY, self._of_target(array))
+        if method == "reduce" and position == 0:
+            return under(Step.RESULT, self._of(call))
         if method == "reduce":
-            changes = self._of(call)
-            return (
-                under(Step.RESULT, changes)
-                if position == 0
-                else changes | self._of_callback(call, 0)
-            )
+            return self._of(call) | self._of_callback(call, position=0)
         if not shared_by_copy(self._of(call)):
             return NOTHING
         return ANYTHING if method == "concat" else under(Step.RESULT, ANYTHING)

@@ -162,7 +162,7 @@ def items_of(scope: Scope, value: Value) -> list[Slot]:
     if not isinstance(value, Array):
         raise NotModelled(value)
     if not value.is_complete:
-        raise NotModelled(next((i.value for i in value.items if type(i.value) is Opaque), None))
+        raise NotModelled(Opaque(value.source, value.place, why_unknown(value)))
     scope.budget.spend(len(value.items))
     return value.items
 

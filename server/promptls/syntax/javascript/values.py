@@ -231,6 +231,9 @@ def why_unknown(value: Value) -> str:
     """Completes "This cannot be checked because …" for a value that is no plain data."""
     if isinstance(value, Opaque):
         return value.reason
+    if isinstance(value, Array) and not value.is_complete:
+        items = (item.value for item in value.items)
+        return next((i.reason for i in items if isinstance(i, Opaque)), "its items are unknown")
     if not isinstance(value, External):
         return "it is not plain data"
     if value.package:
