@@ -303,3 +303,13 @@ def test_gen_ai_loses_recursion_and_takes_maps_only_on_vertex():
     )
     [request] = requests_in(call)
     assert not request.sent("gemini").is_refused
+
+
+@pytest.mark.parametrize(
+    "call", ["OpenAI().responses.parse(text_format=M70)", GEMINI % "{'response_schema': M70}"]
+)
+def test_inlining_past_the_limit_gets_one_note(call):
+    model = "class M{next}(BaseModel):\n  a: M{n} = Field(title='A')\n"
+    models = "".join(model.format(n=n, next=n + 1) for n in range(70))
+    findings = analyse(f"{PRELUDE}M0 = Reply\n{models}{call}", "app.py").findings
+    assert [finding.rule for finding in findings].count("unresolved-schema") == 1

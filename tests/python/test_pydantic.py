@@ -7,6 +7,7 @@ import pytest
 
 from promptls.analysis import Analysis
 from promptls.model.values import is_known
+from promptls.syntax.pydantic.known_types import SCALARS
 from python import real
 from python.generated_models import HEADER
 from support.markers import analyse
@@ -119,6 +120,13 @@ def test_agrees_with_pydantic(code, tmp_path):
     path.write_text(f"import typing\n{HEADER}{textwrap.dedent(code)}{SEND}", encoding="utf-8")
     [request] = Analysis().read(path).reading.requests
     assert request.schema.value == real.load(path).Root.model_json_schema()
+
+
+@pytest.mark.parametrize("settings", ["", "str_min_length=2, str_max_length=9"])
+def test_every_type_with_a_fixed_schema(settings, tmp_path):
+    fields = "".join(f"    f{index}: {name}\n" for index, name in enumerate(SCALARS))
+    code = f"import ipaddress, types\nclass Root(BaseModel, {settings}):\n{fields}"
+    test_agrees_with_pydantic(code, tmp_path)
 
 
 def schema_of(code):

@@ -63,6 +63,8 @@ class _Conversion:
         self._definitions: dict[str, Traced] = {}
         self._open: list[str] = []
         self._visited = 0
+        # The values of a map never become a `Schema`, which is what drops nulls.
+        self._maps_around = 0
 
     def run(self, schema: Traced) -> Sent:
         if held := schema.get("$defs"):
@@ -76,7 +78,7 @@ class _Conversion:
             return node
         self._visited += 1
         if depth > MAX_INLINED_DEPTH or self._visited > MAX_INLINED_SCHEMAS:
-            return node.derived(Unknown("it grows too large when its models are inlined"))
+            return self._report.gives_up(node)
         extra = node.get("additionalProperties")
         if self._is_developer_api and extra and extra.value and type(extra.value) is not Unknown:
             self._report.throws(
@@ -84,7 +86,7 @@ class _Conversion:
                 "on an open object, except on Vertex AI. Use a list of objects with a key "
                 "and a value, or pass `response_json_schema`",
             )
-        if node.value.get("default", ...) is None:
+        if node.value.get("default", ...) is None and not self._maps_around:
             node = node.changed({}, without=["default"])
         node = _with_nullable(node)
         if not isinstance(node.value, dict):
@@ -105,7 +107,9 @@ class _Conversion:
                 if len(properties.members()) > 1 and "propertyOrdering" not in node.value:
                     changes["propertyOrdering"] = list(properties.value)
             if extra := node.get("additionalProperties"):
+                self._maps_around += 1
                 changes["additionalProperties"] = self._part(extra, depth)
+                self._maps_around -= 1
         elif node.value.get("type") == "array":
             if items := node.get("items"):
                 changes["items"] = self._part(items, depth)

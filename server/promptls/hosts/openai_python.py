@@ -50,7 +50,7 @@ class _Tightening:
             return node
         self._visited += 1
         if depth > MAX_INLINED_DEPTH or self._visited > MAX_INLINED_SCHEMAS:
-            return node.derived(Unknown("it grows too large when its models are inlined"))
+            return self._report.gives_up(node)
         changes: JsonObject = {}
         if node.value.get("type") == "object" and "additionalProperties" not in node.value:
             changes["additionalProperties"] = False

@@ -26,6 +26,12 @@ from promptls.syntax.python.values import (
     is_none,
 )
 
+_SCHEMA_INSIDE = {
+    "text": "format",
+    "output_config": "format",
+    "generation_config": "response_json_schema",
+}
+
 
 class Body:
     def __init__(self, endpoint: Endpoint, place: Place, helpers: Helpers, call: wire.Call) -> None:
@@ -43,11 +49,7 @@ class Body:
             Api.GENERATE_CONTENT: self._generate_content,
             Api.AZURE_INFERENCE: self._azure,
         }.get(self._api, dict)
-        members = {key: to_traced(slot) for key, slot in build(dict(arguments)).items()}
-        for key in members.keys() & {"text", "output_config", "generation_config"}:
-            if isinstance(members[key].value, Unknown):
-                inner = "response_json_schema" if key == "generation_config" else "format"
-                members[key] = members[key].derived({inner: members[key]})
+        members = {key: _traced(key, slot) for key, slot in build(dict(arguments)).items()}
         body = compose(members, Origin(self._place.span, Notation.DERIVED))
         if self._api is Api.CHAT and self._method == "parse" and "tools" in body.value:
             self._refuse_lax_tools(body["tools"])
@@ -101,7 +103,7 @@ class Body:
             host = genai_python.response_host(self._client.is_developer_api)
             config["response_schema"] = hosted(given, self._response_schema(given), host)
         if tools := arguments.get("tools"):
-            body["tools"] = _each_item(tools, _gemini_tool)
+            body["tools"] = _each_item(tools, _as_gemini_sends)
         return body | {"generation_config": Slot.of(shaped(self._place, config))}
 
     def _response_schema(self, given: Slot) -> Traced:
@@ -143,6 +145,14 @@ class Body:
             self._report.throws(to_traced(value.members["function"]), how)
 
 
+def _traced(key: str, slot: Slot) -> Traced:
+    """An argument that is not known at all is taken to hold a schema that is not."""
+    traced = to_traced(slot)
+    if isinstance(traced.value, Unknown) and key in _SCHEMA_INSIDE:
+        return traced.derived({_SCHEMA_INSIDE[key]: traced})
+    return traced
+
+
 def _items(slot: Slot | None) -> list[Slot]:
     return slot.value.items if slot and isinstance(slot.value, Items) else []
 
@@ -155,7 +165,7 @@ def _each_item(slot: Slot, change: Callable[[Value], Value | None]) -> Slot:
     return slot.holding(Items(slot.value.place, items))
 
 
-def _gemini_tool(tool: Value) -> Value | None:
+def _as_gemini_sends(tool: Value) -> Value | None:
     if not isinstance(tool, Dictionary):
         return gemini_tool(tool)
     keys = ("function_declarations", "functionDeclarations")

@@ -6,7 +6,7 @@ _CALL = (
     rb"\.\s*(?:create(?:_and_poll)?|parse|stream|complete|count_tokens|tool_runner"
     rb"|generate_content(?:_stream)?|send_message(?:_stream)?)\s*[(,]"
 )
-_ARGUMENTS = (b"_format", b"config", b"tools", b"functions", b"text", b"**")
+_ARGUMENTS = (b"_format", b"config", b"tools", b"functions", b"text=", b"text =", b"**")
 _SCHEMA_WORDS = (b"json_schema", b"response_schema", b"text_format", b"output_format")
 
 

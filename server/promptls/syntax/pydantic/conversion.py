@@ -8,7 +8,7 @@ from promptls.model.traced import Traced
 from promptls.model.values import Unknown
 from promptls.syntax.pydantic.annotations import Annotation
 from promptls.syntax.pydantic.choices import literal, literal_values, tagged_union
-from promptls.syntax.pydantic.known_types import ARRAYS, MAPS, SCALARS, TUPLES, Kind
+from promptls.syntax.pydantic.known_types import ARRAYS, BUILT_ON_STR, MAPS, SCALARS, TUPLES, Kind
 from promptls.syntax.pydantic.metadata import Metadata
 from promptls.syntax.pydantic.models import Config
 from promptls.syntax.pydantic.shapes import Inexpressible, Shape
@@ -85,7 +85,7 @@ class Types:
     def _scalar(self, place: Place, name: str) -> Shape:
         kind, keywords = SCALARS[name]
         shape = Shape(place, kind, keywords)
-        if kind is Kind.STRING or name == "pydantic.EmailStr":
+        if kind is Kind.STRING or name in BUILT_ON_STR:
             least, most = self.config.get("str_min_length"), self.config.get("str_max_length")
             if least and truth_of(least.value) is not False:
                 shape.keywords["minLength"] = given(least)

@@ -79,6 +79,12 @@ SCALARS: dict[str, tuple[Kind, JsonObject]] = {
     "pydantic.SecretStr": _formatted("password", writeOnly=True),
 }
 
+# A model's `str_max_length` applies to these too.
+BUILT_ON_STR = (
+    *("pathlib.Path", "pydantic.FilePath", "pydantic.DirectoryPath"),
+    *("pydantic.EmailStr", "pydantic.NameEmail", "pydantic.Base64Str", "pydantic.SecretStr"),
+)
+
 # The arrays of one item type, and whether their items are unique.
 ARRAYS = {
     **dict.fromkeys(("list", "typing.List", "typing.MutableSequence"), (Kind.LIST, False)),
