@@ -4,8 +4,9 @@ import json
 
 import pytest
 
+from promptls.analysis import Analysis
 from support.model_server import ModelServer, Reply
-from support.script_project import contents
+from support.script_project import SCRIPT, contents
 
 LAKE = """
 const schema = {
@@ -223,3 +224,46 @@ def test_a_mistake_about_a_schema_stops_the_run_at_its_line(project, call, words
     ran = project.failure(f"$`Go.`\n{call}", "--dry-run", "--model", "openai:gpt-4.1")
     assert words in ran.outcome["failures"][0]["message"]
     assert ran.place == ("main.genai.mjs", 2)
+
+
+def test_a_plain_object_of_zod_fields_is_a_zod_object_in_check_and_run(project):
+    project.install_zod()
+    fields = "{ type: z.string(), note: z.string().optional(), any: z.any(), at: INNER }"
+    plain = fields.replace("INNER", "{ x: z.number() }")
+    wrapped = "z.object({})".format(fields.replace("INNER", "z.object({ x: z.number() })"))
+    seen = []
+    for schema in (plain, wrapped):
+        body = project.request(f"""
+            import {{ z }} from "zod"
+            script({{ responseType: "json_object", responseSchema: {schema} }})
+            $`Go`
+        """)
+        [written] = Analysis().read(project.root / SCRIPT).reading.requests
+        seen += sent_schema(body), written.schema.value
+    assert seen[0]["required"] == ["type", "any", "at"]
+    assert seen == [seen[0]] * 4
+
+
+def test_zod_fields_among_others_are_required_unless_json_schema_lists_them(project):
+    project.install_zod()
+    mixed, listed, anything = project.show("""
+        import { z } from "zod"
+        show(JSONSchema.fromParameters({ a: z.string(), b: "", c: 3, d: z.number().default(1) }))
+        show(JSONSchema.fromParameters({ properties: { a: z.string() } }))
+        show(JSONSchema.fromParameters(z.any()))
+    """)
+    assert mixed["required"] == ["a", "b"]
+    assert (listed, anything) == ({"properties": {"a": {"type": "string"}}}, {})
+
+
+def test_a_schema_with_no_type_is_not_taken_for_a_shorthand(project):
+    verdicts = project.show("""
+        const fits = (schema, ...all) => all.map((x) => parsers.validateJSON(schema, x).pathValid)
+        show(fits({ required: ["a"] }, { a: 1 }, {}))
+        show(fits({ minLength: 3 }, "abc", "a"))
+        show(fits({ properties: { a: { minimum: 1 } } }, { a: 1 }, { a: 0 }))
+        show(fits({ title: "", description: "" }, { title: "a", description: "b" }, {}))
+        const typeless = { properties: { a: { minimum: 1 } }, required: ["a"] }
+        show(fits(JSONSchema.fromParameters(typeless), { a: 1 }, { a: 0 }))
+    """)
+    assert verdicts == [[True, False]] * 5

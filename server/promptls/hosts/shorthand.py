@@ -1,10 +1,12 @@
 """GenAIScript's shorthand for schemas, in which an example stands for a type.
 
-`""` and `NaN` are required fields; any other scalar is an optional one with that default.
+`""` and `NaN` are required fields; any other scalar is an optional one with that default. A Zod
+field is required unless it says otherwise.
 """
 
 from math import isfinite
 
+from promptls.model.origin import Notation
 from promptls.model.schema import DEFINITION_KEYWORDS, TYPE_NAMES
 from promptls.model.traced import Traced
 from promptls.model.values import IrregularObject, Json, JsonObject, Unknown
@@ -18,18 +20,33 @@ def expand(schema: Traced) -> Traced:
     value = schema.value
     if isinstance(value, list):
         return _expand_field(schema)
-    if not isinstance(value, dict) or value.get("type") in ("object", "array"):
+    if not isinstance(value, dict) or value.get("type") in ("object", "array") or _is_zod(schema):
         return schema
+    if _is_zod_shape(schema):
+        return _expand_fields(schema)
     # At the root, `{type: "string", name: ""}` has a field that is called `type`.
     if _is_schema(value) and not _has_required_field(value):
         return schema
     return _expand_fields(schema)
 
 
+def expand_unless_keywords(schema: Traced) -> Traced:
+    """For a schema that only validates data, where `{minLength: 3}` is no object with a field."""
+    from promptls.profiles.keywords import KEYWORDS
+
+    value = schema.value
+    has_only_keywords = isinstance(value, dict) and value.keys() <= KEYWORDS.keys()
+    if has_only_keywords and not any(map(_is_required, value.values())):
+        return _expand_fields(schema) if _is_zod_shape(schema) else schema
+    return expand(schema)
+
+
 def _expand_field(field: Traced) -> Traced:
     value = field.value
+    if _is_zod(field):
+        return field
     if isinstance(value, dict):
-        if not _is_schema(value):
+        if _is_zod_shape(field) or not _is_schema(value):
             return _expand_fields(field)
         is_flagged = isinstance(value.get("required"), bool)
         return field.changed({}, without=["required"]) if is_flagged else field
@@ -51,9 +68,31 @@ def _expand_fields(fields: Traced) -> Traced:
     if doubt and not _has_required_field(value):
         return fields.derived(doubt)
     members = fields.members()
-    required = [field.derived(name) for name, field in members.items() if _is_required(field.value)]
+    required = [field.derived(name) for name, field in members.items() if _must_be_given(field)]
     properties = fields.changed({name: _expand_field(field) for name, field in members.items()})
-    return fields.derived({"type": "object", "properties": properties, "required": required})
+    closing = {"additionalProperties": False} if _is_zod_shape(fields) else {}
+    return fields.derived(
+        {"type": "object", "properties": properties, "required": required, **closing}
+    )
+
+
+def _is_zod(field: Traced) -> bool:
+    return isinstance(field.value, dict | Unknown) and field.origin.notation is Notation.ZOD
+
+
+def _is_zod_shape(fields: Traced) -> bool:
+    """Whether it is what `z.object` takes."""
+    members = fields.members()
+    return bool(members) and all(
+        _is_zod(member) or (name != "properties" and _is_zod_shape(member))
+        for name, member in members.items()
+    )
+
+
+def _must_be_given(field: Traced) -> bool:
+    if _is_zod(field):
+        return field.origin.optional_by() is None
+    return _is_zod_shape(field) or _is_required(field.value)
 
 
 def _type_of(example: str | float) -> str:
@@ -96,6 +135,8 @@ def _holds_schemas(node: JsonObject) -> bool:
     """Whether it is a schema whose `type` is misspelt, missing or unknown."""
     properties = node.get("properties")
     if isinstance(properties, dict):
+        if isinstance(node.get("required"), list) or "additionalProperties" in node:
+            return True
         inner = list(properties.values())
     else:
         # Without a `type`, `items` is just a likely name for a field.

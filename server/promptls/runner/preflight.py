@@ -70,7 +70,7 @@ class Preflight:
 
 
 def _is_computed(schema: Traced) -> bool:
-    return schema.origin.notation is Notation.DERIVED
+    return schema.origin.notation in (Notation.DERIVED, Notation.ZOD)
 
 
 def _likeness(written: Request, made: Request) -> tuple[bool, bool, bool]:

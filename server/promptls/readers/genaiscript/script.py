@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from promptls.hosts import genaiscript
-from promptls.hosts.shorthand import expand
+from promptls.hosts.shorthand import expand, expand_unless_keywords
 from promptls.model.finding import Finding, Malformed
 from promptls.model.request import Delivery, Request, Role
 from promptls.model.traced import Traced
@@ -191,7 +191,7 @@ class Script:
                     self._add_bare(schema, call)
 
     def _add_bare(self, slot: Slot, call: Node) -> None:
-        schema = expand(self.file.trace(slot))
+        schema = expand_unless_keywords(self.file.trace(slot))
         self.requests.append(Request(Role.BARE, Delivery.NONE, schema, self.file.site(call)))
 
     def _batch(self, call: Node) -> Span:

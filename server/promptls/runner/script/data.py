@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from promptls.hosts.shorthand import expand
+from promptls.hosts.shorthand import expand, expand_unless_keywords
 from promptls.model.traced import Traced
 from promptls.model.values import Json, JsonObject
 from promptls.runner.conversation import Failure, Fence
@@ -15,9 +15,10 @@ from promptls.runner.script.errors import ScriptError
 from promptls.runner.script.fields import Fields
 from promptls.runner.script.parameters import coerced
 from promptls.runner.script.results import fence_for_script
+from promptls.runner.script.schemas import received
 from promptls.runner.script.sites import Sites
 from promptls.runner.script.templates import interpolate
-from promptls.runner.source import Run, computed
+from promptls.runner.source import Run
 from promptls.syntax.front_matter import split_front_matter
 from promptls.text.source import Source
 from promptls.text.wording import code
@@ -35,7 +36,7 @@ class DataCalls:
         return {
             "parse": self._parse,
             "validate": self._validate,
-            "expandSchema": lambda call: self._schema(call, call).value,
+            "expandSchema": lambda call: expand(self._schema(call, call)).value,
             "inferSchema": lambda call: _schema_of([call.get("value")]),
             "stringify": _stringify,
             "tidy": lambda call: tables.tidied(call.get("rows"), call.inner("options")),
@@ -63,7 +64,7 @@ class DataCalls:
     async def _checked(self, data: Json, format_name: str, call: Fields) -> Json:
         if call.inner("options").get("schema") is None:
             return data
-        schema = self._schema(call.inner("options"), call)
+        schema = expand_unless_keywords(self._schema(call.inner("options"), call))
         if format_name in _UNTYPED_FORMATS:
             data = _typed(data, schema.value)
         if failures := await self._run.validate(schema, data):
@@ -71,7 +72,7 @@ class DataCalls:
         return data
 
     async def _validate(self, call: Fields) -> JsonObject:
-        schema = self._schema(call, call)
+        schema = expand_unless_keywords(self._schema(call, call))
         verdict = {"schema": schema.value, "pathValid": False}
         if "data" not in call.value:
             return verdict | {"schemaError": "There is no data: the value is undefined"}
@@ -82,7 +83,7 @@ class DataCalls:
     def _schema(self, holder: Fields, call: Fields) -> Traced:
         if not isinstance(holder.get("schema"), dict | list | bool):
             raise ScriptError("The schema must be a JSON Schema, a Zod schema or a shorthand")
-        return expand(computed(holder.get("schema"), self._sites.of(call)))
+        return received(holder.get("schema"), self._sites.of(call))
 
 
 def _listed(failures: Sequence[Failure], separator: str) -> str:

@@ -16,8 +16,9 @@ from promptls.runner.script.globs import alternatives
 from promptls.runner.script.messages import Messages
 from promptls.runner.script.options import first_unsupported, model_options
 from promptls.runner.script.results import result_for_script
+from promptls.runner.script.schemas import received
 from promptls.runner.script.sites import Sites
-from promptls.runner.source import RunError, computed
+from promptls.runner.source import RunError
 from promptls.syntax.references import bundle
 from promptls.text.source import Span
 from promptls.text.wording import code, did_you_mean
@@ -45,8 +46,8 @@ class Prompts:
 
     def conversation(self, prompt: Fields, own: Options, script: Fields) -> Conversation | None:
         """None if the prompt says nothing to answer."""
-        options = computed(own.fields.value, own.site)
-        inherited_model = genaiscript.model_of(computed(script.value, own.site))
+        options = received(own.fields.value, own.site)
+        inherited_model = genaiscript.model_of(received(script.value, own.site))
         model = genaiscript.model_of(options) or inherited_model
         parts = partial(_parts_of_kind, prompt)
         named = [self._named_request(part, own.site) for part in parts("schema")]
@@ -82,7 +83,7 @@ class Prompts:
     def check_options(self, call: Fields) -> None:
         options = call.inner("options")
         self._refuse_unsupported(call)
-        findings = genaiscript.option_findings(computed(options.value, self._sites.of(call)))
+        findings = genaiscript.option_findings(received(options.value, self._sites.of(call)))
         errors = [Failure(f.message, f.span) for f in findings if f.severity is Severity.ERROR]
         if errors:
             raise RunError(errors[0].message, errors)
@@ -119,15 +120,15 @@ class Prompts:
         site = self._sites.of(part)
         if not isinstance(part.get("schema"), dict | list):
             raise self._sites.error("`defSchema` takes a name, and then a schema", part)
-        name, schema = (computed(part.get(key), site) for key in ("name", "schema"))
+        name, schema = (received(part.get(key), site) for key in ("name", "schema"))
         request = genaiscript.named_request(name, schema, site, batch)
         # The message spells it out, so it needs what the schema takes from other files.
         return request._replace(schema=bundle(request.schema, self._sites))
 
     def _tool(self, part: Fields, batch: Span, model: str | None) -> Tool:
         site = self._sites.of(part)
-        name, parameters = (computed(part.get(key), site) for key in ("name", "parameters"))
-        description = computed(part.text("description", ""), site)
+        name, parameters = (received(part.get(key), site) for key in ("name", "parameters"))
+        description = received(part.text("description", ""), site)
         request = genaiscript.tool_request(name, description, parameters, site, batch, model)
         return Tool(request, self._callbacks.tool(part))
 

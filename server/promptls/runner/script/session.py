@@ -19,9 +19,10 @@ from promptls.runner.script.permissions import REFUSAL_OPENING, Permissions
 from promptls.runner.script.programs import execute
 from promptls.runner.script.prompts import Options, Prompts
 from promptls.runner.script.results import result_for_script
+from promptls.runner.script.schemas import received
 from promptls.runner.script.sites import Sites
 from promptls.runner.script.workspace import Workspace
-from promptls.runner.source import Run, RunError, computed
+from promptls.runner.source import Run, RunError
 from promptls.text.limits import MAX_SCRIPT_SECONDS
 from promptls.text.wording import code, counted, listed
 
@@ -116,7 +117,7 @@ class Session:
         self._warn_of_system_scripts(call.inner("options"))
         options, site = call.inner("options").over(self._options.fields.value), self._sites.of(call)
         self._options = Options(options, site)
-        parameters = computed(options.inner("parameters").value, site)
+        parameters = received(options.inner("parameters").value, site)
         return {
             "vars": await declared_vars(self._run, parameters, options.inner("vars").value),
             "meta": {key: options.value[key] for key in _META_OPTIONS if key in options.value},

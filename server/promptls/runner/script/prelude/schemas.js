@@ -1,10 +1,14 @@
 import { NOT_A_NUMBER } from "./bridge.js"
-import { isZod, toJsonSchema } from "./zod.js"
+import { isOptional, isZod, toJsonSchema } from "./zod.js"
+
+// In a shorthand, Python must know what was Zod (see ../schemas.py).
+const ZOD = "\0zod"
 
 /** A copy of a schema, or of options that hold some, with JSON Schema in place of Zod. */
 export function schemaJson(value) {
   const text = JSON.stringify(value, function (key, member) {
-    if (isZod(this[key])) return toJsonSchema(this[key])
+    const given = this[key]
+    if (isZod(given)) return { [ZOD]: toJsonSchema(given), isOptional: isOptional(given) }
     return Number.isNaN(member) ? NOT_A_NUMBER : member
   })
   return text && JSON.parse(text)

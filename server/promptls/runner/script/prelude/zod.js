@@ -16,6 +16,10 @@ export function toJsonSchema(schema) {
   return new Conversion().run(schema)
 }
 
+export function isOptional(schema) {
+  return new Conversion().isOptional(schema)
+}
+
 class Conversion {
   #read = new Map()
   #targets = new Map()
@@ -32,15 +36,15 @@ class Conversion {
     return isEmpty(this.#definitions) ? result : { ...result, $defs: this.#definitions }
   }
 
-  #isOptional(schema, seen = new Set()) {
+  isOptional(schema, seen = new Set()) {
     if (seen.has(schema)) return false
     seen.add(schema)
     const { kind, inner, parts, getter } = this.#type(schema)
     if (OPTIONAL.includes(kind)) return true
-    if (kind === "lazy") return this.#isOptional(this.#target(getter), seen)
-    if (kind === "union") return parts.some((option) => this.#isOptional(option, seen))
+    if (kind === "lazy") return this.isOptional(this.#target(getter), seen)
+    if (kind === "union") return parts.some((option) => this.isOptional(option, seen))
     const isWrapper = kind === "nullable" || TRANSPARENT.includes(kind)
-    return isWrapper && kind !== "nonoptional" && this.#isOptional(inner, seen)
+    return isWrapper && kind !== "nonoptional" && this.isOptional(inner, seen)
   }
 
   #type(schema) {
@@ -176,14 +180,14 @@ class Conversion {
   #tuple({ parts, rest, hasOptionalItems }) {
     const prefixItems = parts.length ? parts.map((item) => this.#use(item)) : undefined
     let minItems = parts.length
-    while (minItems && hasOptionalItems && this.#isOptional(parts[minItems - 1])) minItems--
+    while (minItems && hasOptionalItems && this.isOptional(parts[minItems - 1])) minItems--
     const others = rest ? { items: this.#use(rest) } : { maxItems: parts.length }
     return { type: "array", ...given({ prefixItems }), minItems, ...others }
   }
 
   #object({ shape, rest, isLoose = false }) {
     const fields = Object.entries(shape)
-    const required = fields.filter(([, field]) => !this.#isOptional(field)).map(([name]) => name)
+    const required = fields.filter(([, field]) => !this.isOptional(field)).map(([name]) => name)
     const properties = fields.map(([name, field]) => [name, this.#use(field)])
     if (!rest || this.#type(rest).kind === "never") return object(properties, required, isLoose)
     const others = this.#use(rest)
@@ -195,7 +199,7 @@ class Conversion {
     const value = this.#use(inner)
     const names = key.enum ?? [key.const]
     if (names.every((name) => typeof name === "string")) {
-      const required = isPartial || this.#isOptional(inner) ? [] : names
+      const required = isPartial || this.isOptional(inner) ? [] : names
       return object(names.map((name) => [name, value]), required, false)
     }
     if (key.type === "number" || key.type === "integer") {
