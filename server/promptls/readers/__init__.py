@@ -53,7 +53,7 @@ FORMATS = (
         (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"),
         markers=(b"_schema",),
         patterns=(
-            rb"""ai(?:["']|/helpers|/sdk|-inference|\.com/)""",  # The end of an SDK's name.
+            rb"""ai(?:["']|/helpers|/sdk|-sdk/|-inference|\.com/)""",  # The end of an SDK's name.
             rb"\.(?:completions|responses|messages[\s!?]*\.\s*(?:create|parse|stream|toolRunner)"
             rb"|generateContent)",
         ),

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, TypeAlias
 
-from promptls.model.finding import Finding, Severity
+from promptls.model.finding import Anchor, Finding, Severity
 from promptls.model.request import Delivery, Hosted, Reading, Request, Role
 from promptls.model.traced import Traced
 from promptls.model.values import Unknown, is_complete, lacks
@@ -11,6 +11,9 @@ from promptls.syntax.openapi import respell
 from promptls.text.source import Span
 
 Found: TypeAlias = Iterator[Request | Finding]
+
+# Other servers that copy this API take a format in either of its two shapes.
+_OPENAI_API = ("openai", "openai-fine-tuned", "azure")
 
 
 class Call(NamedTuple):
@@ -54,6 +57,7 @@ def read_body(body: Traced, call: Call) -> Found:
         return
     call = call.with_model(body.value.get("model"))
     if response_format := body.get("response_format"):
+        yield from _check_chat_wrapper(response_format, call)
         yield from read_response_format(response_format, call)
     if response_format := _inside(body, "text", "format"):
         yield from read_response_format(response_format, call._replace(is_responses_api=True))
@@ -73,6 +77,9 @@ def read_response_format(response_format: Traced, call: Call) -> Found:
     elif not isinstance(value, dict):
         return
     elif definition := response_format.get("json_schema"):
+        if call.is_responses_api and call.provider in _OPENAI_API and lacks(value, "schema"):
+            message = "The Responses API takes `name` and `schema` beside `type`, with no wrapper"
+            yield Finding.on(definition, "missing-schema", Severity.ERROR, message, Anchor.KEY)
         yield from read_definition(definition, call)
     elif "mime_type" in value and "schema" in value:
         yield from read_nameless_format(response_format, call.by_default("gemini"))
@@ -137,6 +144,15 @@ def read_nameless_format(response_format: Traced, call: Call) -> Found:
     is_unknown = isinstance(response_format.value, Unknown)
     if schema := response_format if is_unknown else response_format.get("schema"):
         yield _request(Role.RESPONSE, Delivery.STRICT, schema, call)
+
+
+def _check_chat_wrapper(response_format: Traced, call: Call) -> Found:
+    schema = response_format.get("schema")
+    value = response_format.value
+    is_flat = schema and value.get("type") == "json_schema" and lacks(value, "json_schema")
+    if schema and is_flat and call.provider in _OPENAI_API:
+        message = "Chat Completions takes `name` and `schema` inside a `json_schema` object"
+        yield Finding.on(schema, "missing-schema", Severity.ERROR, message, Anchor.KEY)
 
 
 def _read_named(envelope: Traced, schema: Traced, role: Role, lax: Delivery, call: Call) -> Found:
