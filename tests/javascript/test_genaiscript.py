@@ -155,6 +155,25 @@ def test_a_changed_schema_is_reported_as_unresolved_and_not_blamed():
     """)
 
 
+def test_an_option_that_is_set_later_is_not_passed_in_silence():
+    check("""
+        const options = { responseType: "json_schema" }
+        options.responseSchema = load()
+        runPrompt("Go", options)
+        //              ^^^^^^^ unresolved-schema
+    """)
+
+
+def test_broken_code_in_an_imported_file_gives_no_error():
+    report = analyse("""
+        import schema from "./schema.js"
+        script({ responseFormat: { name: "a", strict: true, schema } })
+        //- schema.js
+        export default { type: "object", properties: { a: { type: } } }
+    """)
+    assert [each.rule for each in report.findings] == ["unresolved-schema"]
+
+
 def test_broken_code_hides_nothing_elsewhere():
     report = analyse("""
         const half = { type: "object", properties: { a: { type: } }, required: ["a"] }

@@ -216,6 +216,20 @@ export default class OpenAI {}
 """) == ["RESPONSE STRICT openai note"]
 
 
+def test_a_format_in_the_shape_of_the_other_api():
+    check(
+        """
+        import OpenAI from "openai"
+        const name = "a", schema = { type: "object" }, { chat, responses } = new OpenAI()
+        chat.completions.create({ response_format: { type: "json_schema", name, schema } })
+        //                                                                      ^^^^^^ missing-schema
+        responses.create({ text: { format: { type: "json_schema", json_schema: { name, schema } } } })
+        //                                                        ^^^^^^^^^^^ missing-schema
+        """,
+        name="app.ts",
+    )
+
+
 def test_parse_throws_on_a_tool_that_is_not_strict():
     check(
         """

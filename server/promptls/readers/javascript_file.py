@@ -15,7 +15,7 @@ from promptls.syntax.javascript.program import Packages, Program
 from promptls.syntax.javascript.primitives import is_nullish, truth
 from promptls.syntax.javascript.scope import Scope
 from promptls.syntax.javascript.tracing import to_traced
-from promptls.syntax.javascript.values import Array, Either, Literal, Object, Slot, Value
+from promptls.syntax.javascript.values import Array, Either, Literal, Object, Reassigned, Slot, Value
 from promptls.syntax.zod.chains import Zod
 from promptls.text.files import Loader
 from promptls.text.source import Source, Span
@@ -93,6 +93,8 @@ def only(slot: Slot, keys: Container[str]) -> Slot:
     if not isinstance(value, Object):
         return slot
     members = {key: member for key, member in value.members.items() if key in keys}
+    if isinstance(value.rest, Reassigned):  # An option that is set later is unknown, not absent.
+        members |= {key: Slot.of(value.rest, slot) for key in value.rest.keys if key in keys}
     return Slot.of(Object(value.source, value.place, members, value.rest), slot)
 
 

@@ -33,5 +33,5 @@ def read(source: Source, loader: Loader) -> Reading:
     if not reading.requests and not reading.findings:
         return Reading()
     return reading._replace(
-        referent=application.file.referent, garbled=application.file.code.garbled
+        referent=application.file.referent, garbled=application.file.module.program.garbled()
     )

@@ -47,25 +47,15 @@ class Bodies:
     def read_parsed_chat(self, body: Slot, call: Call) -> Found:
         for found in self.read(body, call):
             yield found
-            tool = (
-                found.envelope if isinstance(found, Request) and found.role is Role.TOOL else None
-            )
-            if tool and (lacks(tool.value, "strict") or tool.value.get("strict") is False):
-                message = (
-                    "`parse` throws on a tool that is not strict. Set `strict`, or call `create`"
-                )
-                subject = tool.get("strict") or tool.get("name") or tool
-                yield Finding.on(subject, "helper-throws", Severity.ERROR, message)
+            if isinstance(found, Request) and found.role is Role.TOOL and found.envelope:
+                yield from _unless_strict(found.envelope)
 
     def read_tool_runner(self, body: Slot, call: Call) -> Found:
         """`runTools` names a tool after its callback, if it has no name."""
         for found in self.read(body, call):
-            is_nameless = isinstance(found, Request) and found.role is Role.TOOL and not found.name
-            yield (
-                found._replace(envelope=None)
-                if isinstance(found, Request) and is_nameless
-                else found
-            )
+            if isinstance(found, Request) and found.role is Role.TOOL and not found.name:
+                found = found._replace(envelope=None)
+            yield found
 
     def read_azure_post(self, options: Slot, call: Call) -> Found:
         if body := member_at(options, "body"):
@@ -76,9 +66,7 @@ class Bodies:
         for config in members_at(parameters, "config"):
             for key in ("responseJsonSchema", "responseSchema"):
                 for schema in members_at(config, key):
-                    yield from wire.read_gemini_config(
-                        self._google_holder(key, schema, config), call
-                    )
+                    yield from self._read_google_schema(key, schema, call)
             for tool in items_in(member_at(config, "tools")):
                 for declaration in items_in(member_at(tool, "functionDeclarations")):
                     yield from self._read_declaration(declaration, call)
@@ -95,6 +83,14 @@ class Bodies:
             tool = tool.changed({"parameters": helpers.google_schema(self._file.zod, schema)})
         yield from wire.read_tool(tool, call._replace(is_openapi=True))
 
-    def _google_holder(self, key: str, schema: Slot, config: Slot) -> Traced:
+    def _read_google_schema(self, key: str, schema: Slot, call: Call) -> Found:
         convert = helpers.google_schema if key == "responseSchema" else helpers.plain
-        return self._shapes.trace(config, ()).derived({key: convert(self._file.zod, schema)})
+        hosted = convert(self._file.zod, schema)
+        return wire.read_gemini_config(hosted.schema.derived({key: hosted}), call)
+
+
+def _unless_strict(tool: Traced) -> Found:
+    if lacks(tool.value, "strict") or tool.value.get("strict") is False:
+        message = "`parse` throws on a tool that is not strict. Set `strict`, or call `create`"
+        subject = tool.get("strict") or tool.get("name") or tool
+        yield Finding.on(subject, "helper-throws", Severity.ERROR, message)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from enum import Enum, auto
 from typing import TypeAlias
 
-from promptls.syntax.javascript.values import Array, Object, Opaque, Slot, Value
+from promptls.syntax.javascript.values import Array, Object, Opaque, Reassigned, Slot, Value
 
 _MOST_PATHS = 100
 
@@ -54,13 +54,14 @@ def after_changes(value: Value, changes: Changes, reason: str) -> Value:
         if changes != {(Step.END,)}:
             return unknown
         return Array(value.source, value.place, [*value.items, Slot.of(unknown)], is_complete=False)
-    members, rest = dict(value.members), value.rest
+    members, written = dict(value.members), []
     for key in {path[0] for path in changes}:
         if isinstance(key, Step):
             return unknown
         if (key,) in changes:
             members.pop(key, None)
-            rest = unknown
+            written.append(key)
         elif slot := members.get(key):
             members[key] = Slot.of(after_changes(slot.value, inside(key, changes), reason), slot)
+    rest = Reassigned(value.source, value.place, reason, sorted(written)) if written else value.rest
     return Object(value.source, value.place, members, rest, value.repeated_keys)

@@ -14,7 +14,7 @@ from promptls.syntax.javascript.resolution import Resolver, is_relative, package
 from promptls.syntax.javascript.tracing import from_traced
 from promptls.syntax.javascript.values import External, Literal, Opaque, Reveal, Value, why_unknown
 from promptls.text.files import Loader
-from promptls.text.source import Source
+from promptls.text.source import Source, Span
 from promptls.text.wording import code
 
 
@@ -56,6 +56,10 @@ class Program:
         if source.path not in self._modules:
             self._modules[source.path] = Module(self, source)
         return self._modules[source.path]
+
+    def garbled(self) -> list[Span]:
+        """What does not parse, in each file that has been looked at."""
+        return [span for module in self._modules.values() for span in module.code.garbled]
 
     def contents(self, value: Value) -> Value:
         """The plain value behind an external one, where that is known."""

@@ -65,6 +65,16 @@ class Either(Opaque):
         self.branches = branches
 
 
+class Reassigned(Opaque):
+    """The rest of an object, when the code sets or deletes these keys after making it."""
+
+    __slots__ = ("keys",)
+
+    def __init__(self, source: Source, place: Place, reason: str, keys: list[str]) -> None:
+        super().__init__(source, place, reason)
+        self.keys = keys
+
+
 class Literal(Value):
     __slots__ = ("value",)
 
