@@ -4,8 +4,8 @@ Deno holds no permission and no key of its own. Whatever a script wants, through
 from Deno itself, is judged by `Permissions`, and no message from its process is trusted.
 """
 
+from promptls.runner.permissions import Permissions
 from promptls.runner.script.deno import launch
-from promptls.runner.script.permissions import Permissions
 from promptls.runner.source import Performance, Run
 
 

@@ -14,7 +14,7 @@ from itertools import count
 from typing import TypeAlias
 
 from promptls.model.values import Json, JsonObject, is_too_deep
-from promptls.runner.script.errors import ScriptError
+from promptls.runner.errors import ScriptError
 from promptls.runner.script.fields import Fields
 from promptls.runner.source import RunError
 from promptls.text.limits import (

@@ -12,8 +12,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
 
-from promptls.runner.script.errors import Refusal
-from promptls.runner.script.permissions import Permissions, real
+from promptls.runner.errors import Refusal
+from promptls.runner.permissions import Permissions, real
 from promptls.text.wording import code
 
 _NEVER = {

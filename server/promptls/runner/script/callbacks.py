@@ -5,11 +5,11 @@ from pathlib import Path
 
 from promptls.model.values import Json, JsonObject
 from promptls.runner.conversation import FileMerge, Message, Participant, Processed, Result
+from promptls.runner.permissions import REFUSAL_OPENING, Permissions
 from promptls.runner.script.blocks import shortened
 from promptls.runner.script.bridge import Bridge
 from promptls.runner.script.fields import Fields
 from promptls.runner.script.messages import body_text
-from promptls.runner.script.permissions import REFUSAL_OPENING, Permissions
 from promptls.runner.script.results import messages_for_script
 from promptls.runner.script.sites import Sites
 

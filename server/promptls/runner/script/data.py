@@ -7,13 +7,13 @@ from pathlib import Path
 from promptls.hosts.shorthand import expand, expand_unless_keywords
 from promptls.model.traced import Traced
 from promptls.model.values import Json, JsonObject
+from promptls.runner.coercion import coerced
 from promptls.runner.conversation import Failure, Fence
+from promptls.runner.errors import ScriptError
 from promptls.runner.failures import describe
 from promptls.runner.script import parsers, tables, writers
 from promptls.runner.script.bridge import Method
-from promptls.runner.script.errors import ScriptError
 from promptls.runner.script.fields import Fields
-from promptls.runner.script.parameters import coerced
 from promptls.runner.script.results import fence_for_script
 from promptls.runner.script.schemas import received
 from promptls.runner.script.sites import Sites

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from deno import find_deno_bin  # type: ignore[import-untyped]
 
+from promptls.runner.permissions import Permissions, real
 from promptls.runner.script.broker import Broker
-from promptls.runner.script.permissions import Permissions, real
 from promptls.runner.script.processes import started
 from promptls.runner.source import RunError
 from promptls.text.limits import MAX_SCRIPT_HEAP_BYTES, MAX_SCRIPT_MEMORY_BYTES

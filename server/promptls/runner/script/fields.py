@@ -6,7 +6,7 @@ from math import isfinite
 from typing import TypeVar
 
 from promptls.model.values import Json, JsonObject
-from promptls.runner.script.errors import ScriptError
+from promptls.runner.errors import ScriptError
 from promptls.text.wording import code, did_you_mean, listed
 
 T = TypeVar("T")

@@ -10,7 +10,7 @@ from math import prod
 from pathlib import Path
 
 from promptls.analysis import discovery
-from promptls.runner.script.errors import ScriptError
+from promptls.runner.errors import ScriptError
 from promptls.text.files import absolute
 from promptls.text.wording import code
 

@@ -5,10 +5,10 @@ import re
 from pathlib import Path
 
 from promptls.model.values import Json, JsonObject, is_too_deep
+from promptls.runner.errors import ScriptError
+from promptls.runner.permissions import Permissions, real
 from promptls.runner.script.deno import PRELUDE
-from promptls.runner.script.errors import ScriptError
 from promptls.runner.script.fields import Fields
-from promptls.runner.script.permissions import Permissions, real
 from promptls.runner.script.pinned_zod import pinned_zod
 from promptls.runner.script.sites import Sites, path_of
 from promptls.text.files import absolute

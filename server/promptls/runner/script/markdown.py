@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from promptls.model.finding import Malformed
-from promptls.runner.script.errors import ScriptError
+from promptls.runner.errors import ScriptError
 from promptls.runner.script.templates import with_line_feeds
 from promptls.syntax.genai_markdown import CodeBlock, Prose, split_script
 from promptls.syntax.yaml_document import parse_yaml

@@ -8,10 +8,10 @@ from typing import cast
 
 from promptls.model.values import Json
 from promptls.runner.conversation import Image, Message, Speaker
+from promptls.runner.errors import ScriptError
+from promptls.runner.permissions import Permissions
 from promptls.runner.script import blocks, globs
-from promptls.runner.script.errors import ScriptError
 from promptls.runner.script.fields import Fields
-from promptls.runner.script.permissions import Permissions
 from promptls.runner.script.tables import sliced
 from promptls.runner.script.templates import interpolate, with_line_feeds
 from promptls.runner.script.workspace import IMAGE_TYPES, Workspace

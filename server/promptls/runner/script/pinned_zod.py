@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from promptls.runner.errors import ScriptError
 from promptls.runner.script.deno import program, settings
-from promptls.runner.script.errors import ScriptError
 from promptls.runner.script.processes import started
 
 VERSION = "4.6.7"

@@ -7,9 +7,9 @@ import shutil
 from contextlib import suppress
 
 from promptls.model.values import JsonObject
-from promptls.runner.script.errors import ScriptError
+from promptls.runner.errors import ScriptError
+from promptls.runner.permissions import Permissions
 from promptls.runner.script.fields import Fields
-from promptls.runner.script.permissions import Permissions
 from promptls.runner.script.processes import started
 from promptls.text.limits import MAX_SCRIPT_OUTPUT_BYTES
 from promptls.text.wording import code

@@ -9,8 +9,8 @@ from promptls.model.finding import Severity
 from promptls.model.request import Request
 from promptls.model.values import Json
 from promptls.runner.conversation import Conversation, Failure, FileOutput, Message, Tool
+from promptls.runner.errors import ScriptError, unsupported
 from promptls.runner.script.callbacks import Callbacks
-from promptls.runner.script.errors import ScriptError, unsupported
 from promptls.runner.script.fields import Fields
 from promptls.runner.script.globs import alternatives
 from promptls.runner.script.messages import Messages

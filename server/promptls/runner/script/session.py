@@ -5,17 +5,17 @@ from pathlib import Path
 from promptls.model.finding import Malformed
 from promptls.model.values import JsonObject
 from promptls.runner.conversation import Failure, Result
+from promptls.runner.errors import ScriptError, unsupported
+from promptls.runner.permissions import REFUSAL_OPENING, Permissions
 from promptls.runner.script import blocks
 from promptls.runner.script.bridge import Bridge, Method
 from promptls.runner.script.callbacks import Callbacks
 from promptls.runner.script.data import DataCalls
 from promptls.runner.script.deno import Deno
-from promptls.runner.script.errors import ScriptError, unsupported
 from promptls.runner.script.fields import Fields
 from promptls.runner.script.imports import Imports
 from promptls.runner.script.messages import Messages, empty_message
 from promptls.runner.script.parameters import declared_vars, given_vars
-from promptls.runner.script.permissions import REFUSAL_OPENING, Permissions
 from promptls.runner.script.programs import execute
 from promptls.runner.script.prompts import Options, Prompts
 from promptls.runner.script.results import result_for_script

@@ -8,9 +8,9 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from promptls.runner.conversation import Failure
+from promptls.runner.permissions import Permissions
 from promptls.runner.script.deno import PRELUDE
 from promptls.runner.script.fields import Fields
-from promptls.runner.script.permissions import Permissions
 from promptls.runner.source import RunError
 from promptls.text.files import Files, Loader, absolute
 from promptls.text.source import Source, Span

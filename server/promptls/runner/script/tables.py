@@ -6,7 +6,7 @@ import json
 from collections.abc import Sequence
 
 from promptls.model.values import Json, JsonObject
-from promptls.runner.script.errors import ScriptError
+from promptls.runner.errors import ScriptError
 from promptls.runner.script.fields import Fields
 from promptls.text.limits import MAX_FILE_BYTES
 

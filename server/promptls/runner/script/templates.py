@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from promptls.runner.script.errors import ScriptError
+from promptls.runner.errors import ScriptError
 
 
 def with_line_feeds(text: str) -> str:

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from promptls.model.values import JsonObject
-from promptls.runner.script.errors import Refusal, ScriptError
+from promptls.runner.errors import Refusal, ScriptError
+from promptls.runner.permissions import Permissions
 from promptls.runner.script.fields import Fields
 from promptls.runner.script.globs import expand, fixed_part, is_glob, matches
-from promptls.runner.script.permissions import Permissions
 from promptls.runner.source import Run
 from promptls.text.files import UnreadableFile, absolute, decode
 from promptls.text.limits import MAX_FILE_BYTES

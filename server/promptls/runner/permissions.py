@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from promptls.runner.script.errors import Refusal
+from promptls.runner.errors import Refusal
 from promptls.runner.source import RunError
 from promptls.text.files import absolute
 from promptls.text.wording import code, did_you_mean, listed
