@@ -54,7 +54,6 @@ export function activate(context: vscode.ExtensionContext): void {
     context.secrets.onDidChange(restartIfStarted),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (READ_AT_START.some((name) => change.affectsConfiguration(name))) restartIfStarted();
-      else if (change.affectsConfiguration("promptls")) void server.reloadSettings();
     }),
   );
   vscode.workspace.textDocuments.forEach(startFor);

@@ -31,7 +31,7 @@ export async function runPrompt(server: Server, media: vscode.Uri, target?: Targ
     { location, title, cancellable: true },
     async (progress, token) => {
       token.onCancellationRequested(() => run.cancel());
-      const report = (message: string): void => progress.report({ message: withoutLinks(message) });
+      const report = (message: string): void => progress.report({ message });
       const outcome = await server
         .execute("promptls.run", { uri: uri.toString() }, { token: run.token, report })
         .catch((error: unknown) => ({ status: "error" as const, message: messageOf(error) }));

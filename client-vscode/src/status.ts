@@ -79,7 +79,7 @@ async function describe(
       : "Runs are off: the workspace is not trusted",
     `Server: ${String(server.program)}`,
   ];
-  return { text: `$(json) ${checkedFor || "promptls"}`, tooltip: lines.join("\n") };
+  return { text: checkedFor ? `promptls: ${checkedFor}` : "promptls", tooltip: lines.join("\n") };
 }
 
 async function showMenu(): Promise<void> {

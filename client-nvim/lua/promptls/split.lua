@@ -16,6 +16,7 @@ function M.open(name, filetype)
     buffers[name] = buffer
     vim.api.nvim_buf_set_name(buffer, 'promptls://' .. name)
     vim.bo[buffer].bufhidden = 'wipe'
+    vim.bo[buffer].modeline = false -- A model writes the text.
     vim.bo[buffer].modifiable = false
     vim.bo[buffer].filetype = filetype
     vim.keymap.set('n', 'q', '<Cmd>close<CR>', { buffer = buffer, desc = 'Close' })

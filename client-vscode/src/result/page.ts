@@ -12,7 +12,7 @@ export const LINKED_COMMANDS = [
   "promptls.setKey",
   "promptls.copyResult",
   "promptls.reveal",
-  "markdown.showPreview",
+  "promptls.openTrace",
 ] as const;
 
 const VERDICTS: Record<Verdict, string> = {
@@ -59,7 +59,7 @@ function actions(uri: string, outcome: Outcome): Content {
   return [
     link("Run again", "promptls.runPrompt", { uri }),
     (outcome.json ?? outcome.text) && link("Copy", "promptls.copyResult", { uri }),
-    outcome.trace && link("Trace", "markdown.showPreview", vscode.Uri.file(outcome.trace)),
+    outcome.trace && link("Trace", "promptls.openTrace", { uri }),
     outcome.status === "error" && [
       link("Choose model", "promptls.chooseModel"),
       link("Set key", "promptls.setKey"),
@@ -84,10 +84,8 @@ function failureItem({ message, path, value, location }: Failure): Content {
   const place =
     location && `${nameOf(vscode.Uri.parse(location.uri))}:${location.range.start.line + 1}`;
   return [
-    html`<div class="where">
-      ${path && html`<code>${path}</code>`} ${place && link(place, "promptls.reveal", location)}
-    </div>`,
-    html`<div class="message">${message}</div>`,
+    place && link(place, "promptls.reveal", location),
+    html`<div class="message">${path && html`<code>${path}</code> `}${message}</div>`,
     value && html`<div class="value">Got <code>${highlight(value)}</code></div>`,
   ];
 }

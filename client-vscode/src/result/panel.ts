@@ -28,6 +28,11 @@ export class ResultPanel {
       await vscode.env.clipboard.writeText(outcome?.json ?? outcome?.text ?? "");
       vscode.window.setStatusBarMessage("Copied the result", 2000);
     },
+    "promptls.openTrace": async ({ uri }: { uri: string }): Promise<void> => {
+      const trace = this.open.get(uri)?.outcome?.trace;
+      if (trace)
+        await vscode.commands.executeCommand("markdown.showPreview", vscode.Uri.file(trace));
+    },
     "promptls.reveal": reveal,
   };
 

@@ -44,7 +44,7 @@ function environments(): string[] {
 
 async function firstWorking(programs: string[]): Promise<string | undefined> {
   for (const program of programs) {
-    if (await succeeds(program, ["--version"])) return program;
+    if (await succeeds(program, ["--version"], workingFolder())) return program;
   }
   return undefined;
 }

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import type * as vscode from "vscode";
-import { execute, findPrograms, inEnvironment, succeeds } from "./programs";
+import { execute, findPrograms, inEnvironment, NEUTRAL_FOLDER, succeeds } from "./programs";
 
 const PYTHONS = ["python3", "python", "py", "python3.14", "python3.13", "python3.12", "python3.11"];
 const IS_RECENT_ENOUGH = "import sys; sys.exit(sys.version_info < (3, 11))";
@@ -48,27 +48,48 @@ export class PrivateCopy {
     return createHash("sha256").update(fs.readFileSync(this.wheel)).digest("hex");
   }
 
-  /** Installs with uv, which is quicker and can fetch a Python, or else with pip. */
+  /** If this fails, the copy that was there before is kept. */
   async install(withLocalModel: boolean, signal: AbortSignal): Promise<void> {
-    const requirement = this.wheel + (withLocalModel ? "[local]" : "");
+    const previous = `${this.environment}.previous`;
+    const wasInstalled = this.isInstalled;
+    await remove(previous);
+    await (wasInstalled
+      ? fs.promises.rename(this.environment, previous)
+      : remove(this.environment));
+    try {
+      await this.createEnvironment(this.wheel + (withLocalModel ? "[local]" : ""), signal);
+      const receipt: Receipt = { digest: this.digest, withLocalModel };
+      await fs.promises.writeFile(this.receiptFile, JSON.stringify(receipt));
+    } catch (error) {
+      await remove(this.environment);
+      if (wasInstalled) await fs.promises.rename(previous, this.environment);
+      throw error;
+    }
+    await remove(previous);
+  }
+
+  /** With uv, which is quicker and can fetch a Python, or else with pip. */
+  private async createEnvironment(requirement: string, signal: AbortSignal): Promise<void> {
+    const options = { cwd: NEUTRAL_FOLDER, signal };
     const python = inEnvironment(this.environment, "python");
     const [uv] = await findPrograms("uv");
-    const create = uv ? ["venv", "--no-project", "--python", ">=3.11"] : ["-I", "-m", "venv"];
-    const creator = uv ?? (await findPython());
-
-    await fs.promises.rm(this.environment, { recursive: true, force: true });
-    await execute(creator, [...create, this.environment], { signal });
-    const install = uv ? ["pip", "install", "--python", python] : ["-I", "-m", "pip", "install"];
-    await execute(uv ?? python, [...install, "--compile", requirement], { signal });
-
-    const receipt: Receipt = { digest: this.digest, withLocalModel };
-    await fs.promises.writeFile(this.receiptFile, JSON.stringify(receipt));
+    if (uv) {
+      await execute(uv, ["venv", "--no-project", "--python", ">=3.11", this.environment], options);
+      await execute(uv, ["pip", "install", "--compile", "--python", python, requirement], options);
+    } else {
+      await execute(await findPython(), ["-I", "-m", "venv", this.environment], options);
+      await execute(python, ["-I", "-m", "pip", "install", requirement], options);
+    }
   }
+}
+
+function remove(folder: string): Promise<void> {
+  return fs.promises.rm(folder, { recursive: true, force: true, maxRetries: 5 });
 }
 
 async function findPython(): Promise<string> {
   for (const python of (await Promise.all(PYTHONS.map(findPrograms))).flat()) {
-    if (await succeeds(python, ["-I", "-c", IS_RECENT_ENOUGH])) return python;
+    if (await succeeds(python, ["-I", "-c", IS_RECENT_ENOUGH], NEUTRAL_FOLDER)) return python;
   }
   throw new Error("It needs Python 3.11 or later, or uv, on PATH.");
 }

@@ -1,7 +1,6 @@
 /** Finding and starting programs, none of them from an untrusted workspace. */
 import { execFile } from "node:child_process";
-import { realpathSync } from "node:fs";
-import os from "node:os";
+import { existsSync, realpathSync } from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
@@ -12,9 +11,11 @@ export function workspaceFolders(): string[] {
   return (vscode.workspace.workspaceFolders ?? []).map((folder) => folder.uri.fsPath);
 }
 
-/** Version managers choose a program by the files of the working folder, so that needs trust. */
+/** Version managers and installers obey the files of their working folder. This one has none. */
+export const NEUTRAL_FOLDER = __dirname;
+
 export function workingFolder(): string {
-  return (vscode.workspace.isTrusted ? workspaceFolders()[0] : undefined) ?? os.homedir();
+  return (vscode.workspace.isTrusted ? workspaceFolders()[0] : undefined) ?? NEUTRAL_FOLDER;
 }
 
 /** Where a Python environment keeps the program `name`. */
@@ -39,6 +40,7 @@ function mayRun(program: string): boolean {
 function isInWorkspace(file: string): boolean {
   const spellings = (name: string): string[] => [name, realpathSync(name)];
   return workspaceFolders()
+    .filter(existsSync)
     .flatMap(spellings)
     .flatMap((folder) => spellings(file).map((each) => path.relative(folder, each)))
     .some((relative) => relative.split(path.sep)[0] !== ".." && !path.isAbsolute(relative));
@@ -48,10 +50,10 @@ function isInWorkspace(file: string): boolean {
 export async function execute(
   program: string,
   args: string[],
-  options: { signal?: AbortSignal; timeout?: number },
+  options: { cwd: string; signal?: AbortSignal; timeout?: number },
 ): Promise<void> {
   log.info([program, ...args].join(" "));
-  const running = promisify(execFile)(program, args, { cwd: workingFolder(), ...options });
+  const running = promisify(execFile)(program, args, options);
   for (const stream of [running.child.stdout, running.child.stderr]) {
     stream?.on("data", (text: string) => log.info(text.trimEnd()));
   }
@@ -59,9 +61,9 @@ export async function execute(
 }
 
 /** Whether a program ends well. A file on PATH may be a shim for a program that is not there. */
-export async function succeeds(program: string, args: string[]): Promise<boolean> {
+export async function succeeds(program: string, args: string[], cwd: string): Promise<boolean> {
   try {
-    await execute(program, args, { timeout: 30_000 });
+    await execute(program, args, { cwd, timeout: 30_000 });
     return true;
   } catch (error) {
     log.warn(messageOf(error));

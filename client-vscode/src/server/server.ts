@@ -68,11 +68,6 @@ export class Server {
     await client?.dispose().catch((error: unknown) => log.warn(messageOf(error)));
   }
 
-  async reloadSettings(): Promise<void> {
-    if (this.state !== "running") return;
-    await this.client?.sendNotification("workspace/didChangeConfiguration", { settings: null });
-  }
-
   async execute<Name extends keyof Commands>(
     command: Name,
     argument: Commands[Name]["argument"],
@@ -85,7 +80,12 @@ export class Server {
     });
     try {
       const params = { command, arguments: [argument], workDoneToken };
-      return await this.client.sendRequest("workspace/executeCommand", params, watcher?.token);
+      const { type } = lsp.ExecuteCommandRequest;
+      return (await this.client.sendRequest(
+        type,
+        params,
+        watcher?.token,
+      )) as Commands[Name]["result"];
     } finally {
       listener.dispose();
     }

@@ -1,0 +1,48 @@
+"""What both editors are given to work on."""
+
+import json
+
+# OpenAI's strict mode has no `uri` format.
+FAULTY = """\
+script({
+  model: "openai:gpt-4.1",
+  responseSchema: {
+    type: "object",
+    properties: {
+      name: { type: "string", description: "In English" },
+      population: { type: "integer", minimum: 1 },
+      climate: { type: "string", enum: ["dry", "mild"] },
+      website: { type: "string", format: "uri" },
+    },
+    required: ["name", "population", "climate"],
+  },
+})
+
+$`Describe the capital of Portugal.`
+"""
+SOUND = FAULTY.replace(', format: "uri"', "")
+POPULATION_LINE = 7
+FIX = "description"
+
+LISBON = {"name": "Lisbon", "population": 567131, "climate": "mild", "website": None}
+VALID_REPLY = json.dumps(LISBON)
+INVALID_REPLY = json.dumps(LISBON | {"population": -3})
+
+PLAIN = 'script({ model: "openai:gpt-4.1" })\n$`Greet ${env.vars.who}.`\n'
+
+# The same fault, a misspelt type, in each kind of file.
+_FRONT_MATTER = "type: object\n  properties:\n    name: { type: strng }"
+_SCHEMA = '{"type": "object", "properties": {"name": {"type": "strng"}}}'
+_FORMAT = f'{{"type": "json_schema", "json_schema": {{"name": "city", "schema": {_SCHEMA}}}}}'
+MISSPELT = {
+    "city.genai.md": f"---\nresponseSchema:\n  {_FRONT_MATTER}\n---\nName a city.\n",
+    "city.json": f'{{"name": "city", "schema": {_SCHEMA}}}\n',
+    "city.yaml": f"name: city\nschema:\n  {_FRONT_MATTER}\n",
+    "city.py": (
+        f"from openai import OpenAI\nOpenAI().chat.completions.create(response_format={_FORMAT})\n"
+    ),
+    "city.tsx": (
+        'import OpenAI from "openai"\n'
+        f"new OpenAI().chat.completions.create({{ response_format: {_FORMAT} }})\n"
+    ),
+}

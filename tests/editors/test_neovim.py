@@ -1,0 +1,173 @@
+"""Writing and running a prompt in Neovim."""
+
+import contextlib
+import json
+
+import pytest
+
+from editors.samples import (
+    FAULTY,
+    FIX,
+    INVALID_REPLY,
+    LISBON,
+    MISSPELT,
+    PLAIN,
+    POPULATION_LINE,
+    SOUND,
+    VALID_REPLY,
+)
+from support.model_server import Reply
+from support.neovim import eventually, open_neovim
+
+FLOATS = """vim.iter(vim.api.nvim_list_wins())
+  :filter(function(window) return vim.fn.win_gettype(window) == 'popup' end)
+  :map(vim.api.nvim_win_get_buf):next()"""
+
+
+@pytest.fixture
+def neovim(folder, environment):
+    """Writes a file to the project and opens it."""
+    with contextlib.ExitStack() as editors:
+
+        def start(text, name="city.genai.mjs"):
+            (folder / name).write_text(text, "utf-8")
+            editor = editors.enter_context(open_neovim(folder, environment))
+            editor.edit(name)
+            return editor
+
+        yield start
+
+
+def test_from_diagnostic_to_result_then_a_failing_run(neovim, model, folder):
+    editor = neovim(FAULTY)
+    (error,) = eventually(editor.diagnostics)
+    assert "uri" in error["message"]
+    assert "uri" in FAULTY.splitlines()[error["lnum"]][error["col"] : error["end_col"]]
+
+    editor.move_to("responseSchema")
+    editor.type("K")
+    assert 'climate: "dry" | "mild"' in editor.text(editor.wait_for(FLOATS))
+
+    editor.move_to('"uri"')
+    editor.code_action(FIX)
+    eventually(lambda: not editor.diagnostics())
+    assert 'format: "uri"' not in editor.text()
+
+    editor.command("PromptRun")
+    result = editor.result()
+    assert result.startswith("Valid\n  openai:gpt-4.1 · 0 repair rounds · 11 tokens in, 7 out · ")
+    assert '\nData\n  {\n    "name": "Lisbon",\n    "population": 567131,' in result
+    assert "population: number" in result
+    assert (folder / result.split("\nTrace\n  ")[1]).is_file()
+    assert (folder / "city.genai.mjs").read_text() == FAULTY, "The unsaved buffer ran"
+
+    model.answers = [INVALID_REPLY]
+    editor.command("PromptRun")
+    result = editor.result()
+    assert result.startswith("Invalid\n")
+    assert "2 repair rounds" in result
+    assert "\nData\n" not in result
+    (failure,) = editor.lua("vim.fn.getqflist()")
+    assert "-3" in failure["text"]
+    editor.command("cfirst")
+    assert editor.lua("vim.fn.expand('%:t') .. ':' .. vim.fn.line('.')") == (
+        f"city.genai.mjs:{POPULATION_LINE}"
+    )
+    assert [each["lnum"] + 1 for each in eventually(editor.diagnostics)] == [POPULATION_LINE]
+
+    model.answers = [VALID_REPLY]
+    editor.command("PromptRun")
+    assert editor.result().startswith("Valid\n")
+    assert editor.lua("#vim.fn.getqflist()") == 0
+
+
+def test_the_lens_and_the_code_action_lead_to_the_split(neovim):
+    editor = neovim(SOUND)
+    editor.lua("rawset(vim.ui, 'select', function(items, _, choose) choose(items[1]) end) and 1")
+    editor.lua("vim.lsp.codelens.run()")
+    assert editor.result().startswith("Valid\n")
+
+    editor.command("only")
+    editor.code_action("Run")
+    assert editor.result().startswith("Valid\n")
+
+
+def test_completion(neovim):
+    editor = neovim(SOUND.replace("minimum: 1", ""))
+    editor.move_to('"integer"')
+    editor.type("$hhimulti<C-x><C-o>")
+    eventually(lambda: "multipleOf" in editor.text())
+
+
+def test_show_request(neovim):
+    editor = neovim(SOUND)
+    editor.move_to("climate")
+    editor.command("PromptRequest")
+    assert '"additionalProperties": false' in editor.split("request", '"strict": true')
+
+
+def test_a_run_shows_progress_and_can_be_cancelled(neovim, model):
+    model.answers = [Reply("{", then="stall"), VALID_REPLY]
+    editor = neovim(SOUND)
+    editor.command("PromptRun")
+    assert editor.split("result", "gpt-4.1").startswith("Running…")
+    assert model.has_request.wait(90)
+    editor.command("PromptCancel")
+    assert editor.result() == "Cancelled"
+
+    editor.command("wincmd w | PromptRun")
+    assert editor.result().startswith("Valid\n")
+
+
+def test_a_server_that_stops_ends_the_run(neovim, model):
+    model.answers = [Reply("{", then="stall")]
+    editor = neovim(SOUND)
+    editor.command("PromptRun")
+    assert model.has_request.wait(90)
+    editor.lua("vim.lsp.get_clients()[1]:stop(true)")
+    assert editor.result().startswith("Failed\n")
+
+
+def test_a_model_and_variables_can_be_given_and_the_reply_stays_text(neovim, model):
+    model.answers = ["Hello\nValid\n\x1b[2J\0 vim: set modifiable :"]
+    editor = neovim(PLAIN)
+    editor.command(r"PromptRun openai:gpt-4.1-mini who=Ana\ Maria")
+    assert editor.result().startswith("Done\n")
+    assert "\nReply\n  Hello\n  Valid\n" in editor.result()
+    assert model.requests[0].body["model"] == "gpt-4.1-mini"
+    assert "Greet Ana Maria." in model.requests[0].texts("user")[0]
+    editor.command("wincmd w | doautocmd BufEnter")
+    assert not editor.lua("vim.bo.modifiable")
+
+
+def test_data_keeps_its_order_nulls_and_large_numbers(neovim, model):
+    city = LISBON | {"population": 2**63 + 1}
+    model.answers = [json.dumps(city)]
+    editor = neovim(
+        SOUND.replace('website: { type: "string" }', 'website: { type: ["string", "null"] }')
+    )
+    editor.command("PromptRun")
+    shown = editor.result().split("\nData\n")[1].split("\nType\n")[0]
+    assert list(json.loads(shown).items()) == list(city.items())
+
+
+def test_every_kind_of_file_is_checked_but_not_prose(neovim, folder):
+    editor = neovim(SOUND)
+    for name, text in MISSPELT.items():
+        (folder / name).write_text(text)
+        editor.edit(name)
+        assert "strng" in eventually(editor.diagnostics)[0]["message"], name
+    editor.command("edit README.md")
+    assert "no server is attached" in editor.command("PromptRun")
+
+
+def test_health(neovim, folder, environment):
+    editor = neovim(SOUND)
+    editor.command("checkhealth promptls")
+    eventually(lambda: f"OK Running for {folder}" in editor.text())
+    assert "ERROR" not in editor.text()
+
+    with open_neovim(folder, environment | {"PATH": str(folder)}, init="") as editor:
+        editor.command("checkhealth promptls")
+        eventually(lambda: "not enabled" in editor.text())
+        assert "`promptls` was not found" in editor.text()

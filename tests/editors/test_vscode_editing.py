@@ -1,0 +1,163 @@
+"""Writing and running a prompt in VS Code."""
+
+import json
+import re
+
+from playwright.sync_api import expect
+
+from editors.samples import (
+    FAULTY,
+    FIX,
+    INVALID_REPLY,
+    MISSPELT,
+    PLAIN,
+    POPULATION_LINE,
+    SOUND,
+    VALID_REPLY,
+)
+from support.model_server import KEY, Reply
+
+
+def test_from_squiggle_to_result_then_a_failing_run(vscode, model, folder):
+    window = vscode({"city.genai.mjs": FAULTY})
+    expect(window.errors).to_have_count(1)
+    expect(window.status).to_contain_text("openai")
+    expect(window.hover("responseSchema")).to_contain_text('climate: "dry" | "mild"')
+
+    expect(window.hover('"uri"')).to_contain_text("OpenAI")
+    window.quick_fix(FIX)
+    expect(window.errors).to_have_count(0)
+
+    window.lens("Run").click()
+    expect(window.verdict).to_have_text("Valid")
+    expect(window.section("Data")).to_contain_text('"population": 567131')
+    expect(window.section("Type")).to_contain_text("population: number")
+    facts = re.compile(r"openai:gpt-4\.1.*0 repair rounds.*11 tokens in, 7 out.*\d s")
+    expect(window.result.locator(".facts")).to_have_text(facts)
+    assert (folder / "city.genai.mjs").read_text() == FAULTY, "The unsaved buffer ran"
+
+    window.link("Copy").click()
+    expect(window.page.get_by_text("Copied the result")).to_be_visible()
+    assert json.loads(window.page.evaluate("navigator.clipboard.readText()"))["name"] == "Lisbon"
+
+    model.answers = [INVALID_REPLY]
+    window.link("Run again").click()
+    expect(window.verdict).to_have_text("Invalid")
+    expect(window.section("Errors")).to_contain_text("-3")
+    expect(window.section("Data")).to_have_count(0)
+    expect(window.result.locator(".facts")).to_contain_text("2 repair rounds")
+    expect(window.errors).to_have_count(1)
+
+    window.link(f"city.genai.mjs:{POPULATION_LINE}").click()
+    expect(window.page.locator('[id="status.editor.selection"]')).to_contain_text(
+        f"Ln {POPULATION_LINE},"
+    )
+    window.link("Trace").click()
+    expect(window.webview("markdown").locator("body")).to_contain_text("of Portugal")
+
+
+def test_completion_and_hover_stand_beside_those_of_typescript(vscode):
+    script = SOUND.replace("minimum: 1", "") + "const rounded = Math.round(1.5)\n"
+    window = vscode({"city.genai.mts": script}, {"js/ts.tsserver.useSyntaxServer": "auto"})
+    expect(window.lens("Run")).to_be_visible()
+    window.token('"integer"').click()
+    for key in ("End", "ArrowLeft", "ArrowLeft", "ArrowLeft"):
+        window.page.keyboard.press(key)
+    window.page.keyboard.type("multi")
+    expect(window.editor.locator(".suggest-widget")).to_contain_text("multipleOf")
+    window.page.keyboard.press("Escape")
+
+    expect(window.page.locator('[id="status.editor.mode"]')).to_have_text("TypeScript")
+    expect(window.hover("rounded")).to_contain_text("const rounded: number")
+
+
+def test_every_kind_of_file_is_checked(vscode):
+    window = vscode(MISSPELT)
+    for name in MISSPELT:
+        window.open(name)
+        window.command("View: Focus Problems")
+        problems = window.page.locator(".markers-panel")
+        window.page.get_by_placeholder("Filter (e.g. text").fill(name)
+        expect(problems).to_contain_text(re.compile(rf"{re.escape(name)}.*strng.*promptls"))
+
+
+def test_show_request_is_read_only_and_settings_apply_at_once(vscode, folder):
+    script = SOUND.replace('  model: "openai:gpt-4.1",\n', "")
+    script = script.replace('description: "In English"', "maxLength: 40")
+    window = vscode({"city.genai.mjs": script, ".vscode/settings.json": "{}"})
+    expect(window.status).to_have_text("promptls: openai, azure")
+    expect(window.errors).to_have_count(1)
+    (folder / ".vscode/settings.json").write_text('{"promptls.provider": "openai"}')
+    expect(window.status).to_have_text("promptls: openai")
+    expect(window.errors).to_have_count(0)
+
+    window.lens("Show request").click()
+    expect(window.beside).to_contain_text('"strict": true')
+    window.beside.locator(".view-line").first.click()
+    window.page.keyboard.type("x")
+    expect(window.page.get_by_text("Cannot edit in read-only editor").first).to_be_visible()
+
+
+def test_a_run_can_be_cancelled_and_started_again(vscode, model):
+    model.answers = [Reply("{", then="stall"), VALID_REPLY]
+    window = vscode({"city.genai.mjs": SOUND})
+    window.editor.get_by_role("button", name="Run Prompt").click()
+    expect(window.verdict).to_have_text("Running…")
+    assert model.has_request.wait(90)
+    expect(window.hover("responseSchema")).to_contain_text("population: number")
+
+    window.link("Cancel").click()
+    expect(window.verdict).to_have_text("Cancelled")
+    window.command("promptls: Run Prompt")
+    expect(window.verdict).to_have_text("Valid")
+
+
+def test_the_chosen_model_and_the_stored_key_reach_the_provider(
+    vscode, model, environment, tmp_path
+):
+    del environment["OPENAI_API_KEY"]
+    window = vscode({"city.genai.mjs": SOUND})
+    window.status.click()
+    window.pick("Choose Model")
+    window.pick("OpenAI…")
+    expect(window.picker).to_contain_text("Add the name")
+    window.answer("openai:gpt-4.1-mini")
+
+    window.command("promptls: Set API Key")
+    window.pick("OPENAI_API_KEY")
+    expect(window.picker).to_contain_text("API key for OpenAI")
+    window.answer(KEY)
+    window.command("promptls: Remove API Key")
+    expect(window.picker.get_by_role("option")).to_have_text("OpenAI")
+    window.page.keyboard.press("Escape")
+
+    window.command("promptls: Run Prompt")
+    expect(window.verdict).to_have_text("Valid")
+    assert model.requests[-1].body["model"] == "gpt-4.1-mini"
+    assert model.requests[-1].headers["authorization"] == f"Bearer {KEY}"
+    files = (path for path in tmp_path.rglob("*") if path.is_file())
+    assert not [path for path in files if KEY.encode() in path.read_bytes()]
+
+
+def test_what_a_model_writes_stays_text(vscode, model):
+    markup = '</pre><img src=x onerror="document.body.remove()"><a href="command:x">[a](command:x)'
+    model.answers = [markup + "\u202e"]
+    window = vscode({"plain.genai.mjs": PLAIN, "city.genai.mjs": SOUND})
+    window.lens("Run").click()
+    expect(window.verdict).to_have_text("Done")
+    expect(window.section("Reply").locator("pre")).to_have_text(markup + r"\u202e")
+    expect(window.result.locator("section :is(img, a)")).to_have_count(0)
+    policy = window.result.locator('meta[http-equiv="Content-Security-Policy"]')
+    expect(policy).to_have_attribute(
+        "content", re.compile(r"^default-src 'none'; style-src [^;]+$")
+    )
+
+    model.answers = [
+        json.dumps(json.loads(VALID_REPLY) | {"name": markup, "population": 2**63 + 1})
+    ]
+    window.command("View: Close All Editors")
+    window.open("city.genai.mjs")
+    window.lens("Run").click()
+    expect(window.section("Data")).to_contain_text(json.dumps(markup))
+    expect(window.section("Data")).to_contain_text(str(2**63 + 1))
+    expect(window.result.locator("section :is(img, a)")).to_have_count(0)

@@ -1,0 +1,28 @@
+"""The extension's sources and manifest, against the server that it carries."""
+
+import json
+import subprocess
+
+from promptls import __version__, profiles
+from support.programs import ROOT, node_project
+
+CLIENT = ROOT / "client-vscode"
+MANIFEST = json.loads((CLIENT / "package.json").read_text("utf-8"))
+SETTINGS = MANIFEST["contributes"]["configuration"]["properties"]
+
+
+def test_tsc_eslint_and_prettier_find_nothing():
+    done = subprocess.run(["npm", "run", "lint"], cwd=node_project(CLIENT), capture_output=True)
+    assert done.returncode == 0, (done.stdout + done.stderr).decode()
+
+
+def test_the_version_and_the_providers_are_the_servers():
+    assert MANIFEST["version"] == __version__
+    assert set(SETTINGS["promptls.provider"]["enum"]) == {"", *profiles.NAMES}
+    assert set(SETTINGS["promptls.alsoProviders"]["items"]["enum"]) == set(profiles.NAMES)
+
+
+def test_every_setting_and_command_is_documented():
+    manual = (ROOT / "docs/editors.md").read_text("utf-8")
+    names = [*SETTINGS, *(each["title"] for each in MANIFEST["contributes"]["commands"])]
+    assert [name for name in names if name not in manual] == []
