@@ -12,7 +12,7 @@ from promptls.model.request import Host, Hosted, Role, Sent
 from promptls.model.traced import Traced
 from promptls.model.values import Unknown, is_complete
 from promptls.syntax.javascript.tracing import to_traced
-from promptls.syntax.javascript.values import External, Object, Slot
+from promptls.syntax.javascript.values import External, Slot
 from promptls.syntax.openapi import respell
 from promptls.syntax.zod import zod3, zod4
 from promptls.syntax.zod.chains import Zod
@@ -169,7 +169,8 @@ def _not_zod(slot: Slot, helper: str, advice: str = "Write it with Zod") -> Host
         report.throws(schema, f"on a value that is not a Zod schema. {advice}")
         return schema
 
-    if isinstance(slot.value, Object) and slot.value.members.keys() & {"type", "properties"}:
+    node = given.value
+    if isinstance(node, dict) and is_complete(node) and "type" in node and "~standard" not in node:
         return _then(Hosted(given, None), helper, refuse)
     is_unknown = isinstance(given.value, Unknown)
     return Hosted(given if is_unknown else given.derived(Unknown("it is not a Zod schema")), None)

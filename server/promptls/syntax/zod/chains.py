@@ -32,7 +32,6 @@ from promptls.text.wording import code
 _NO_SCHEMA = frozenset(
     {"toJSONSchema", "registry", "config", "parse", "safeParse", "parseAsync", "safeParseAsync"}
 )
-_CONVERTERS = ("toJSONSchema", "zodToJsonSchema", "default")
 
 
 class _Namespace(NamedTuple):
@@ -108,8 +107,9 @@ class Zod:
         return self._returned[function]
 
     def converted(self, external: External) -> Traced | None:
-        if external.name not in _CONVERTERS and external.package != "zod-to-json-schema":
-            return None
+        """What the call of a converter gives."""
+        if external.name != "toJSONSchema" and external.package != "zod-to-json-schema":
+            return None  # Few files have one, and the others need not import the converters.
         from promptls.syntax.zod.converters import read_converter_call
 
         call = read_converter_call(self, external)

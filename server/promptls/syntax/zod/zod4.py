@@ -19,6 +19,8 @@ from promptls.syntax.zod.optionality import is_optional_in_zod_4
 from promptls.syntax.zod.tree import TRANSPARENT, Check, ZodType, input_side
 
 _SCALARS = ("string", "number")
+# Zod drops a repeated pattern only if it is the same object, which these never are.
+_COMPILED_ANEW = ("uuid", "uuidv4", "uuidv6", "uuidv7", "datetime", "time", "emoji")
 _FORMAT_NAMES = {"startsWith": "starts_with", "endsWith": "ends_with", "includes": "includes"}
 
 
@@ -141,7 +143,8 @@ class Zod4Conversion(Conversion):
             if lost := lost_flags(check):
                 self.loses(schema, lost, check.call)
             if pattern := _pattern(check, schema):
-                found[pattern if check.name == "format" else check.call] = pattern, check.call
+                is_constant = check.name == "format" and check.value not in _COMPILED_ANEW
+                found[pattern if is_constant else check.call] = pattern, check.call
         put_all(draft, "pattern", list(found.values()))
         if self._options.is_draft_7:
             for branch in draft.get("allOf", ()):
