@@ -206,6 +206,15 @@ def test_a_converter_s_option_that_is_not_modelled_leaves_the_meaning_known():
     assert request.schema.value["required"] == ["a"]
 
 
+def test_a_conversion_that_the_code_then_repairs_is_not_blamed():
+    source = """
+        const S = z.toJSONSchema(z.object({ a: z.string().optional() }))
+        S.required = ["a"]
+    """
+    report = analyse(program(source, RAW), "app.ts")
+    assert [finding.rule for finding in report.findings] == ["unresolved-schema"]
+
+
 def test_a_schema_of_the_wrong_notation():
     check_sent("const S = z.object({})\n//        ^^^^^^^^^^^^ meaning-lost", RAW)
     check_sent('const S = { type: "object" }\n//        ^^^^^^^^^^^^^^^^^^ helper-throws', OPENAI)
