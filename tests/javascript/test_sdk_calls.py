@@ -230,6 +230,31 @@ def test_a_format_in_the_shape_of_the_other_api():
     )
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "const schema = z.toJSONSchema(Loose); schema.required = ['a']; const format = wrap(schema)",
+        "const fix = (node) => { node.required = ['a']; return node }; const format = wrap(fix(z.toJSONSchema(Loose)))",
+        "const format = wrap(z.toJSONSchema(Loose)); format.schema.required = ['a']",
+        "const format = zodTextFormat(z.object({ a: z.any() }), 'a'); format.strict = false",
+    ],
+)
+def test_what_a_converter_returns_may_be_changed_before_it_is_sent(code):
+    report = analyse(
+        f"""
+        import OpenAI from "openai"
+        import {{ zodTextFormat }} from "openai/helpers/zod"
+        import {{ z }} from "zod"
+        const Loose = z.object({{ a: z.string().optional() }})
+        const wrap = (schema) => ({{ type: "json_schema", name: "a", strict: true, schema }})
+        {code}
+        new OpenAI().responses.create({{ text: {{ format }} }})
+        """,
+        "app.ts",
+    )
+    assert {each.rule for each in report.findings} == {"unresolved-schema"}
+
+
 def test_parse_throws_on_a_tool_that_is_not_strict():
     check(
         """

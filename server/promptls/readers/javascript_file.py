@@ -26,6 +26,7 @@ _PACKAGES = Packages(
         *("zod/", "openai/helpers/", "openai/index", "openai/azure"),
         *("@ai-sdk/", "@anthropic-ai/", "@azure-rest/", "@google/genai"),
     ),
+    data_makers=("openai/helpers/", "@anthropic-ai/sdk/helpers"),
     string_enums={("@google/genai", "Type")},
 )
 _NAMES = ("identifier", "shorthand_property_identifier", "shorthand_property_identifier_pattern")

@@ -77,7 +77,8 @@ class Definitions:
             elif vercel.is_call_of(value, *vercel.OUTPUTS):
                 yield from self._vercel.read_output(slot, call)
             elif isinstance(value, External) and shapes.is_helper_call(value):
-                yield from self._read_helper(value.name, slot, call)
+                is_as_made = not file.module.mutations.is_changed(node)
+                yield from self._read_helper(value.name, slot, call) if is_as_made else ()
 
     def _read_helper(self, name: str, slot: Slot, call: Call) -> Found:
         shape = self._shapes.trace(slot)

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from enum import Enum, auto
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from promptls.syntax.javascript.values import Array, Object, Opaque, Reassigned, Slot, Value
+
+if TYPE_CHECKING:
+    from promptls.syntax.javascript.program import Program
 
 _MOST_PATHS = 100
 
@@ -46,14 +49,17 @@ def shared_by_copy(changes: Changes) -> Changes:
     return Changes(path for path in changes if len(path) > 1 or path[0] is Step.BELOW)
 
 
-def after_changes(value: Value, changes: Changes, reason: str) -> Value:
-    if not changes or not isinstance(value, Object | Array):
+def after_changes(value: Value, changes: Changes, reason: str, program: Program) -> Value:
+    if not changes or not program.is_changeable(value):
         return value
     unknown = Opaque(value.source, value.place, reason)
+    value = program.contents(value)
     if isinstance(value, Array):
         if changes != {(Step.END,)}:
             return unknown
         return Array(value.source, value.place, [*value.items, Slot.of(unknown)], is_complete=False)
+    if not isinstance(value, Object):
+        return unknown
     members, written = dict(value.members), []
     for key in {path[0] for path in changes}:
         if isinstance(key, Step):
@@ -62,6 +68,7 @@ def after_changes(value: Value, changes: Changes, reason: str) -> Value:
             members.pop(key, None)
             written.append(key)
         elif slot := members.get(key):
-            members[key] = Slot.of(after_changes(slot.value, inside(key, changes), reason), slot)
+            member = after_changes(slot.value, inside(key, changes), reason, program)
+            members[key] = Slot.of(member, slot)
     rest = Reassigned(value.source, value.place, reason, sorted(written)) if written else value.rest
     return Object(value.source, value.place, members, rest, value.repeated_keys)

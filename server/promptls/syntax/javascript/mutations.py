@@ -31,7 +31,7 @@ from promptls.syntax.javascript.declarations import (
     parameters_of,
 )
 from promptls.syntax.javascript.parsing import call_of, field, parts, text, unwrapped, wrapped
-from promptls.syntax.javascript.values import Array, External, Function, Object, Opaque, Value
+from promptls.syntax.javascript.values import External, Function, Opaque, Value
 from promptls.text.wording import code
 
 if TYPE_CHECKING:
@@ -62,6 +62,7 @@ _EVERY_ITEM = Changes({(Step.ANY,)})
 class Mutations:
     def __init__(self, module: Module) -> None:
         self._module = module
+        self._program = module.program
         self._reassigned: dict[int, bool] = {}
         # By the id of a declaring token, or the name of a member.
         self._changes: dict[int | str, Changes] = {}
@@ -84,19 +85,22 @@ class Mutations:
 
     def applied(self, variable: Variable, value: Value) -> Value:
         """`value`, less the parts of it that the code changes through this variable."""
-        if not self._may_change(value):
+        if not self._program.is_changeable(value):
             return value
         reason = f"the code changes {code(text(variable.name))} after making it"
-        return after_changes(value, self._of_variable(variable), reason)
+        return after_changes(value, self._of_variable(variable), reason, self._program)
 
     def applied_to_field(self, name: str, value: Value) -> Value:
-        if not self._may_change(value):
+        if not self._program.is_changeable(value):
             return value
-        changes = self._of_member(name)
-        return after_changes(value, changes, f"the code changes {code(name)} after making it")
+        reason = f"the code changes {code(name)} after making it"
+        return after_changes(value, self._of_member(name), reason, self._program)
 
-    def _may_change(self, value: Value) -> bool:
-        return isinstance(value, Object | Array) and self._module.program.follows_changes
+    def is_changed(self, expression: Node) -> bool:
+        try:
+            return bool(self._of(expression))
+        except Exhausted:
+            return True
 
     def _uses(self, variable: Variable) -> Iterator[Node]:
         scope, declaration = variable
@@ -148,7 +152,7 @@ class Mutations:
 
     def _of(self, node: Node) -> Changes:
         """The changes that are made to the value of an expression, wherever it goes."""
-        budget = self._module.program.budget
+        budget = self._program.budget
         if not budget.enter():
             return ANYTHING
         try:
@@ -242,7 +246,7 @@ class Mutations:
         call = arguments.parent or arguments
         callee_node = unwrapped(field(call, "function"))
         listed = parts(arguments)
-        self._module.program.budget.spend(len(listed))
+        self._program.budget.spend(len(listed))
         if call.type != "call_expression" or node not in listed:
             return NOTHING
         position = listed.index(node)
@@ -281,7 +285,7 @@ class Mutations:
         return self._of_parameter(function, position) if isinstance(function, Function) else NOTHING
 
     def _function(self, node: Node) -> Value:
-        return self._module.program.unchanging.module(self._module.source).evaluate(node)
+        return self._program.unchanging.module(self._module.source).evaluate(node)
 
     def _of_parameter(self, function: Function, position: int) -> Changes:
         assert isinstance(function.place, Node)
@@ -291,7 +295,7 @@ class Mutations:
         parameter = parameters[min(position, len(parameters) - 1)]
         if position >= len(parameters) and field(parameter, "pattern").type != "rest_pattern":
             return NOTHING
-        return self._module.program.module(function.source).mutations._of_pattern(parameter)
+        return self._program.module(function.source).mutations._of_pattern(parameter)
 
     def _as_result(self, node: Node) -> Changes:
         outer = self._module.code.ancestors(node) or []

@@ -12,7 +12,16 @@ from promptls.syntax.javascript.budget import Budget
 from promptls.syntax.javascript.module import Module
 from promptls.syntax.javascript.resolution import Resolver, is_relative, package_name
 from promptls.syntax.javascript.tracing import from_traced
-from promptls.syntax.javascript.values import External, Literal, Opaque, Reveal, Value, why_unknown
+from promptls.syntax.javascript.values import (
+    Array,
+    External,
+    Literal,
+    Object,
+    Opaque,
+    Reveal,
+    Value,
+    why_unknown,
+)
 from promptls.text.files import Loader
 from promptls.text.source import Source, Span
 from promptls.text.wording import code
@@ -24,6 +33,8 @@ class Packages(NamedTuple):
     # An import of one of these is the package, even where tsconfig.json maps it to its sources.
     names: Container[str] = ()
     prefixes: tuple[str, ...] = ()
+    # The prefixes of packages whose functions return plain data.
+    data_makers: tuple[str, ...] = ()
     # By package and name, enums in which the value of each member is its name.
     string_enums: Container[tuple[str, str]] = ()
 
@@ -37,7 +48,7 @@ class Program:
     ) -> None:
         self.packages = packages
         self.budget = Budget()
-        self.follows_changes = True
+        self._follows_changes = True
         self._loader = loader
         self._reveal = reveal
         self._resolver = Resolver(loader)
@@ -49,7 +60,7 @@ class Program:
         """A twin in which nothing changes in place. It tells what a call calls, while the changes
         to some value, on which that might rest, are still being looked for."""
         twin = Program(self._loader, packages=self.packages)
-        twin.budget, twin._resolver, twin.follows_changes = self.budget, self._resolver, False
+        twin.budget, twin._resolver, twin._follows_changes = self.budget, self._resolver, False
         return twin
 
     def module(self, source: Source) -> Module:
@@ -60,6 +71,14 @@ class Program:
     def garbled(self) -> list[Span]:
         """What does not parse, in each file that has been looked at."""
         return [span for module in self._modules.values() for span in module.code.garbled]
+
+    def is_changeable(self, value: Value) -> bool:
+        """Whether it is plain data, even if a package made it."""
+        if not self._follows_changes:
+            return False
+        if isinstance(value, External) and value.package.startswith(self.packages.data_makers):
+            return value.arguments is not None
+        return isinstance(self.contents(value), Object | Array)
 
     def contents(self, value: Value) -> Value:
         """The plain value behind an external one, where that is known."""
