@@ -36,7 +36,10 @@ def test_the_response_type_decides_how_a_schema_is_sent(options, delivery):
         ('responseType: "json_schema"', "missing-schema"),
         ('responseFormat: "json"', "invalid-option"),
         ('responseFormat: { name: "a" }', "missing-schema"),
-        (f'responseFormat: {{ name: "a", schema: {SCHEMA}, strict: "yes" }}', "invalid-option"),
+        (
+            f'responseFormat: {{ name: "a", schema: {SCHEMA}, strict: "yes" }}',
+            "invalid-strict-flag",
+        ),
         (
             f'responseFormat: {{ name: "a", schema: {SCHEMA} }}, responseSchema: {{}}',
             "invalid-option",

@@ -42,6 +42,10 @@ STRICT_RESPONSE = (Role.RESPONSE, Delivery.STRICT, None)
             {"contents": [], "generationConfig": {"responseJsonSchema": CLOSED}},
             [(Role.RESPONSE, Delivery.STRICT, "gemini")],
         ),
+        (
+            {"model": "llama3", "messages": [], "format": CLOSED},
+            [(Role.RESPONSE, Delivery.STRICT, "llama.cpp")],
+        ),
         (CLOSED, [(Role.BARE, Delivery.NONE, None)]),
     ],
 )
@@ -63,6 +67,8 @@ def test_shapes_are_recognised(document, expected, suffix):
         ("parameter.yaml", "name: id\nin: path\nschema: {type: object, properties: {}}"),
         ("chart.yaml", "kind: {{ .Kind }}\nspec:\n  type: object\n  properties: {{ .More }}"),
         ("many.yaml", "kind: A\nspec:\n  type: object\n  properties: {}\n---\nkind: B"),
+        ("value.yaml", "name: {{ .Values.name }}\nschema:\n  type: object"),
+        ("two.yaml", "kind: A\nname: a\n---\nin: query\nschema:\n  type: object"),
         ("empty.yaml", "# schema"),
     ],
 )
@@ -98,10 +104,78 @@ def test_broken_schema_file_is_reported_where_it_breaks():
     assert "tab" in finding.message
 
 
+@pytest.mark.parametrize(
+    ("name", "value", "token", "cause"),
+    [
+        ("a.json", '{"type": "string",\n}', ",", "last comma"),
+        ("a.json", "// Any.\n{}", "/", "comment"),
+        ("a.json", "{'type': 'string'}", "'", "double quotes"),
+        ("a.json", '{"nullable": True}', "T", "`true`"),
+        ("a.json", '{"title": "NaN", "const": -Infinity}', "-Infinity", "finite"),
+        ("a.json", '{"const": %s}' % ("9" * 5000), "9" * 5000, "too long"),
+        ("a.yaml", r'{"title": "\ud83d\ude00"}', "d", "surrogate pair"),
+    ],
+    ids=range(7),
+)
+def test_syntax_error_names_its_cause(name, value, token, cause):
+    [finding] = analyse('{"type": "array", "items": %s}' % value, name).findings  # noqa: UP031
+    assert (finding.rule, finding.span.text) == ("syntax-error", token)
+    assert cause in finding.message
+
+
+def test_each_yaml_document_is_a_call_of_its_own():
+    report = check(
+        """
+        //- a.yaml
+        name: ask
+        input_schema: {type: object}
+        ---
+        name: ask
+        input_schema: {type: object, properties: {a: {type: strnig}}}
+        #                                                   ^^^^^^ invalid-type
+        ---
+        """
+    )
+    assert len(report.reading.requests) == 2
+
+
+@pytest.mark.parametrize(
+    ("document", "rule", "pointer"),
+    [
+        ({"name": "a", "strcit": True, "schema": CLOSED}, "misspelt-keyword", "/strcit"),
+        ({"name": "a", "strict": True, "shema": CLOSED}, "missing-schema", ""),
+        ({"type": "object", "propertes": {"a": CLOSED}}, "misspelt-keyword", "/propertes"),
+        ([{**TOOL, "strict": True}], "misplaced-key", "/0/strict"),
+        (
+            {**FORMAT, "strict": True, "json_schema": {"name": "a", "schema": CLOSED}},
+            "misplaced-key",
+            "/strict",
+        ),
+        (
+            {"model": "gpt-4.1", "response_format": {"type": "json_schema", **DEFINITION}},
+            "missing-schema",
+            "/response_format/schema",
+        ),
+    ],
+)
+def test_mistake_around_a_schema_does_not_pass_in_silence(document, rule, pointer):
+    [finding] = analyse(json.dumps(document), "a.json").findings
+    assert (finding.rule, finding.pointer) == (rule, pointer)
+
+
+def test_script_and_file_name_a_bad_strict_flag_alike():
+    definition = json.dumps({**DEFINITION, "strict": "true"})
+    [in_file] = analyse(definition, "a.json").findings
+    [in_script] = analyse(f"script({{ responseFormat: {definition} }})").findings
+    assert (in_script.rule, in_script.message) == ("invalid-strict-flag", in_file.message)
+
+
 def test_yaml_has_the_scalars_of_json():
-    source = Source(Path("a.yaml"), b"{on: no, 200: 2024-13-45, a: 012, b: 1e3, c: ~, d: 1:30}")
+    source = Source(
+        Path("a.yaml"), b"{on: no, 200: 2024-13-45, a: 012, b: 1e3, c: ~, d: 1:30, e: 0xFF}"
+    )
     expected = {"on": "no", "200": "2024-13-45", "a": "012", "b": 1e3, "c": None, "d": "1:30"}
-    assert parse_document(source).value == expected
+    assert parse_document(source).value == {**expected, "e": 255}
 
 
 def test_merged_yaml_keys_are_blamed_where_they_are_written():
@@ -129,8 +203,9 @@ def test_merged_yaml_keys_are_blamed_where_they_are_written():
             "a.yaml",
             "[&l0 [1], " + ", ".join(f"&l{n + 1} [{f'*l{n},' * 9}]" for n in range(9)) + "]",
         ),
+        ("a.yaml", f"[&text {'a' * 20_000}, {'*text,' * 1000}]"),
     ],
-    ids=["deep", "very deep", "deep yaml", "cycle", "alias bomb"],
+    ids=["deep", "very deep", "deep yaml", "cycle", "alias bomb", "long aliases"],
 )
 def test_input_past_a_limit_is_refused(name, body):
     template = (

@@ -6,8 +6,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from promptls.analysis.cursor import Cursor
-from promptls.syntax import json_document
-from promptls.syntax.front_matter import split_front_matter
+from promptls.syntax.broken_text import closers, closing_brackets
+from promptls.syntax.languages import yaml_in
 from promptls.text.source import Source, Span
 
 # How much text before the cursor is searched for its context.
@@ -58,9 +58,9 @@ class Gap(NamedTuple):
         yield Source(source.path, before + _comma_before(after) + after)
         line = source.line(self.word.line)
         later = source.data[line.end :]
-        if line_closers := json_document.closers(before[line.start :]):
+        if line_closers := closing_brackets(before[line.start :]):
             yield Source(source.path, before + line_closers + _comma_before(later) + later)
-        yield Source(source.path, before + _closers(source, before))
+        yield Source(source.path, before + closers(Source(source.path, before)))
 
 
 def gap_at(cursor: Cursor) -> Gap | None:
@@ -77,7 +77,7 @@ def gap_at(cursor: Cursor) -> Gap | None:
     context_start = max(0, start - _LOOK_BACK)
     context = source.data[context_start : start - len(quote)]
     bracket = _innermost_bracket(context)
-    if is_block := _is_in_yaml(cursor) and not bracket:
+    if is_block := cursor.is_on(yaml_in(source)) and not bracket:
         found = _place_in_block(context)
     else:
         found = _place_in_brackets(context, bracket)
@@ -126,27 +126,5 @@ def _place_in_block(context: bytes) -> tuple[Place, str] | None:
     return (Place.ITEM, key[1].decode()) if key and b"-" in head else (Place.KEY, "")
 
 
-def _is_in_yaml(cursor: Cursor) -> bool:
-    if cursor.source.path.suffix.lower() in (".yaml", ".yml"):
-        return True
-    if cursor.source.path.suffix.lower() not in (".md", ".prompt", ".prompty"):
-        return False
-    return cursor.is_on(split_front_matter(cursor.source)[0])
-
-
 def _comma_before(text: bytes) -> bytes:
     return b"" if re.match(rb"\s*(?:[,:})\]]|\Z)", text) else b","
-
-
-def _closers(source: Source, before: bytes) -> bytes:
-    suffix = source.path.suffix.lower()
-    if suffix in (".json", ".yaml", ".yml", ".prompt", ".prompty"):
-        return json_document.closers(before)
-    if suffix == ".py":
-        from promptls.syntax.python import closers as python_closers
-
-        return python_closers(before)
-    from promptls.syntax.genai_markdown import code_in_place
-    from promptls.syntax.javascript.brackets import closers
-
-    return closers(code_in_place(Source(source.path, before)) if suffix == ".md" else before)

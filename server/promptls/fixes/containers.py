@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from promptls.fixes.braces import Braces
 from promptls.fixes.code import CodeLiteral
-from promptls.fixes.languages import is_json
 from promptls.fixes.plan import Container, Declined, is_in_place
 from promptls.fixes.spelling import Style
 from promptls.model.origin import Notation, Origin
 from promptls.model.traced import Traced
 from promptls.model.values import Json
+from promptls.syntax.languages import is_json
 from promptls.text.edits import Edit
 from promptls.text.source import Source, Span
 

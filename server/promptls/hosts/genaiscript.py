@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Literal
 
+from promptls.hosts.definition import check_strict_flag, delivery_of
 from promptls.hosts.shorthand import expand
 from promptls.hosts.strict import STRICT
 from promptls.model.finding import Anchor, Finding, Severity
@@ -176,11 +177,7 @@ def _definition_findings(definition: Traced) -> list[Finding]:
     if lacks(definition.value, "schema"):
         message = f"`responseFormat` has no `schema`. Write {shape}"
         return [Finding.on(definition, "missing-schema", Severity.ERROR, message)]
-    strict = _option(definition, "strict")
-    if strict and not isinstance(strict.value, bool | Unknown):
-        message = "`strict` must be `true` or `false`"
-        return [Finding.on(strict, "invalid-option", Severity.ERROR, message)]
-    return []
+    return check_strict_flag(definition)
 
 
 def _defined_request(definition: Traced, site: Span, convert: Convert) -> Request | None:
@@ -191,14 +188,9 @@ def _defined_request(definition: Traced, site: Span, convert: Convert) -> Reques
     if not isinstance(value, dict) or lacks(value, "schema"):
         return None
     schema = definition.get("schema") or definition.derived(definition.value.rest)
-    strict = value.get("strict")
-    if isinstance(strict, Unknown) or (strict is None and not is_complete(value)):
-        delivery = Delivery.GUIDANCE
-    else:
-        delivery = Delivery.STRICT if strict is True else Delivery.LOOSE
     return Request(
         Role.RESPONSE,
-        delivery,
+        delivery_of(definition, unset=Delivery.LOOSE),
         _converted(schema, convert),
         site,
         name=definition.get("name"),

@@ -84,3 +84,7 @@ class Malformed(Exception):
     @classmethod
     def too_deep(cls, span: Span) -> Malformed:
         return cls(span, f"Values are nested past the limit of {MAX_NESTING} levels", "too-large")
+
+    @classmethod
+    def second_document(cls, span: Span) -> Malformed:
+        return cls(span.first_line(), "Only one YAML document may stand here, and this is a second")

@@ -2,13 +2,13 @@
 
 import re
 
-from promptls.model.finding import Malformed
+from promptls.model.finding import Finding, Malformed
 from promptls.model.request import Delivery, Reading, Request, Role
 from promptls.model.schema import TYPE_NAMES
 from promptls.model.traced import Traced
 from promptls.model.values import Json
 from promptls.readers import wire
-from promptls.syntax.documents import outer_keys, parse_document
+from promptls.syntax.documents import parse_documents
 from promptls.text.files import Loader
 from promptls.text.source import Source
 from promptls.text.wording import closest
@@ -32,12 +32,17 @@ _TELLING_KEYS = (
 
 def read(source: Source, loader: Loader) -> Reading:
     try:
-        document = parse_document(source)
+        documents = parse_documents(source)
     except Malformed:
         if _was_meant_as_schema(source):
             raise
         return Reading()
-    return wire.collect(_read_shape(document, wire.Call(source.span(0, 0), is_document=True)))
+    found: list[Request | Finding] = []
+    for index, document in enumerate(documents):
+        # Each document is a call of its own.
+        start = document.origin.span.start if index else 0
+        found += _read_shape(document, wire.Call(source.span(start, start), is_document=True))
+    return wire.collect(found)
 
 
 def _read_shape(document: Traced, call: wire.Call) -> wire.Found:
@@ -60,6 +65,9 @@ def _read_shape(document: Traced, call: wire.Call) -> wire.Found:
         yield Request(Role.BARE, Delivery.NONE, document, call.site, default_name=name)
     elif _is_body(value):
         yield from wire.read_body(document, call)
+    elif _is_ollama_body(value):
+        schema = document["format"]
+        yield Request(Role.RESPONSE, Delivery.STRICT, schema, call.site, provider="llama.cpp")
 
 
 def _is_response_format(value: Json) -> bool:
@@ -71,10 +79,18 @@ def _is_response_format(value: Json) -> bool:
 
 
 def _is_definition(value: dict[str, Json]) -> bool:
-    schema, has_only_known_keys = value.get("schema"), value.keys() <= _DEFINITION_KEYS
-    if "strict" in value:
-        return isinstance(schema, dict) and (has_only_known_keys or _is_schema(schema))
-    return "name" in value and has_only_known_keys and _is_schema(schema)
+    schema = value.get("schema")
+    if "strict" in value and _is_schema(schema):
+        return True
+    # A misspelt key is a mistake to report, not a sign of another kind of file.
+    if len(value) > len(_DEFINITION_KEYS) or len(value.keys() & _DEFINITION_KEYS) < 2:
+        return False
+    meant = {wire.meant_envelope_key(key): member for key, member in value.items()}
+    if not meant.keys() <= _DEFINITION_KEYS:
+        return False
+    if "strict" in meant:
+        return isinstance(meant.get("schema"), dict)
+    return "name" in meant and _is_schema(meant.get("schema"))
 
 
 def _is_tool(value: Json) -> bool:
@@ -105,6 +121,11 @@ def _is_body(value: dict[str, Json]) -> bool:
     )
 
 
+def _is_ollama_body(value: dict[str, Json]) -> bool:
+    has_prompt = "messages" in value or "prompt" in value
+    return has_prompt and "model" in value and _is_schema(value.get("format"))
+
+
 def _is_object_schema(value: Json) -> bool:
     return _is_schema(value) or (isinstance(value, dict) and value.get("type") == "object")
 
@@ -120,7 +141,10 @@ def _is_schema(value: Json) -> bool:
         return _is_subschema(value.get("items")) or "prefixItems" in value
     properties = value.get("properties")
     if not isinstance(properties, dict):
-        return declared == "object" and not {"additionalProperties", "required"}.isdisjoint(value)
+        return declared == "object" and (
+            not {"additionalProperties", "required"}.isdisjoint(value)
+            or any(_is_misspelt_properties(*member) for member in value.items())
+        )
     if declared == "object":
         return not properties or any(isinstance(each, dict) for each in properties.values())
     if declared is None:
@@ -128,6 +152,11 @@ def _is_schema(value: Json) -> bool:
     else:
         could_be_object = isinstance(declared, str) and bool(closest(declared, ["object"]))
     return could_be_object and any(map(_is_subschema, properties.values()))
+
+
+def _is_misspelt_properties(key: str, value: Json) -> bool:
+    holds_schemas = isinstance(value, dict) and any(map(_is_subschema, value.values()))
+    return holds_schemas and bool(closest(key, ["properties"]))
 
 
 def _is_subschema(value: Json) -> bool:
@@ -139,5 +168,9 @@ def _is_subschema(value: Json) -> bool:
 def _was_meant_as_schema(source: Source) -> bool:
     if not re.search(rb"""\btype["']?\s*:\s*["']?(object|array)\b""", source.data):
         return False
+    if re.search(rb"\{\{(?:-\s|\s*\.[A-Z])", source.data):  # A Go template, as in Helm.
+        return False
+    from promptls.syntax.broken_text import outer_keys
+
     keys = outer_keys(source)
     return any(telling <= keys for telling in _TELLING_KEYS)

@@ -1,31 +1,28 @@
-"""A whole JSON or YAML file, told apart by its name."""
+"""A whole JSON or YAML file, told apart by its name. Both functions raise `Malformed`."""
 
+from promptls.model.finding import Malformed
 from promptls.model.traced import Traced
-from promptls.syntax import json_document
+from promptls.syntax.json_document import parse_json
+from promptls.syntax.languages import is_yaml
 from promptls.text.source import Source
 
 
-def is_yaml(source: Source) -> bool:
-    return source.path.name.lower().endswith((".yaml", ".yml"))
-
-
-def parse_document(source: Source) -> Traced:
-    """Raises `Malformed`."""
+def parse_documents(source: Source) -> list[Traced]:
+    """One, or in YAML several."""
     return source.derive(_parse)
 
 
-def outer_keys(source: Source) -> set[str]:
-    """A sketch of a file that may not parse."""
+def parse_document(source: Source) -> Traced:
+    """For a file that stands for one value, as when it is imported."""
+    first, *others = parse_documents(source)
+    if others:
+        raise Malformed.second_document(others[0].origin.span)
+    return first
+
+
+def _parse(source: Source) -> list[Traced]:
     if is_yaml(source):
-        from promptls.syntax import yaml_document
+        from promptls.syntax.yaml_document import parse_yaml_stream
 
-        return yaml_document.outer_keys(source.data)
-    return json_document.outer_keys(source.data)
-
-
-def _parse(source: Source) -> Traced:
-    if is_yaml(source):
-        from promptls.syntax.yaml_document import parse_yaml
-
-        return parse_yaml(source.span(0, len(source.data)))
-    return json_document.parse_json(source)
+        return parse_yaml_stream(source.span(0, len(source.data)))
+    return [parse_json(source)]

@@ -15,12 +15,17 @@ from promptls.text.limits import MAX_NESTING
 from promptls.text.source import Source, Span
 
 _SEPARATORS = re.compile(r"[\s,:]*")
-# A string (the last one may be open), or one character of structure.
-_TOKEN = rb'"(?:[^"\\\n]|\\.)*+"?|[][{}:]'
+_HABITS = {
+    **dict.fromkeys(("//", "/*", "#"), "It cannot hold a comment"),
+    "'": "A string needs double quotes",
+    "True": "Write `true`",
+    "False": "Write `false`",
+    "None": "Write `null`",
+}
 
 
 def _refuse_constant(name: str) -> None:
-    raise ValueError(f"{name} is not a JSON value")
+    raise ValueError(name)
 
 
 _DECODER = json.JSONDecoder(object_pairs_hook=object_from_pairs, parse_constant=_refuse_constant)
@@ -31,12 +36,9 @@ def parse_json(source: Source) -> Traced:
     try:
         value = _DECODER.decode(source.text)
     except json.JSONDecodeError as error:
-        at = len(source.text[: error.pos].encode())
-        width = len(source.text[error.pos : error.pos + 1].encode())
-        problem = re.sub(r"( starting)? at$", "", error.msg)
-        raise Malformed(source.span(at, at + width), f"Invalid JSON: {problem}") from None
-    except ValueError as error:
-        raise Malformed(source.line(0), f"Invalid JSON: {error}") from None
+        raise _explained(source, error) from None
+    except ValueError:
+        raise _unusable_number(source) from None
     except RecursionError:
         raise Malformed.too_deep(source.line(0)) from None
     if len(source.data) > MAX_NESTING and is_too_deep(value):
@@ -45,26 +47,25 @@ def parse_json(source: Source) -> Traced:
     return Traced(value, _JsonOrigin(source, start, value, key=None))
 
 
-def outer_keys(data: bytes) -> set[str]:
-    """The keys of the outermost objects in text that need not be valid."""
-    keys, depth, previous = set(), 0, b""
-    for token in re.findall(_TOKEN, data):
-        depth += (token == b"{") - (token == b"}")
-        if token == b":" and depth == 1:
-            keys.add(previous.strip(b'"').decode(errors="replace"))
-        previous = token
-    return keys
+def _explained(source: Source, error: json.JSONDecodeError) -> Malformed:
+    """Names the habit from JavaScript or Python that is to blame, if one is."""
+    at, rest = len(source.text[: error.pos].encode()), source.text[error.pos : error.pos + 5]
+    span = source.span(at, at + len(rest[:1].encode()))
+    before = source.data[:at].rstrip()
+    problem = re.sub(r"( starting)? at$", "", error.msg)
+    if rest.startswith(("}", "]")) and before.endswith(b","):
+        span, problem = source.span(len(before) - 1, len(before)), "Remove this last comma"
+    elif not problem.startswith("Invalid"):  # Those are faults within a string.
+        problem = next((_HABITS[each] for each in _HABITS if rest.startswith(each)), problem)
+    return Malformed(span, f"Invalid JSON: {problem}")
 
 
-def closers(data: bytes) -> bytes:
-    """What closes the brackets that `data` leaves open."""
-    pending: list[bytes] = []
-    for token in re.findall(_TOKEN, data):
-        if token in (b"{", b"["):
-            pending.append(b"}" if token == b"{" else b"]")
-        elif token in (b"}", b"]") and pending:
-            pending.pop()
-    return b"".join(reversed(pending))
+def _unusable_number(source: Source) -> Malformed:
+    """The standard parser does not say where it met one."""
+    tokens = re.finditer(rb'"(?:[^"\\]|\\.)*+"|(NaN|-?Infinity|\d{640,}+)', source.data)
+    span = next((source.span(*each.span()) for each in tokens if each[1]), source.line(0))
+    problem = "This number is too long" if span.text.isdecimal() else "A number must be finite"
+    return Malformed(span, f"Invalid JSON: {problem}")
 
 
 def _byte_view(source: Source) -> str:

@@ -14,7 +14,7 @@ from promptls.model.finding import Malformed
 from promptls.model.origin import Notation, Origin
 from promptls.model.traced import Traced
 from promptls.model.values import Json, JsonObject, Step, object_from_pairs
-from promptls.text.limits import MAX_EXPANDED_VALUES, MAX_NESTING
+from promptls.text.limits import MAX_EXPANDED_VALUES, MAX_FILE_BYTES, MAX_NESTING
 from promptls.text.source import Span
 
 _TAG = "tag:yaml.org,2002:"
@@ -22,7 +22,7 @@ _NUMERIC = "-+.0123456789"
 _SCALARS: dict[str, Callable[[str], Json]] = {
     _TAG + "null": lambda _: None,
     _TAG + "bool": lambda text: text.lower() == "true",
-    _TAG + "int": int,
+    _TAG + "int": lambda text: int(text, 0),
     _TAG + "float": float,
 }
 
@@ -36,7 +36,7 @@ class _Composer(yaml.CBaseLoader):
 for _tag, _pattern, _first in [
     ("null", r"~|null|Null|NULL|", ["~", "n", "N", ""]),
     ("bool", r"true|True|TRUE|false|False|FALSE", "tTfF"),
-    ("int", r"[-+]?(?:0|[1-9][0-9]*)", _NUMERIC),
+    ("int", r"[-+]?(?:0|[1-9][0-9]*)|0o[0-7]{1,256}|0x[0-9a-fA-F]{1,256}", _NUMERIC),
     ("float", r"[-+]?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?", _NUMERIC),
     ("merge", r"<<", "<"),
 ]:
@@ -45,27 +45,32 @@ for _tag, _pattern, _first in [
 
 def parse_yaml(span: Span) -> Traced:
     """The one document in `span`. Each origin's `syntax` is its PyYAML node."""
-    document = _Document(span)
-    root = document.compose()
-    if root is None:
-        return Traced(None, Origin(span, Notation.YAML))
-    return Traced(document.value(root, depth=1), _YamlOrigin(document, root, key=None))
+    first, *others = parse_yaml_stream(span)
+    if others:
+        raise Malformed.second_document(others[0].origin.span)
+    return first
 
 
-def outer_keys(data: bytes) -> set[str]:
-    """The keys of the outermost mappings in text that need not be valid."""
-    return {key.decode() for key in re.findall(rb"(?m)^(?:- )?([\w$]+):", data)}
+def parse_yaml_stream(span: Span) -> list[Traced]:
+    """The documents that are not empty, or else one null."""
+    stream = _Stream(span)
+    roots = [root for root in stream.compose() if (root.tag, root.value) != (_TAG + "null", "")]
+    documents = [Traced(stream.value(root, 1), _YamlOrigin(stream, root, None)) for root in roots]
+    return documents or [Traced(None, Origin(span, Notation.YAML))]
 
 
-class _Document:
+class _Stream:
     def __init__(self, span: Span) -> None:
         self._span = span
         self._text = span.text
-        self._budget = MAX_EXPANDED_VALUES
+        self._values_left = MAX_EXPANDED_VALUES
+        self._characters_left = MAX_FILE_BYTES
+        # An alias shares the origins of all that is within its anchor.
+        self.origins: dict[tuple[Node | None, Node], _YamlOrigin] = {}
 
-    def compose(self) -> Node | None:
+    def compose(self) -> list[Node]:
         try:
-            root: Node | None = yaml.compose(self._text, _Composer)
+            return list(yaml.compose_all(self._text, _Composer))
         except yaml.MarkedYAMLError as error:
             mark = error.problem_mark or error.context_mark
             at = self._span_between(mark.index, mark.index + 1) if mark else self._span
@@ -74,6 +79,11 @@ class _Document:
                 raise Malformed.too_deep(at.first_line()) from None
             if at.text == "\t":
                 problem = "a tab cannot indent a line. Use spaces"
+            elif "invalid Unicode character escape" in problem:
+                problem = (
+                    r"`\u` takes no half of a surrogate pair, unlike in JSON. "
+                    r"Write the character itself, or as in `\U0001F600`"
+                )
             raise Malformed(at.first_line(), f"Invalid YAML: {problem}") from None
         except yaml.reader.ReaderError as error:
             at = self._span.start + error.position
@@ -81,14 +91,12 @@ class _Document:
             raise Malformed(self._span.source.span(at, at + 1), message) from None
         except RecursionError:
             raise Malformed.too_deep(self._span.first_line()) from None
-        return root
 
     def value(self, node: Node, depth: int) -> Json:
         """Aliases are expanded, within the limits; one that holds itself is too deep."""
-        self._budget -= 1
-        if self._budget < 0:
-            message = f"The YAML expands to more than the limit of {MAX_EXPANDED_VALUES:,} values"
-            raise Malformed(self._span.first_line(), message, "too-large")
+        self._values_left -= 1
+        if self._values_left < 0:
+            raise self._too_large(f"{MAX_EXPANDED_VALUES:,} values")
         if isinstance(node, ScalarNode):
             return self._scalar(node)
         if depth > MAX_NESTING:
@@ -97,9 +105,20 @@ class _Document:
             return [self.value(item, depth + 1) for item in node.value]
         return self._mapping(node, depth)
 
+    def _too_large(self, limit: str) -> Malformed:
+        message = f"The YAML expands to more than the limit of {limit}"
+        return Malformed(self._span.first_line(), message, "too-large")
+
+    def _text_of(self, node: ScalarNode) -> str:
+        text: str = node.value
+        self._characters_left -= len(text)
+        if self._characters_left < 0:
+            raise self._too_large(f"{MAX_FILE_BYTES >> 20} MiB of text")
+        return text
+
     def _scalar(self, node: ScalarNode) -> Json:
         try:
-            return _SCALARS.get(node.tag, str)(node.value)
+            return _SCALARS.get(node.tag, str)(self._text_of(node))
         except ValueError:
             raise Malformed(self.span_of(node), "Invalid YAML: not a usable number") from None
 
@@ -114,7 +133,7 @@ class _Document:
                 raise Malformed(self.span_of(key).first_line(), message)
             value = self.value(member, depth + 1)
             if key.tag != _TAG + "merge":
-                pairs.append((key.value, value))
+                pairs.append((self._text_of(key), value))
                 continue
             for base in value if isinstance(value, list) else [value]:
                 if not isinstance(base, dict):
@@ -152,17 +171,17 @@ class _Document:
 
 
 class _YamlOrigin(Origin):
-    def __init__(self, document: _Document, node: Node, key: Node | None) -> None:
-        key_span = document.span_of(key) if key else None
-        super().__init__(document.span_of(node), Notation.YAML, key=key_span, syntax=node)
-        self._document = document
+    def __init__(self, stream: _Stream, node: Node, key: Node | None) -> None:
+        key_span = stream.span_of(key) if key else None
+        super().__init__(stream.span_of(node), Notation.YAML, key=key_span, syntax=node)
+        self._stream = stream
         self._node = node
-        self._found: dict[Step, Origin] = {}
 
     def member(self, step: Step) -> Origin | None:
-        if step not in self._found and (nodes := self._member_nodes.get(step)):
-            self._found[step] = _YamlOrigin(self._document, nodes[1], key=nodes[0])
-        return self._found.get(step)
+        nodes, origins = self._member_nodes.get(step), self._stream.origins
+        if nodes and nodes not in origins:
+            origins[nodes] = _YamlOrigin(self._stream, nodes[1], key=nodes[0])
+        return origins[nodes] if nodes else None
 
     @cached_property
     def _member_nodes(self) -> dict[Step, tuple[Node | None, Node]]:
