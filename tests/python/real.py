@@ -57,7 +57,7 @@ def load(path):
     with warnings.catch_warnings(action="ignore"):
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
     for name, client in _clients().items():
-        setattr(module, name, lambda client=client: client)
+        setattr(module, name, lambda client=client, **_: client)
     return module
 
 

@@ -20,7 +20,7 @@ CLAUDE_RAW = """
 format = {"type": "json_schema", "schema": Reply.model_json_schema()}
 anthropic.Anthropic().messages.create(output_config={"format": format})
 """
-GEMINI = "genai.Client().models.generate_content(config={'response_schema': Reply})"
+GEMINI = "genai.Client(vertexai=False).models.generate_content(config={'response_schema': Reply})"
 
 
 def sent(models, call):

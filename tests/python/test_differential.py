@@ -27,7 +27,8 @@ def claude():
     Anthropic().messages.parse(model="m", max_tokens=9, messages=[], output_format=Root)
 
 def gemini():
-    Client().models.generate_content(model="m", contents="-", config={"response_schema": Root})
+    models = Client(vertexai=False).models
+    models.generate_content(model="m", contents="-", config={"response_schema": Root})
 """
 SCHEMA_IN_BODY = {
     "chat": lambda body: body["response_format"]["json_schema"]["schema"],

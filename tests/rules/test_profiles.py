@@ -21,7 +21,7 @@ def test_every_fact_has_a_date_a_public_source_and_known_words(name):
         assert fact.keys() <= FIELDS | SUBJECTS
         assert set(fact.get("keywords", ())) <= {*KEYWORDS, *OPENAPI, "*"}
         assert set(fact.get("formats", ())) <= {*FORMATS, "*"}
-        assert set(fact.get("when", ())) <= {"tool", "responses-api", "openapi"}
+        assert set(fact.get("when", ())) <= {"tool", "responses-api", "openapi", "vertex"}
     assert {fact["source"] for fact in file["facts"]} == file["sources"].keys()
 
 

@@ -9,6 +9,7 @@ from functools import cache
 from promptls.hosts.report import Report
 from promptls.model.finding import Anchor
 from promptls.model.request import Host, Sent
+from promptls.model.schema import walk
 from promptls.model.traced import Traced
 from promptls.model.values import JsonObject, Unknown
 from promptls.text.limits import MAX_INLINED_DEPTH, MAX_INLINED_SCHEMAS
@@ -30,8 +31,14 @@ _ADVICE = {
 
 
 @cache
-def response_host(is_developer_api: bool) -> Host:
-    return Host("response_schema", lambda schema, _: _Conversion(is_developer_api).run(schema))
+def response_host(is_vertex: bool | None) -> Host:
+    """`is_vertex` is None when it is left to the environment."""
+    return Host("response_schema", lambda schema, _: _Conversion(is_vertex).run(schema))
+
+
+@cache
+def parameters_host(is_vertex: bool | None) -> Host:
+    return Host("FunctionDeclaration", lambda schema, _: _declare(schema, is_vertex))
 
 
 def as_field(schema: Traced) -> Traced:
@@ -47,19 +54,25 @@ def as_field(schema: Traced) -> Traced:
     return schema if is_named or is_optional_model else schema.changed({"title": "Placeholder"})
 
 
-def _declare(schema: Traced, _: str) -> Sent:
+def _declare(schema: Traced, is_vertex: bool | None) -> Sent:
     report = Report("FunctionDeclaration")
     _fit(schema, report, "parameters_json_schema")
+    for pointer, node in walk(schema.value) if is_vertex is None else ():
+        if "additionalProperties" in node:
+            extra = schema.at(pointer)["additionalProperties"]
+            _warn_of_vertex_keyword(extra, report, "parameters_json_schema")
     return report.sent(schema)
 
 
-PARAMETERS_HOST = Host("FunctionDeclaration", _declare)
+def _warn_of_vertex_keyword(extra: Traced, report: Report, alternative: str) -> None:
+    how = f"sends `additionalProperties`, which only Vertex AI accepts here. Pass `{alternative}`"
+    report.may_fail(extra, "unsupported-keyword", how)
 
 
 class _Conversion:
-    def __init__(self, is_developer_api: bool) -> None:
+    def __init__(self, is_vertex: bool | None) -> None:
         self._report = Report("response_schema")
-        self._is_developer_api = is_developer_api
+        self._is_vertex = is_vertex
         self._definitions: dict[str, Traced] = {}
         self._open: list[str] = []
         self._visited = 0
@@ -79,13 +92,8 @@ class _Conversion:
         self._visited += 1
         if depth > MAX_INLINED_DEPTH or self._visited > MAX_INLINED_SCHEMAS:
             return self._report.gives_up(node)
-        extra = node.get("additionalProperties")
-        if self._is_developer_api and extra and extra.value and type(extra.value) is not Unknown:
-            self._report.throws(
-                extra,
-                "on an open object, except on Vertex AI. Use a list of objects with a key "
-                "and a value, or pass `response_json_schema`",
-            )
+        if not self._is_vertex and (extra := node.get("additionalProperties")):
+            self._check_off_vertex(extra)
         if node.value.get("default", ...) is None and not self._maps_around:
             node = node.changed({}, without=["default"])
         node = _with_nullable(node)
@@ -98,6 +106,19 @@ class _Conversion:
         if branches := node.get("anyOf"):
             return node.changed({"anyOf": self._each(branches, depth)})
         return self._by_type(self._without_const(node), depth)
+
+    def _check_off_vertex(self, extra: Traced) -> None:
+        how = (
+            "on an open object, except on Vertex AI. Use a list of objects with a key and a value, "
+            "or pass `response_json_schema`"
+        )
+        is_open = extra.value and type(extra.value) is not Unknown
+        if is_open and self._is_vertex is False:
+            self._report.throws(extra, how)
+        elif is_open:
+            self._report.may_fail(extra, "helper-throws", f"throws {how}")
+        elif extra.value is False and self._is_vertex is None:
+            _warn_of_vertex_keyword(extra, self._report, "response_json_schema")
 
     def _by_type(self, node: Traced, depth: int) -> Traced:
         changes: JsonObject = {}

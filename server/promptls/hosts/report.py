@@ -22,6 +22,10 @@ class Report:
         finding = Finding.on(cause, "helper-throws", Severity.ERROR, message, anchor, fix)
         self._findings.append(finding)
 
+    def may_fail(self, cause: Traced, rule: str, how: str) -> None:
+        """For what is an error or not by the environment. `how` completes "`helper` …"."""
+        self._findings.append(Finding.on(cause, rule, Severity.WARNING, f"{self._helper} {how}"))
+
     def loses(self, subject: Traced, how: str, anchor: Anchor = Anchor.VALUE) -> None:
         """`how` completes "`helper` …"."""
         message = f"{self._helper} {how}"

@@ -73,6 +73,8 @@ class Request(NamedTuple):
     host: Host | None = None
     # Equal for all that travels in one API call, and so shares its names and budgets.
     batch: Span | None = None
+    # Gen AI's client may reach Vertex AI, whose subset of OpenAPI is larger.
+    may_be_vertex: bool = False
 
     @property
     def label(self) -> str:

@@ -21,7 +21,7 @@ DEFAULTS = ("openai", "azure")
 def load(name: str, when: frozenset[str] = frozenset(), model: str | None = None) -> Profile:
     """The profile for a response format, unless `when` tells of another kind of request.
 
-    `when` may hold `tool`, `responses-api` and `openapi`.
+    `when` may hold `tool`, `responses-api`, `openapi` and `vertex`.
     """
     holding = tuple(
         index for index, entry in enumerate(data(name)["facts"]) if _holds(entry, when, model or "")

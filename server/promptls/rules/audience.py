@@ -116,11 +116,12 @@ def audience_of(request: Request, providers: tuple[str, ...], delivery: Delivery
 
 
 def profile_for(request: Request, provider: str) -> Profile:
-    when = _conditions(request.role is Role.TOOL, request.is_responses_api, request.is_openapi)
+    is_tool = request.role is Role.TOOL
+    when = _conditions(is_tool, request.is_responses_api, request.is_openapi, request.may_be_vertex)
     return profiles.load(provider, when, request.model)
 
 
 @cache
-def _conditions(is_tool: bool, is_responses_api: bool, is_openapi: bool) -> frozenset[str]:
-    holds = {"tool": is_tool, "responses-api": is_responses_api, "openapi": is_openapi}
+def _conditions(tool: bool, responses_api: bool, openapi: bool, vertex: bool) -> frozenset[str]:
+    holds = {"tool": tool, "responses-api": responses_api, "openapi": openapi, "vertex": vertex}
     return frozenset(condition for condition in holds if holds[condition])

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 
-from promptls.readers.python_sdk.clients import Api
+from promptls.readers.python_sdk.endpoints import Api
 from promptls.syntax.python.containers import merge
 from promptls.syntax.python.values import Call, Opaque, Slot, is_none, options_of
 

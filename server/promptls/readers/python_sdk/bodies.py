@@ -2,46 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
-from promptls.hosts import anthropic, genai_python
+from promptls.hosts import anthropic
 from promptls.hosts.report import Report, throwing_host
 from promptls.model.origin import Notation, Origin
+from promptls.model.request import Request
 from promptls.model.traced import Traced
-from promptls.model.values import Unknown, lacks
+from promptls.model.values import Unknown, lacks, unknowns
 from promptls.readers import wire
 from promptls.readers.python_sdk.arguments import Arguments
-from promptls.readers.python_sdk.building import chat_format, hosted, implied, shaped
-from promptls.readers.python_sdk.clients import Api, Endpoint
-from promptls.readers.python_sdk.function_tools import decorated_tool, gemini_tool
+from promptls.readers.python_sdk.building import chat_format, each_item, hosted, implied, shaped
+from promptls.readers.python_sdk.endpoints import Api, Endpoint
+from promptls.readers.python_sdk.function_tools import decorated_tool
 from promptls.readers.python_sdk.helpers import Helpers, is_type
-from promptls.syntax.openapi import respell
+from promptls.syntax.pydantic.shapes import Inexpressible
 from promptls.syntax.python.tracing import compose, to_traced
-from promptls.syntax.python.values import (
-    Dictionary,
-    Items,
-    Place,
-    Slot,
-    Value,
-    is_none,
-)
+from promptls.syntax.python.values import Dictionary, Items, Place, Slot
+from promptls.text.source import Span
 
-_SCHEMA_INSIDE = {
-    "text": "format",
-    "output_config": "format",
-    "generation_config": "response_json_schema",
-}
+_HOLDERS_OF_FORMAT = ("text", "output_config")
 
 
 class Body:
-    def __init__(self, endpoint: Endpoint, place: Place, helpers: Helpers, call: wire.Call) -> None:
+    def __init__(self, endpoint: Endpoint, place: Place, helpers: Helpers) -> None:
         self._api, self._method, self._client = endpoint
         self._place = place
         self._helpers = helpers
-        self._call = call
         self._report = Report(self._method)
 
-    def read(self, arguments: Arguments) -> wire.Found:
+    def read(self, arguments: Arguments, site: Span, batch: Span) -> wire.Found:
         build = {
             Api.CHAT: self._chat,
             Api.RESPONSES: self._responses,
@@ -53,7 +41,14 @@ class Body:
         body = compose(members, Origin(self._place.span, Notation.DERIVED))
         if self._api is Api.CHAT and self._method == "parse" and "tools" in body.value:
             self._refuse_lax_tools(body["tools"])
-        yield from wire.read_body(body, self._call)
+        call = wire.Call(site, self._client.provider, is_responses_api=self._api is Api.RESPONSES)
+        for found in wire.read_body(body, call):
+            if isinstance(found, Request):
+                found = _as_pydantic_has_it(found)._replace(
+                    batch=batch if found.batch == site else found.batch,
+                    may_be_vertex=found.is_openapi and self._client.is_vertex is not False,
+                )
+            yield found
         yield from self._report.sent(body).findings
 
     def _chat(self, arguments: Arguments) -> Arguments:
@@ -79,7 +74,7 @@ class Body:
 
     def _messages(self, arguments: Arguments) -> Arguments:
         if tools := arguments.get("tools"):
-            arguments["tools"] = _each_item(tools, decorated_tool)
+            arguments["tools"] = each_item(tools, decorated_tool)
         given = arguments.get("output_format")
         if given is None or (self._method == "create" and not is_type(given.value)):
             return arguments
@@ -94,23 +89,9 @@ class Body:
         return arguments | {"output_format": Slot.of(shaped(given.place, {"schema": schema}))}
 
     def _generate_content(self, arguments: Arguments) -> Arguments:
-        body = {"model": arguments["model"]} if "model" in arguments else {}
-        config: Arguments = {}
-        for key in ("response_json_schema", "responseJsonSchema"):
-            if key in arguments:
-                config["response_json_schema"] = arguments[key]
-        if given := arguments.get("response_schema") or arguments.get("responseSchema"):
-            host = genai_python.response_host(self._client.is_developer_api)
-            config["response_schema"] = hosted(given, self._response_schema(given), host)
-        if tools := arguments.get("tools"):
-            body["tools"] = _each_item(tools, _as_gemini_sends)
-        return body | {"generation_config": Slot.of(shaped(self._place, config))}
+        from promptls.readers.python_sdk.genai_body import genai_body
 
-    def _response_schema(self, given: Slot) -> Traced:
-        schema = self._helpers.type_or_data(given)
-        if not is_type(given.value) or not isinstance(schema.value, dict):
-            return respell(schema)
-        return genai_python.as_field(schema)
+        return genai_body(arguments, self._place, self._helpers, self._client.is_vertex)
 
     def _azure(self, arguments: Arguments) -> Arguments:
         given = arguments.get("response_format")
@@ -139,43 +120,39 @@ class Body:
 
     def _refuse_chat_tool(self, tool: Slot) -> None:
         value = tool.value
-        is_plain = isinstance(value, Dictionary) and value.class_name != "pydantic_function_tool"
-        if isinstance(value, Dictionary) and is_plain and "function" in value.members:
+        if not isinstance(value, Dictionary) or value.class_name == "pydantic_function_tool":
+            return
+        if "function" in value.members:
             how = "on a tool in Chat's shape. Move the members of `function` up beside `type`"
             self._report.throws(to_traced(value.members["function"]), how)
+
+
+def _as_pydantic_has_it(request: Request) -> Request:
+    """Where Pydantic throws, no helper gets a turn."""
+    for pointer, unknown in unknowns(request.schema.value):
+        if isinstance(unknown, Inexpressible):
+            host = throwing_host("pydantic", request.schema.at(pointer), unknown.reason)
+            return request._replace(host=host, schema=_without_inexpressible(request.schema))
+    return request
+
+
+def _without_inexpressible(schema: Traced) -> Traced:
+    """What is known to throw is not also unresolved."""
+    if isinstance(schema.value, Inexpressible):
+        return schema.derived({})
+    if isinstance(schema.value, list):
+        return schema.rebuilt(list(map(_without_inexpressible, schema.items())))
+    parts = {key: _without_inexpressible(part) for key, part in schema.members().items()}
+    return schema.changed(parts) if parts else schema
 
 
 def _traced(key: str, slot: Slot) -> Traced:
     """An argument that is not known at all is taken to hold a schema that is not."""
     traced = to_traced(slot)
-    if isinstance(traced.value, Unknown) and key in _SCHEMA_INSIDE:
-        return traced.derived({_SCHEMA_INSIDE[key]: traced})
+    if isinstance(traced.value, Unknown) and key in _HOLDERS_OF_FORMAT:
+        return traced.derived({"format": traced})
     return traced
 
 
 def _items(slot: Slot | None) -> list[Slot]:
     return slot.value.items if slot and isinstance(slot.value, Items) else []
-
-
-def _each_item(slot: Slot, change: Callable[[Value], Value | None]) -> Slot:
-    """An item for which `change` gives None stays as it is."""
-    if not isinstance(slot.value, Items):
-        return slot
-    items = [item.holding(change(item.value) or item.value) for item in slot.value.items]
-    return slot.holding(Items(slot.value.place, items))
-
-
-def _as_gemini_sends(tool: Value) -> Value | None:
-    if not isinstance(tool, Dictionary):
-        return gemini_tool(tool)
-    keys = ("function_declarations", "functionDeclarations")
-    members = tool.members.items()
-    return tool.with_members({k: _each_item(v, _declared) for k, v in members if k in keys})
-
-
-def _declared(function: Value) -> Value | None:
-    given = function.members.get("parameters") if isinstance(function, Dictionary) else None
-    if not isinstance(function, Dictionary) or given is None or is_none(given.value):
-        return None
-    schema = hosted(given, respell(to_traced(given).as_root()), genai_python.PARAMETERS_HOST)
-    return function.with_members(function.members | {"parameters": schema})

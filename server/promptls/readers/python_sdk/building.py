@@ -1,13 +1,13 @@
 """The parts of a request body that an SDK builds, and that nobody wrote out."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from promptls.model.origin import Notation, Origin
 from promptls.model.request import Host, Hosted
 from promptls.model.traced import Traced
 from promptls.syntax.python.tracing import from_traced
-from promptls.syntax.python.values import Dictionary, Place, Slot
+from promptls.syntax.python.values import Dictionary, Items, Place, Slot, Value
 
 
 def hosted(slot: Slot, schema: Traced, host: Host) -> Slot:
@@ -26,6 +26,14 @@ def shaped(place: Place, members: Mapping[Any, Slot]) -> Dictionary:
     result = Dictionary(place, dict(members))
     result.origin = Origin(place.span, Notation.DERIVED)
     return result
+
+
+def each_item(slot: Slot, change: Callable[[Value], Value | None]) -> Slot:
+    """An item for which `change` gives None stays as it is."""
+    if not isinstance(slot.value, Items):
+        return slot
+    items = [item.holding(change(item.value) or item.value) for item in slot.value.items]
+    return slot.holding(Items(slot.value.place, items))
 
 
 def chat_format(definition: Dictionary) -> Dictionary:

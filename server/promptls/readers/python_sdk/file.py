@@ -1,31 +1,33 @@
-"""All the SDK calls of one file."""
+"""All the requests of one file."""
 
 from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 
-from promptls.hosts.report import throwing_host
 from promptls.model.finding import Finding
 from promptls.model.origin import Notation, Origin
 from promptls.model.request import Delivery, Reading, Request, Role
 from promptls.model.traced import Traced
-from promptls.model.values import Unknown, is_known, unknowns
+from promptls.model.values import Unknown, is_known
 from promptls.readers import wire
 from promptls.readers.python_sdk.arguments import hidden_arguments, variants
 from promptls.readers.python_sdk.bodies import Body
-from promptls.readers.python_sdk.clients import METHODS, Api, endpoint_of
+from promptls.readers.python_sdk.endpoints import endpoint_of, is_certainly_sdk
 from promptls.readers.python_sdk.helpers import Helpers
 from promptls.readers.python_sdk.markers import may_send_schema, mentions_schema
 from promptls.readers.python_sdk.referents import referent
-from promptls.syntax.pydantic.shapes import Inexpressible
+from promptls.readers.python_sdk.sites import Site, sites_in
+from promptls.readers.python_sdk.written_bodies import written_requests
 from promptls.syntax.python.calls import runs_of
+from promptls.syntax.python.frame import Frame
 from promptls.syntax.python.functions import unfollowed
+from promptls.syntax.python.guards import is_ruled_out, undecided_tests
 from promptls.syntax.python.program import Program
 from promptls.syntax.python.tree import parse
-from promptls.syntax.python.values import Opaque, Place
+from promptls.syntax.python.values import Call, Opaque, Place
 from promptls.text.files import Loader
 from promptls.text.source import Source, Span
 
@@ -33,6 +35,7 @@ _Found = list[Request | Finding]
 # A function that wraps an SDK call gets its schema from its callers, or from theirs.
 _CALLER_LEVELS = (1, 2)
 _MOST_CALLERS = 200
+_TOO_DEEP = "its code is nested too deeply"
 
 
 class File:
@@ -41,12 +44,14 @@ class File:
         self._loader = loader
         self._helpers = Helpers()
         self._module = Program(loader, self._helpers.reveal).module(source)
+        self._sdk_calls: set[ast.Call] = set()
         # Calls with arguments that cannot be seen, which may or may not hold a schema.
         self._doubtful: list[Request] = []
 
     def read(self) -> Reading:
         source = self._source
         found = list(self._read_calls())
+        found += self._read_written_bodies(_requests(found))
         if not found and mentions_schema(source.data):
             found += self._doubtful[:1]
         garbled = parse(source).garbled
@@ -60,86 +65,99 @@ class File:
         reading = wire.collect(found)
         return reading._replace(referent=partial(referent, source, self._loader), garbled=garbled)
 
+    @cached_property
+    def _sites(self) -> dict[Frame, list[Site]]:
+        """By the function that holds them."""
+        sites: dict[Frame, list[Site]] = {}
+        for site in sites_in(self._module.scopes):
+            sites.setdefault(self._module.place(site.call).frame, []).append(site)
+        return sites
+
     def _read_calls(self) -> Iterator[Request | Finding]:
-        for call, callee in self._candidates():
-            place = self._module.place(call)
-            try:
-                found = self._read_with_callers(place, callee)
-            except RecursionError:
-                found = [_unresolved(place.beside(callee).span, "its code is nested too deeply")]
-            if self._module.program.is_exhausted:
-                reason = "it takes too many steps to work out. Later calls are not checked either"
-                yield _unresolved(place.beside(callee).span, reason)
-                return
-            yield from found
+        for frame, sites in self._sites.items():
+            for site in sites:
+                callee = Place(frame, site.callee).span
+                try:
+                    found = self._read_with_callers(site, frame)
+                except RecursionError:
+                    found = [_unresolved(callee, _TOO_DEEP)]
+                if self._module.program.is_exhausted:
+                    reason = "it takes too many steps to work out. Later calls are skipped too"
+                    yield _unresolved(callee, reason)
+                    return
+                yield from found
 
-    def _candidates(self) -> list[tuple[ast.Call, ast.expr]]:
-        """Calls of a method with an SDK's name, directly or through `partial` and its like."""
-        scopes = self._module.scopes
-        found: list[tuple[ast.Call, ast.expr]] = []
-        for name in METHODS:
-            for callee in (*scopes.attributes.get(name, ()), *scopes.mentions(name)):
-                call = scopes.parents[callee]
-                if isinstance(call, ast.Call):
-                    found += (
-                        (call, each) for each in (call.func, *call.args[:1]) if each is callee
-                    )
-        return sorted(found, key=lambda each: (each[0].lineno, each[0].col_offset))
-
-    def _read_with_callers(self, place: Place, callee: ast.expr) -> _Found:
-        best = self._read_call(place, callee, place.span)
-        if best is None:
+    def _read_written_bodies(self, sent: list[Request]) -> list[Request]:
+        """Beside a call whose schema is unknown, one may be a draft that is changed on its way."""
+        if not all(isinstance(request.schema.value, dict) for request in sent):
             return []
+        seen = {request.schema.origin.span for request in sent}
+        try:
+            written = written_requests(self._module, self._sdk_calls)
+            return [request for request in written if request.schema.origin.span not in seen]
+        except RecursionError:
+            return [_unresolved(self._source.span(0, 0), _TOO_DEEP)]
+
+    def _read_with_callers(self, site: Site, generic: Frame) -> _Found:
+        if endpoint_of(Place(generic, site.callee)) is None:
+            return []
+        self._sdk_calls.add(site.call)
+        best = self._read_run(site, generic, None)
         for levels in _CALLER_LEVELS:
             if best and all(is_known(request.schema.value) for request in _requests(best)):
                 break
             found: _Found = []
-            for caller, run in islice(runs_of(place.frame, levels), _MOST_CALLERS):
-                found += self._read_call(Place(run, place.node), callee, caller.span) or []
+            for caller, run in islice(runs_of(generic, levels), _MOST_CALLERS):
+                if not is_ruled_out(Place(run, site.call)):
+                    found += self._read_run(site, run, caller)
             if _schemas_in(found) > _schemas_in(best):
                 best = found
         return best
 
-    def _read_call(self, place: Place, callee: ast.expr, site: Span) -> _Found | None:
-        """None if it is not a call to an SDK."""
-        endpoint = endpoint_of(place.beside(callee))
-        if endpoint is None or not isinstance(place.node, ast.Call):
-            return None
-        api, _, client = endpoint
-        call = unfollowed(place, place.node, Opaque(place))
-        if hidden := hidden_arguments(api, call):
-            self._doubtful.append(_unresolved(place.beside(callee).span, hidden.reason))
+    def _read_run(self, site: Site, run: Frame, caller: Place | None) -> _Found:
+        place, callee = Place(run, site.call), Place(run, site.callee)
+        endpoint = endpoint_of(callee)
+        if endpoint is None:
+            return []
+        call = _arguments(site, run)
+        if (hidden := hidden_arguments(endpoint.api, call)) and is_certainly_sdk(endpoint, callee):
+            self._doubtful.append(_unresolved(callee.span, hidden.reason))
+        alternatives = variants(endpoint.api, call)
+        for test in undecided_tests(place) if caller or len(alternatives) > 1 else ():
+            is_choosing = len(alternatives) > 1 or _reads_local(Place(run, test))
+            if alternatives and is_choosing and self._has_rival(site):
+                reason = f"{Place(run, test).quoted} decides which call sends it"
+                return [_unresolved(callee.span, reason)]
+        span = (caller or place).span
         found: _Found = []
-        wire_call = wire.Call(site, client.provider, is_responses_api=api is Api.RESPONSES)
-        for arguments in variants(api, call):
+        for arguments in alternatives:
             # Alternatives never travel together, so they share no names and no budget.
-            batch = next(reversed(arguments.values())).value.place.span if found else site
-            found += (
-                each
-                if isinstance(each, Finding)
-                else _as_pydantic_has_it(each)._replace(batch=batch)
-                for each in Body(endpoint, place, self._helpers, wire_call).read(arguments)
-            )
+            batch = next(reversed(arguments.values())).value.place.span if found else span
+            found += Body(endpoint, place, self._helpers).read(arguments, span, batch)
         return found
 
+    def _has_rival(self, site: Site) -> bool:
+        """Whether the same function also sends schemas in another way, which has other rules."""
+        generic = self._module.place(site.call).frame
+        generic.program.spend(len(self._sites[generic]))
+        own = endpoint_of(Place(generic, site.callee))
+        for other in self._sites[generic]:
+            rival = endpoint_of(Place(generic, other.callee))
+            if rival and rival != own and variants(rival.api, _arguments(other, generic)):
+                return True
+        return False
 
-def _as_pydantic_has_it(request: Request) -> Request:
-    """Where Pydantic throws, no helper gets a turn."""
-    for pointer, unknown in unknowns(request.schema.value):
-        if isinstance(unknown, Inexpressible):
-            host = throwing_host("pydantic", request.schema.at(pointer), unknown.reason)
-            return request._replace(host=host, schema=_without_inexpressible(request.schema))
-    return request
+
+def _arguments(site: Site, run: Frame) -> Call:
+    place = Place(run, site.call)
+    return unfollowed(place, site.call, Opaque(place))
 
 
-def _without_inexpressible(schema: Traced) -> Traced:
-    """What is known to throw is not also unresolved."""
-    if isinstance(schema.value, Inexpressible):
-        return schema.derived({})
-    if isinstance(schema.value, list):
-        return schema.rebuilt(list(map(_without_inexpressible, schema.items())))
-    parts = {key: _without_inexpressible(part) for key, part in schema.members().items()}
-    return schema.changed(parts) if parts else schema
+def _reads_local(test: Place) -> bool:
+    """Whether a caller can steer it."""
+    frame, node = test
+    names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)} - {"self", "cls"}
+    return any(frame.scopes.declared_in(frame.scope, name) for name in names)
 
 
 def _unresolved(span: Span, reason: str) -> Request:

@@ -4,7 +4,7 @@ import re
 
 _CALL = (
     rb"\.\s*(?:create(?:_and_poll)?|parse|stream|complete|count_tokens|tool_runner"
-    rb"|generate_content(?:_stream)?|send_message(?:_stream)?)\s*[(,]"
+    rb"|generate_content(?:_stream)?|send_message(?:_stream)?)\b"
 )
 _ARGUMENTS = (b"_format", b"config", b"tools", b"functions", b"text=", b"text =", b"**")
 _SCHEMA_WORDS = (b"json_schema", b"response_schema", b"text_format", b"output_format")
@@ -12,7 +12,8 @@ _SCHEMA_WORDS = (b"json_schema", b"response_schema", b"text_format", b"output_fo
 
 def may_send_schema(data: bytes) -> bool:
     has_call = b"CompletionsClient(" in data or re.search(_CALL, data)
-    return bool(has_call) and any(map(data.__contains__, _ARGUMENTS))
+    has_argument = any(map(data.__contains__, _ARGUMENTS))
+    return bool(has_call and has_argument) or b"response_format" in data
 
 
 def mentions_schema(data: bytes) -> bool:

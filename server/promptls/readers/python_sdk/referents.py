@@ -29,8 +29,7 @@ def referent(source: Source, loader: Loader, offset: int) -> tuple[Span, Span] |
 
 
 def _value_at(module: Module, word: Span) -> Value | None:
-    scopes = module.scopes
-    for node in (*scopes.mentions(word.text), *scopes.attributes.get(word.text, ())):
+    for node in module.scopes.occurrences(word.text):
         if not isinstance(node, ast.Name | ast.Attribute | ast.alias):
             continue
         place = module.place(node)

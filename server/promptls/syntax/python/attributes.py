@@ -1,6 +1,7 @@
 """What `owner.name` is."""
 
 import ast
+from collections.abc import Iterator
 
 from promptls.syntax.python.changes import after_attribute_changes
 from promptls.syntax.python.classes import Class, EnumMember, decorator_name
@@ -8,10 +9,12 @@ from promptls.syntax.python.functions import decorators_of, enter, result_of
 from promptls.syntax.python.library import path_attribute
 from promptls.syntax.python.values import (
     Constant,
+    Dictionary,
     Either,
     External,
     Function,
     Instance,
+    Items,
     Member,
     Namespace,
     Opaque,
@@ -19,6 +22,8 @@ from promptls.syntax.python.values import (
     Value,
     either,
     is_none,
+    options_of,
+    truth_of,
 )
 from promptls.syntax.python.variables import bound_value, read_variable
 
@@ -27,7 +32,14 @@ _PROPERTIES = ("builtins.property", "functools.cached_property")
 
 def attribute(owner: Value, name: str, use: Place) -> Value:
     value = _look_up(owner, name, use) or Member(use, owner, name)
-    return after_attribute_changes(value, name, use)
+    value = after_attribute_changes(value, name, use)
+    if isinstance(owner, Instance) and all(map(_is_placeholder, options_of(value))):
+        return Opaque(use, f"{use.quoted} may be set by other code")
+    return value
+
+
+def _is_placeholder(value: Value) -> bool:
+    return is_none(value) or (isinstance(value, Dictionary | Items) and truth_of(value) is False)
 
 
 def _look_up(owner: Value, name: str, use: Place) -> Value | None:
@@ -90,9 +102,23 @@ def _of_instance(instance: Instance, of: Class, name: str, use: Place) -> Value 
         values.append(Instance(use, annotation))
     elif shared := _class_attribute(of, name, use, receiver=instance):
         values.append(shared)
+    if isinstance(instance.place.node, ast.arg):  # A parameter may be of any subclass.
+        overrides = (_class_attribute(each, name, use, instance) for each in _overriding(of, name))
+        values += filter(None, overrides)
     if annotation and all(isinstance(value, Opaque) for value in values):
         return Instance(use, annotation)
     return either(use, values) if values else None
+
+
+def _overriding(base: Class, name: str) -> Iterator[Class]:
+    """The subclasses in the same file that define `name`."""
+    module = base.place.frame.module
+    scopes = module.scopes.declaring(name)
+    module.program.spend(len(scopes) // 8)
+    for scope in scopes:
+        cls = module.value_of(scope) if isinstance(scope, ast.ClassDef) else None
+        if isinstance(cls, Class) and base in cls.classes[1:]:
+            yield cls
 
 
 def _assignments_on_self(of: Class, name: str) -> list[Place]:

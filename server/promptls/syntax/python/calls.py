@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from promptls.syntax.python import library
 from promptls.syntax.python.classes import Class
 from promptls.syntax.python.functions import enter, result_of, unfollowed
+from promptls.syntax.python.guards import is_ruled_out
 from promptls.syntax.python.values import (
     Call,
     Function,
@@ -39,7 +40,7 @@ def runs_of(generic: Frame, levels: int) -> Iterator[tuple[Place, Frame]]:
     `levels` is how many callers deep their arguments are followed.
     """
     module, name = generic.module, getattr(generic.scope, "name", "")
-    for mention in (*module.scopes.mentions(name), *module.scopes.attributes.get(name, ())):
+    for mention in module.scopes.occurrences(name):
         node = module.scopes.parents[mention]
         if (
             not isinstance(node, ast.Call)
@@ -50,9 +51,12 @@ def runs_of(generic: Frame, levels: int) -> Iterator[tuple[Place, Frame]]:
         call = module.place(node)
         outer = list(runs_of(call.frame, levels - 1)) if levels > 1 else []
         for start, frame in outer or [(call, call.frame)]:
+            here = Place(frame, node)
+            if outer and is_ruled_out(here):
+                continue
             callee = frame.evaluate(mention)
             if isinstance(callee, Function) and callee.place.node is generic.scope:
-                yield start, enter(callee, unfollowed(Place(frame, node), node, callee))
+                yield start, enter(callee, unfollowed(here, node, callee))
 
 
 def _result(call: Call) -> Value:

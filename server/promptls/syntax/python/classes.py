@@ -29,6 +29,8 @@ class EnumMember(Value):
 
 
 class Class(Value):
+    is_always_true = True
+
     def __init__(self, place: Place, node: ast.ClassDef) -> None:
         super().__init__(place)
         self.node = node

@@ -21,6 +21,7 @@ from promptls.syntax.python.values import (
     Subscripted,
     Value,
     as_opaque,
+    either,
     known_items,
     truth_of,
 )
@@ -131,6 +132,9 @@ def _subscript(place: Place, holder: Value, index: ast.expr) -> Value | None:
     key = key_of(frame.evaluate(index))
     if key and isinstance(holder, Dictionary) and key.value in holder.members:
         return holder.members[key.value].value
+    if key is None and isinstance(holder, Dictionary) and not holder.rest:
+        is_affordable = frame.program.spend(len(holder.members))
+        return either(place, (s.value for s in holder.members.values())) if is_affordable else None
     items = known_items(holder)
     if key and items and isinstance(key.value, int) and -len(items) <= key.value < len(items):
         return items[key.value].value

@@ -9,6 +9,7 @@ from promptls.model.origin import Notation, Origin
 from promptls.model.traced import Traced
 from promptls.syntax.documents import parse_document
 from promptls.syntax.json_document import parse_json
+from promptls.syntax.python.classes import Class
 from promptls.syntax.python.containers import iterate, key_of, merge
 from promptls.syntax.python.operators import path_constant, text_constant
 from promptls.syntax.python.tracing import from_traced
@@ -109,6 +110,16 @@ def _length(call: Call, first: Slot) -> Value | None:
     return None if items is None else Constant(call.place, len(items))
 
 
+def _is_instance(call: Call, first: Slot) -> Value | None:
+    """Only what tells a schema from a model."""
+    value, kind = first.value, name_of(call.positional[-1].value)
+    if kind not in ("builtins.dict", "builtins.type"):
+        return None
+    if isinstance(value, Class) or (isinstance(value, Dictionary) and not value.class_name):
+        return Constant(call.place, isinstance(value, Class) == (kind == "builtins.type"))
+    return None
+
+
 def _dedent(call: Call, first: Slot) -> Value | None:
     from textwrap import dedent
 
@@ -191,6 +202,7 @@ _FUNCTIONS: dict[str, Callable[[Call, Slot], Value | None]] = {
     "builtins.tuple": lambda call, first: Items(call.place, iterate(first).items, tuple),
     "builtins.sorted": _sorted,
     "builtins.len": _length,
+    "builtins.isinstance": _is_instance,
     "copy.copy": lambda _, first: first.value,
     "copy.deepcopy": lambda _, first: first.value,
     "json.load": _load_json,

@@ -62,6 +62,9 @@ class Mutations:
         nodes = self._scopes.attributes.get(name, ())
         return self._changes_through(name, [n for n in nodes if isinstance(n.ctx, ast.Load)])
 
+    def is_changed_by_callee(self, argument: ast.AST) -> bool:
+        return argument in self._scopes.parents and self._reach(argument) is not None
+
     def _changes_through(self, holder: object, reads: list[ast.AST]) -> list[Change]:
         if holder not in self._changes:
             self._changes[holder] = []  # Aliases may form a ring.
@@ -145,7 +148,9 @@ class Mutations:
             return
         place, name = self._module.place(node), _called_name(node)
         callee = place.frame.evaluate(node.func)
-        is_for_effect = isinstance(self._scopes.parents[node], ast.Expr) and argument in node.args
+        # A method that takes it by keyword is, as a rule, the one that sends it.
+        is_handed_over = argument in node.args or isinstance(node.func, ast.Name)
+        is_for_effect = isinstance(self._scopes.parents[node], ast.Expr) and is_handed_over
         if isinstance(callee, Function):
             run = enter(callee, unfollowed(place, node, callee))
             for parameter, slot in run.arguments.items():

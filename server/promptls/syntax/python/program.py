@@ -74,6 +74,9 @@ class Module:
         """`node` in a run of which nothing is known, such as the arguments of its function."""
         return Place(self.frame(self.scopes.scope_of(node)), node)
 
+    def value_of(self, node: ast.AST) -> Value:
+        return self.place(node).frame.evaluate(node)
+
     def frame(self, scope: ast.AST) -> Frame:
         if isinstance(scope, ast.ClassDef):
             return self.place(scope).frame

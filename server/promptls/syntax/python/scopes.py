@@ -74,6 +74,10 @@ class Scopes:
     def declared_in(self, scope: ast.AST, name: str) -> Variable | None:
         return self._variables_named(name).get(scope)
 
+    def declaring(self, name: str) -> list[ast.AST]:
+        """The scopes that have a variable of this name."""
+        return list(self._variables_named(name))
+
     def variable(self, name: str, at: ast.AST) -> Variable | None:
         """What `name` means at `at`. None for a builtin, or a name that `import *` may bring."""
         return self._visible(self._variables_named(name), self.scope_of(at))
@@ -84,6 +88,10 @@ class Scopes:
 
     def mentions(self, name: str) -> list[ast.AST]:
         return self._mentions.get(name, [])
+
+    def occurrences(self, name: str) -> list[ast.AST]:
+        """As a name, or as an attribute of anything."""
+        return [*self.mentions(name), *self.attributes.get(name, ())]
 
     def reaching(self, variable: Variable, use: ast.AST | None) -> list[ast.AST]:
         """The bindings that can be the latest when `use` runs. None is a use from outside."""

@@ -54,6 +54,8 @@ class Value:
     traced: Traced | None = None
     # Kept once it has been traced, so that a shared constant costs no more than once.
     measured: Measured | None = None
+    # Set for the kinds of value that no condition finds false.
+    is_always_true = False
 
     def __init__(self, place: Place) -> None:
         self.place = place
@@ -255,7 +257,7 @@ def truth_of(value: Value) -> bool | None:
         return bool(value.members) or (None if value.rest else False)
     if isinstance(value, Items):
         return None if known_items(value) is None else bool(value.items)
-    return None
+    return True if value.is_always_true else None
 
 
 def known_items(value: Value) -> list[Slot] | None:

@@ -1,0 +1,53 @@
+"""The request body that Gen AI's SDK builds from a `config`."""
+
+from functools import partial
+
+from promptls.hosts import genai_python
+from promptls.model.request import Host
+from promptls.model.traced import Traced
+from promptls.readers.python_sdk.arguments import Arguments
+from promptls.readers.python_sdk.building import each_item, hosted, shaped
+from promptls.readers.python_sdk.function_tools import gemini_tool
+from promptls.readers.python_sdk.helpers import Helpers, is_type
+from promptls.syntax.openapi import respell
+from promptls.syntax.python.tracing import to_traced
+from promptls.syntax.python.values import Dictionary, Place, Slot, Value, is_none
+
+_DECLARATIONS = ("function_declarations", "functionDeclarations")
+
+
+def genai_body(
+    arguments: Arguments, place: Place, helpers: Helpers, is_vertex: bool | None
+) -> Arguments:
+    body = {"model": arguments["model"]} if "model" in arguments else {}
+    config: Arguments = {}
+    if given := arguments.get("response_json_schema") or arguments.get("responseJsonSchema"):
+        config["response_json_schema"] = given
+    if given := arguments.get("response_schema") or arguments.get("responseSchema"):
+        host = genai_python.response_host(is_vertex)
+        config["response_schema"] = hosted(given, _response_schema(given, helpers), host)
+    if tools := arguments.get("tools"):
+        body["tools"] = each_item(tools, partial(_tool, genai_python.parameters_host(is_vertex)))
+    return body | {"generation_config": Slot.of(shaped(place, config))}
+
+
+def _response_schema(given: Slot, helpers: Helpers) -> Traced:
+    schema = helpers.type_or_data(given)
+    if not is_type(given.value) or not isinstance(schema.value, dict):
+        return respell(schema)
+    return genai_python.as_field(schema)
+
+
+def _tool(host: Host, tool: Value) -> Value | None:
+    if not isinstance(tool, Dictionary):
+        return gemini_tool(tool)
+    lists = ((key, slot) for key, slot in tool.members.items() if key in _DECLARATIONS)
+    return tool.with_members({key: each_item(s, partial(_declared, host)) for key, s in lists})
+
+
+def _declared(host: Host, function: Value) -> Value | None:
+    given = function.members.get("parameters") if isinstance(function, Dictionary) else None
+    if not isinstance(function, Dictionary) or given is None or is_none(given.value):
+        return None
+    schema = hosted(given, respell(to_traced(given).as_root()), host)
+    return function.with_members(function.members | {"parameters": schema})

@@ -1,0 +1,42 @@
+"""Where a file may call an SDK's method, going by names alone."""
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from promptls.readers.python_sdk.endpoints import METHODS
+from promptls.syntax.python.scopes import Scopes, start_of
+
+
+class Site(NamedTuple):
+    call: ast.Call
+    # The call's function, or its first argument, as for `partial` and `asyncio.to_thread`.
+    callee: ast.expr
+
+
+def sites_in(scopes: Scopes) -> list[Site]:
+    """In the order of the text."""
+    aliases = {
+        alias
+        for method in METHODS
+        for node in scopes.attributes.get(method, ())
+        for alias in _names_given_to(node, scopes)
+    }
+    sites = [
+        Site(call, callee)
+        for name in METHODS | aliases
+        for node in scopes.occurrences(name)
+        if isinstance(call := scopes.parents[node], ast.Call)
+        for callee in (call.func, *call.args[:1])
+        if callee is node
+    ]
+    return sorted(sites, key=lambda site: (start_of(site.call), start_of(site.callee)))
+
+
+def _names_given_to(method: ast.Attribute, scopes: Scopes) -> Iterator[str]:
+    """`ask`, for `ask = client.responses.parse`."""
+    holders = (parent for parent, _ in scopes.ancestors(method))
+    match next(each for each in holders if not isinstance(each, ast.IfExp)):
+        case ast.Assign(targets=[target]) | ast.AnnAssign(target=target):
+            if isinstance(target, ast.Name | ast.Attribute):
+                yield target.id if isinstance(target, ast.Name) else target.attr
