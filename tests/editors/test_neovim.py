@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 
 import pytest
 
@@ -13,8 +14,11 @@ from editors.samples import (
     MISSPELT,
     PLAIN,
     POPULATION_LINE,
+    PROMPTY,
     SOUND,
+    TABLE,
     VALID_REPLY,
+    knows_only_lisbon,
 )
 from support.model_server import Reply
 from support.neovim import eventually, open_neovim
@@ -159,6 +163,19 @@ def test_every_kind_of_file_is_checked_but_not_prose(neovim, folder):
         assert "strng" in eventually(editor.diagnostics)[0]["message"], name
     editor.command("edit README.md")
     assert "no server is attached" in editor.command("PromptRun")
+
+
+def test_a_prompty_file_and_a_table_of_cases_run(neovim, model, folder):
+    model.answers = [knows_only_lisbon]
+    editor = neovim(PROMPTY, "city.prompty")
+    editor.command("PromptRun")
+    assert '"name": "Lisbon"' in editor.result()
+
+    (folder / "city.prompt.yml").write_text(TABLE)
+    editor.edit("city.prompt.yml")
+    editor.command("PromptRun")
+    rows = editor.result().split("\nRows\n")[1]
+    assert re.search(r': Valid\n.*"Lisbon".*: Invalid\n', rows, re.S)
 
 
 def test_health(neovim, folder, environment):

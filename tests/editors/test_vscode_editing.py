@@ -12,8 +12,11 @@ from editors.samples import (
     MISSPELT,
     PLAIN,
     POPULATION_LINE,
+    PROMPTY,
     SOUND,
+    TABLE,
     VALID_REPLY,
+    knows_only_lisbon,
 )
 from support.model_server import KEY, Reply
 
@@ -79,6 +82,19 @@ def test_every_kind_of_file_is_checked(vscode):
         problems = window.page.locator(".markers-panel")
         window.page.get_by_placeholder("Filter (e.g. text").fill(name)
         expect(problems).to_contain_text(re.compile(rf"{re.escape(name)}.*strng.*promptls"))
+
+
+def test_a_prompty_file_and_a_table_of_cases_run(vscode, model):
+    model.answers = [knows_only_lisbon]
+    window = vscode({"city.prompty": PROMPTY, "city.prompt.yml": TABLE})
+    window.lens("Run").click()
+    expect(window.section("Data")).to_contain_text('"name": "Lisbon"')
+
+    window.command("View: Close All Editors")
+    window.open("city.prompt.yml")
+    window.editor.get_by_role("button", name="Run Prompt").click()
+    rows = window.section("Rows").get_by_role("row")
+    expect(rows).to_have_text([re.compile("Valid.*Lisbon", re.S), re.compile("Invalid")])
 
 
 def test_show_request_is_read_only_and_settings_apply_at_once(vscode, folder):

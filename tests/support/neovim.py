@@ -40,7 +40,7 @@ def open_neovim(folder, environment, init="vim.lsp.enable('promptls')"):
                 eventually(neovim.socket.exists)
                 neovim.wait_for("vim.v.vim_did_enter == 1")
                 yield neovim
-                assert neovim.lua("vim.v.errmsg") == ""
+                assert not (error := neovim.lua("vim.v.errmsg")), error
             finally:
                 process.terminate()
 
