@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from promptls.syntax.pydantic.known_types import CONSTRAINED, canonical
 from promptls.syntax.python.classes import Class, decorator_name, unsubscripted
-from promptls.syntax.python.tree import type_parameters
 from promptls.syntax.python.values import (
     Call,
     Constant,
@@ -58,6 +57,8 @@ class Annotation(NamedTuple):
         current = self
         for _ in range(_MOST_LAYERS):
             value = current.value
+            if type(value) is External:
+                return current
             frame, node = value.place
             if isinstance(value, TypeVariable) and value.name in current.bindings:
                 current = current.bindings[value.name]
@@ -140,7 +141,7 @@ def parameters_of(generic: Class) -> list[str]:
     declaring = [base for base in subscripted if name_of(base.base) == "typing.Generic"]
     values = (slot.value for base in declaring or subscripted for slot in base.arguments)
     names = [value.name for value in values if isinstance(value, TypeVariable)]
-    return type_parameters(generic.place.frame.source, generic.node) or list(dict.fromkeys(names))
+    return generic.place.frame.scopes.type_parameters(generic.node) or list(dict.fromkeys(names))
 
 
 def pydantic_name(value: Value) -> str:

@@ -1,6 +1,7 @@
 """The types of Python and Pydantic that have a fixed schema, by their dotted names."""
 
 from enum import Enum, auto
+from functools import lru_cache
 
 from promptls.model.values import JsonObject
 
@@ -115,6 +116,7 @@ CONSTRAINED = {
 }
 
 
+@lru_cache(maxsize=1024)
 def canonical(name: str) -> str:
     """One name for what several modules export. A builtin's has no module."""
     module, _, last = name.rpartition(".")

@@ -214,6 +214,8 @@ class Model:
     def _is_demanded(self, cls: Class, peeled: Peeled) -> bool:
         if "Required" in peeled.qualifiers or "NotRequired" in peeled.qualifiers:
             return "Required" in peeled.qualifiers
+        if not cls.node.keywords:
+            return True
         total = keywords_of(cls.place, cls.node.keywords).members.get("total")
         return total is None or truth_of(total.value) is not False
 

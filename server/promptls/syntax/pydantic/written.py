@@ -26,7 +26,32 @@ class Written(NamedTuple):
     call: ast.Call | None
 
 
+class _Caused(Origin):
+    """Few keywords are ever pointed at, so their text is found on demand."""
+
+    __slots__ = ("_place",)
+
+    def __init__(self, place: Place, key: Span | None) -> None:
+        self._place = place
+        self.notation, self.key, self.members = Notation.PYDANTIC, key, None
+
+    def __getattr__(self, name: str) -> object:
+        """Python calls this for a slot that is still empty."""
+        if name == "syntax":
+            self.syntax = _written_at(self._place)
+        elif name in ("span", "use"):
+            frame, node = self._place
+            self.span = self.use = (
+                name_span(frame.source, node) if isinstance(node, Definition) else self._place.span
+            )
+        return object.__getattribute__(self, name)
+
+
 def origin_at(place: Place, key: Span | None = None) -> Origin:
+    return _Caused(place, key)
+
+
+def _written_at(place: Place) -> Written:
     frame, node = place
     model = node if isinstance(node, ast.ClassDef) else None
     field = call = None
@@ -38,9 +63,7 @@ def origin_at(place: Place, key: Span | None = None) -> Origin:
         elif isinstance(parent, ast.ClassDef):
             model, field = parent, child if isinstance(child, ast.AnnAssign) else None
             break
-    span = name_span(frame.source, node) if isinstance(node, Definition) else place.span
-    written = Written(frame.source, model, field, node, call)
-    return Origin(span, Notation.PYDANTIC, key=key, syntax=written)
+    return Written(frame.source, model, field, node, call)
 
 
 def caused(value: Json, place: Place) -> Traced:

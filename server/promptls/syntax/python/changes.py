@@ -26,7 +26,6 @@ from promptls.syntax.python.values import (
     Spoiled,
     Value,
     either,
-    options_of,
 )
 
 # The new member for each key. None removes it.
@@ -73,7 +72,9 @@ def _position(change: Change) -> tuple[int, int]:
 
 def _is_mutable(value: Value) -> bool:
     """What an SDK helper has built is opaque, yet can change."""
-    return any(isinstance(each, Dictionary | Items) or each.traced for each in options_of(value))
+    if isinstance(value, Either):
+        return any(map(_is_mutable, value.options))
+    return isinstance(value, (Dictionary, Items)) or value.traced is not None
 
 
 def _apply(

@@ -5,20 +5,25 @@ from __future__ import annotations
 import ast
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, get_args
 
-from promptls.syntax.python.tree import parse, parse_expression
+from promptls.syntax.python.tree import parse, parse_expression, type_parameters
 from promptls.text.source import Source
 
 FunctionNode: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 Comprehension: TypeAlias = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
 _LOOPS = (ast.For, ast.AsyncFor, ast.While)
+_AROUND_SCOPES = {*get_args(FunctionNode | Comprehension), ast.ClassDef, ast.comprehension}
 _FIELD_OF_NAME: dict[type, str] = {
     ast.Name: "id",
     ast.arg: "arg",
     **dict.fromkeys((ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef), "name"),
     **dict.fromkeys((ast.ExceptHandler, ast.MatchAs, ast.MatchStar), "name"),
+}
+_NOTED = {
+    *_FIELD_OF_NAME,
+    *(ast.Attribute, ast.Return, ast.Import, ast.ImportFrom, ast.Global, ast.Nonlocal),
 }
 
 
@@ -43,9 +48,12 @@ class Scopes:
         self.imports: list[ast.Import | ast.ImportFrom] = []
         self._mentions: defaultdict[str, list[ast.AST]] = defaultdict(list)
         self._variables: dict[str, dict[ast.AST, Variable]] = {}
+        self._type_parameters: dict[ast.ClassDef, list[str]] = {}
+        self._source = source
         self._quoted: dict[ast.AST, ast.expr | None] = {}
         for node in self._link(self.module):
-            self._note(node)
+            if type(node) in _NOTED:
+                self._note(node)
 
     def ancestors(self, node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
         """Each node around `node`, innermost first, with its child that leads there."""
@@ -57,6 +65,8 @@ class Scopes:
         """The module, class, function or comprehension in which `node` is evaluated."""
         is_first_iterable = False
         for parent, child in self.ancestors(node):
+            if type(parent) not in _AROUND_SCOPES:
+                continue
             if isinstance(parent, ast.comprehension):
                 is_first_iterable = child is parent.iter
             elif isinstance(parent, Comprehension):
@@ -92,6 +102,11 @@ class Scopes:
     def occurrences(self, name: str) -> list[ast.AST]:
         """As a name, or as an attribute of anything."""
         return [*self.mentions(name), *self.attributes.get(name, ())]
+
+    def type_parameters(self, node: ast.ClassDef) -> list[str]:
+        if node not in self._type_parameters:
+            self._type_parameters[node] = type_parameters(self._source, node)
+        return self._type_parameters[node]
 
     def reaching(self, variable: Variable, use: ast.AST | None) -> list[ast.AST]:
         """The bindings that can be the latest when `use` runs. None is a use from outside."""

@@ -15,6 +15,7 @@ from promptls.text.source import Source, Span
 
 Definition: TypeAlias = ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
 
+_POSITIONED = (ast.expr, ast.stmt, ast.keyword, ast.arg, ast.alias)
 _BLANKS = bytes(byte if byte in b"\r\n" else ord(" ") for byte in range(256))
 _LINE_START = rb"(?<![^\r\n])([ \t]*+)"
 _TYPE_PARAMETERS = rb"\[(?:[^\[\]\r\n]|\[[^\[\]\r\n]*+\])*+\]"
@@ -39,7 +40,7 @@ def parse_expression(text: str) -> ast.expr | None:
 
 
 def span_of(source: Source, node: ast.AST) -> Span:
-    if not isinstance(node, ast.expr | ast.stmt | ast.keyword | ast.arg | ast.alias):
+    if not isinstance(node, _POSITIONED):
         return source.span(0, 0)
     start = source.line_start(node.lineno - 1) + node.col_offset
     end = source.line_start((node.end_lineno or 1) - 1) + (node.end_col_offset or 0)
@@ -60,7 +61,10 @@ def name_span(source: Source, node: Definition | ast.keyword | ast.Attribute) ->
 
 def type_parameters(source: Source, node: ast.ClassDef) -> list[str]:
     """The names in `class Page[T, U: int]`, read from the text since Python 3.11 cannot."""
-    written = re.compile(_TYPE_PARAMETERS).match(source.data, name_span(source, node).end)
+    start = name_span(source, node).end
+    if not source.data.startswith(b"[", start):
+        return []
+    written = re.compile(_TYPE_PARAMETERS).match(source.data, start)
     outermost = re.sub(rb"[(\[].*?[)\]]", b"", written[0][1:]) if written else b""
     return [name.decode() for name in re.findall(rb"(?:^|,)\s*(\w+)", outermost)]
 

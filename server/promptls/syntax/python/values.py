@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Hashable, Iterable
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -64,20 +63,28 @@ class Value:
 class Slot:
     """An argument, an item or a member: the expression that stands there, and its value."""
 
+    __slots__ = ("_compute", "_value", "key", "place")
+
     def __init__(
         self, place: Place, key: Span | None = None, compute: Callable[[], Value] | None = None
     ) -> None:
         self.place = place
         self.key = key
         self._compute = compute
+        self._value: Value | None = None
 
     @classmethod
     def of(cls, value: Value, place: Place | None = None, key: Span | None = None) -> Slot:
-        return cls(place or value.place, key, lambda: value)
+        slot = cls(place or value.place, key)
+        slot._value = value
+        return slot
 
-    @cached_property
+    @property
     def value(self) -> Value:
-        return self._compute() if self._compute else self.place.frame.evaluate(self.place.node)
+        if self._value is None:
+            frame, node = self.place
+            self._value = self._compute() if self._compute else frame.evaluate(node)
+        return self._value
 
     def holding(self, value: Value) -> Slot:
         return Slot.of(value, self.place, self.key)
@@ -273,6 +280,9 @@ def options_of(value: Value) -> list[Value]:
 
 def either(place: Place, values: Iterable[Value]) -> Value:
     """One value if they are all the same, which is how two imports of one name end up."""
+    values = list(values)
+    if len(values) == 1:
+        return values[0]
     distinct: dict[object, Value] = {}
     for value in values:
         for option in options_of(value):

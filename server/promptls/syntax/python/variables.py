@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from promptls.syntax.python import containers, operators
 from promptls.syntax.python.changes import after_changes
 from promptls.syntax.python.scopes import Variable
-from promptls.syntax.python.tree import aliased_type, type_parameters
+from promptls.syntax.python.tree import aliased_type
 from promptls.syntax.python.values import (
     Constant,
     External,
@@ -37,7 +37,7 @@ def read_name(use: Place, name: str) -> Value:
     for holder, _ in scopes.ancestors(node):
         if variable and variable.scope is holder:
             break
-        if isinstance(holder, ast.ClassDef) and name in type_parameters(frame.source, holder):
+        if isinstance(holder, ast.ClassDef) and name in scopes.type_parameters(holder):
             return TypeVariable(use, name, None)
     if variable:
         return read_variable(frame, variable, node, use)
@@ -58,8 +58,8 @@ def read_variable(frame: Frame, variable: Variable, at: ast.AST | None, use: Pla
         return Opaque(use)
     if len(bindings) > 1:
         bindings = _that_run(frame, bindings, at)
-    places = (Place(frame, binding) for binding in bindings)
-    return either(use, (after_changes(bound_value(p, use), variable, p, at) for p in places))
+    places = [Place(frame, binding) for binding in bindings]
+    return either(use, [after_changes(bound_value(p, use), variable, p, at) for p in places])
 
 
 def bound_value(binding: Place, use: Place) -> Value:
