@@ -253,3 +253,40 @@ def test_rule_lists_and_explains():
     assert "open-object" in promptls("rule").stdout
     assert promptls("rule", "open-object").stdout.startswith("# open-object\n")
     assert "Did you mean `open-object`?" in promptls("rule", "open-objet").stderr
+
+
+def test_selecting_rules_does_not_pass_a_file_that_does_not_parse(project):
+    files = {"a.json": BAD_NAME + "}"}
+    assert found(project, files, "--select=open-object") == [("a.json", "syntax-error")]
+    assert found(project, files, "--ignore=syntax-error") == []
+
+
+def test_standard_input_of_an_unknown_kind_is_refused(project):
+    done = project({}, "--stdin-filename=a.txt", input=BAD_NAME)
+    assert (done.returncode, done.stdout) == (2, "")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_output_that_cannot_be_written_is_no_verdict(tmp_path):
+    with open("/dev/full", "w") as full:
+        done = subprocess.run(
+            [*PROMPTLS, "check"], cwd=tmp_path, stdout=full, stderr=subprocess.PIPE
+        )
+    assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("output_format", "name"), [("github", "é.json"), ("sarif", "%C3%A9.json")]
+)
+def test_paths_are_shown_as_utf_8_in_an_ascii_locale(tmp_path, output_format, name):
+    (tmp_path / "é.json").write_text(BAD_NAME)
+    env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [*PROMPTLS, "check", f"--output-format={output_format}"]
+    assert (
+        name.encode() in subprocess.run(command, cwd=tmp_path, env=env, capture_output=True).stdout
+    )
+
+
+def test_hint_gives_an_upper_bound_for_very_many_fixes(project):
+    schema = {"type": "object", "properties": {f"p{n}": {"type": "strin"} for n in range(300)}}
+    assert "--fix can fix up to 300." in project({"a.json": json.dumps(schema)}).stdout

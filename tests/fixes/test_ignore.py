@@ -1,6 +1,7 @@
 import pytest
 
 from support.fixing import with_ignore
+from support.markers import check
 
 RULE = "invalid-type"
 COMMENT = f"promptls: ignore[{RULE}]"
@@ -51,3 +52,17 @@ def test_the_comment_goes_where_it_is_valid(name, marked):
 )
 def test_no_comment_is_put_into_text(name, text):
     assert with_ignore(text, RULE, name) is None
+
+
+def test_comment_after_code_that_starts_with_a_star_silences_its_own_line_alone():
+    check(
+        """
+        //- a.yaml
+        type: array
+        x-text: &text {type: string}
+        items: {anyOf: [
+          *text,  # promptls: ignore[invalid-type]
+          {type: strnig}]}
+          #      ^^^^^^ invalid-type
+        """
+    )

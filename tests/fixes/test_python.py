@@ -100,7 +100,7 @@ def test_a_model_becomes_strict():
             tags: list[str] | None
             part: "Part | None"
             code: Annotated[str | None, Field(description="A code. At most 2 characters.")]
-            link: str = Field(description="Its page. In uri format.")
+            link: str = Field(description="Its page. A valid uri.")
             word: constr() = Field(description="At most 5 characters.")
         ''',
     )

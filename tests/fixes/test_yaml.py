@@ -122,7 +122,7 @@ def test_each_kind_of_description_is_continued():
           b: {type: string, description: 'It''s short. At most 2 characters.'}
           c:
             anyOf:
-            - description: A link. In uri format.
+            - description: A link. A valid uri.
               type: string
         """,
         **FILE,

@@ -35,8 +35,8 @@ def script(field, before="", package="zod"):
             "z.string().length(2)",
             'z.string().describe("At least 2 characters. At most 2 characters.")',
         ),
-        ("z.url()", 'z.string().describe("In uri format.")'),
-        ("z.iso.date()", 'z.string().describe("In date format.")'),
+        ("z.url()", 'z.string().describe("A valid uri.")'),
+        ("z.iso.date()", 'z.string().describe("A valid date.")'),
         ("z.xor([z.string(), z.number()])", "z.union([z.string(), z.number()])"),
     ],
 )

@@ -1,8 +1,10 @@
 """Mistakes in a schema that no provider sees."""
 
+import json
+
 import pytest
 
-from support.markers import check
+from support.markers import analyse, check
 from support.schemas import INTEGER, STRING, array, bare, on_bare
 
 OBJECT = {"type": "object", "properties": {"b": STRING}}
@@ -136,3 +138,8 @@ def test_yaml_needs_quotes_around_null_and_references():
 def test_a_pattern_of_any_depth_does_not_crash():
     [finding] = bare(STRING | {"pattern": "(" * 100_000})
     assert finding.rule == "invalid-pattern"
+
+
+def test_pattern_that_would_overflow_the_stack_is_left_unchecked():
+    text = json.dumps({"type": "array", "items": {"type": "string", "pattern": "a|" * 100_000}})
+    assert [each.rule for each in analyse(text, "a.json").findings] == ["unresolved-schema"]

@@ -75,3 +75,12 @@ def test_other_peoples_text_stays_text():
     assert inert("a\x1b[2J\u202eb\n") == "a\\x1b[2J\\u202eb\n"
     assert code("a\nb") == "`a\\nb`"
     assert fenced("```\n# out") == "````\n```\n# out\n````"
+
+
+def test_columns_are_right_far_into_a_long_line():
+    line = "aé名😀" * 2000
+    source = Source.from_text(Path("a"), f"é\n{line}")
+    for count in range(0, len(line) + 1, 133):
+        offset = len(f"é\n{line[:count]}".encode())
+        assert source.position(offset) == (1, count)
+        assert source.position(offset, "utf-16") == (1, count + count // 4)

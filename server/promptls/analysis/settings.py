@@ -15,6 +15,8 @@ from promptls.text.source import Source, Span
 from promptls.text.wording import code, did_you_mean, listed
 
 FILE_NAMES = ("promptls.toml", "pyproject.toml")
+# They say that the selected rules could not run, so selecting does not hide them.
+_UNREAD = ("syntax-error", "too-large", "unreadable-file")
 
 
 class SettingsError(Exception):
@@ -52,7 +54,7 @@ class Settings(NamedTuple):
         return bool(self.exclude and self.folder and self.exclude.match(path, self.folder))
 
     def enables(self, rule: str, path: Path) -> bool:
-        if rule in (self.ignore or ()) or (self.select and rule not in self.select):
+        if rule in (self.ignore or ()) or (self.select and rule not in self.select + _UNREAD):
             return False
         return not any(
             rule in rules and self.folder and globs.match(path, self.folder)
@@ -113,7 +115,8 @@ class SettingsFinder:
                 raise SettingsError(f"{own_file}: {error}") from None
         source = self._loader.find(pyproject)
         if source and b"promptls" in source.data:
-            table = _toml(source).get("tool", {}).get("promptls")
+            tools = _toml(source).get("tool")
+            table = tools.get("promptls") if isinstance(tools, dict) else None
             if isinstance(table, dict):
                 return parse_settings(table, source)
         return None

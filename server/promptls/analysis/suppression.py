@@ -1,43 +1,58 @@
-"""Findings that the user should not see: silenced by a comment, or born of half-typed text."""
+"""Findings that are held back: silenced by a comment, in doubt, or born of half-typed text."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 
 from promptls.model.finding import Finding, Severity
 from promptls.model.request import Reading
+from promptls.model.values import replaceable_keys
 from promptls.text.source import Source, Span
 
-_DIRECTIVE = r"promptls:\s*ignore\[([^\]]*)\]"
-_COMMENT_OPENINGS = ("//", "/*", "*", "#", "<!--", "{/*")
+_DIRECTIVE = rb"promptls:[ \t]*ignore\[([\w, \t-]*)\]"
+# A star starts a line of a block comment only before a space: `*args` and `*alias` are code.
+_COMMENT_LINE = rb"[ \t]*(?://|/\*|\*\s|#|<!--|\{/\*)"
 
 
 def is_silenced(finding: Finding) -> bool:
     """By `promptls: ignore[rule]` on the finding's first line, or in a comment line above it."""
-    source = finding.span.source
-    if not source.derive(_has_directive):
-        return False
-    line = finding.span.line
-    texts = [source.line(line).text]
-    if line and (above := source.line(line - 1).text.lstrip()).startswith(_COMMENT_OPENINGS):
-        texts.append(above)
-    directives = re.findall(_DIRECTIVE, "\n".join(texts))
-    return any(finding.rule in map(str.strip, names.split(",")) for names in directives)
+    silenced = finding.span.source.derive(_silenced)
+    return bool(silenced) and (finding.span.line, finding.rule) in silenced
 
 
-def _has_directive(source: Source) -> bool:
-    return b"promptls:" in source.data
+def _silenced(source: Source) -> set[tuple[int, str]]:
+    """Each line and rule."""
+    silenced: set[tuple[int, str]] = set()
+    if b"promptls:" not in source.data:
+        return silenced
+    for directive in re.finditer(_DIRECTIVE, source.data):
+        line = source.line_of(directive.start())
+        is_alone = re.compile(_COMMENT_LINE).match(source.data, source.line_start(line))
+        for rule in directive[1].decode().split(","):
+            silenced |= {(line, rule.strip()), (line + bool(is_alone), rule.strip())}
+    return silenced
+
+
+def soften_replaceable(finding: Finding) -> Finding:
+    """An error is only a warning where an unknown spread may replace what it rests on."""
+    part = finding.subject if finding.severity is Severity.ERROR else None
+    while part and part.parent:
+        # `required` is the one keyword that decides the fate of its siblings' parts.
+        if replaceable_keys(part.parent.value) & {part.step, "required"}:
+            message = f"{finding.message} (unless a later spread replaces it)"
+            return finding._replace(severity=Severity.WARNING, message=message)
+        part = part.parent
+    return finding
 
 
 def mute_garbled(findings: Iterable[Finding], reading: Reading) -> Iterator[Finding]:
     """One note takes the place of whatever was found in text that did not parse."""
-    muted = {
-        garbled: None
-        for request in reading.requests
-        if (garbled := _garbled_at(request.schema.origin.span, reading.garbled))
-    }
+    garbled = _Garbled(reading.garbled)
+    schemas = (request.schema.origin.span for request in reading.requests)
+    muted = dict.fromkeys(filter(None, map(garbled.touching, schemas)))
     for finding in findings:
-        if garbled := _garbled_at(finding.span, reading.garbled):
-            muted[garbled] = None
+        if span := garbled.touching(finding.span):
+            muted[span] = None
         else:
             yield finding
     for span in muted:
@@ -45,8 +60,16 @@ def mute_garbled(findings: Iterable[Finding], reading: Reading) -> Iterator[Find
         yield Finding("unresolved-schema", Severity.INFO, message, span.first_line())
 
 
-def _garbled_at(span: Span, garbled: Sequence[Span]) -> Span | None:
-    for each in garbled:
-        if each.source is span.source and each.start <= span.end and span.start <= each.end:
-            return each
-    return None
+class _Garbled:
+    def __init__(self, spans: Iterable[Span]) -> None:
+        # Less those that lie within another, so that their ends are in order as their starts are.
+        self._by_source: dict[Source, list[Span]] = {}
+        for span in sorted(spans, key=lambda each: (each.start, -each.end)):
+            kept = self._by_source.setdefault(span.source, [])
+            if not kept or span.end > kept[-1].end:
+                kept.append(span)
+
+    def touching(self, span: Span) -> Span | None:
+        spans = self._by_source.get(span.source, [])
+        index = bisect_left(spans, span.start, key=lambda each: each.end)
+        return spans[index] if index < len(spans) and spans[index].start <= span.end else None

@@ -46,9 +46,14 @@ def main(words: Sequence[str] | None = None) -> int:
         return COULD_NOT_WORK
     except KeyboardInterrupt:
         return _INTERRUPTED
-    except BrokenPipeError:
-        # The reader has left, as `head` does. Python would complain again on its way out.
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):  # Then the reader has left, as `head` does.
+            complain(str(error))
+        # Python would try to flush again on its way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return COULD_NOT_WORK
+    except Exception as error:  # Left alone it would exit with 1, which is a verdict.
+        complain(f"promptls failed: {error!r}")
         return COULD_NOT_WORK
     return status
 

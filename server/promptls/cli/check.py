@@ -1,6 +1,7 @@
 """`promptls check`."""
 
 import argparse
+import gc
 import sys
 from collections.abc import Callable, Iterable
 from importlib import import_module
@@ -12,6 +13,7 @@ from promptls.cli import inputs
 from promptls.cli.output import FORMATS, Results
 from promptls.cli.terminal import COULD_NOT_WORK, CommandError, complain, shown_path
 from promptls.model.finding import Finding, Severity
+from promptls.readers import format_of
 from promptls.text.files import absolute
 
 
@@ -34,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(arguments: argparse.Namespace) -> int:
+    gc.disable()  # A check keeps nearly all that it makes, so sweeps would find nothing.
     analysis = inputs.analysis_with(
         {
             "provider": arguments.provider,
@@ -78,6 +81,8 @@ def _paths(analysis: Analysis, arguments: argparse.Namespace, problems: list[str
     if arguments.stdin_filename:
         if arguments.paths not in ([], ["-"]):
             raise CommandError("Give either paths or --stdin-filename, not both")
+        if not format_of(arguments.stdin_filename):
+            raise CommandError(f"{arguments.stdin_filename}: {inputs.UNKNOWN_KIND}")
         return [inputs.read_standard_input(analysis, arguments.stdin_filename)]
     if "-" in arguments.paths:
         raise CommandError("Reading standard input needs --stdin-filename, to tell its format")

@@ -1,14 +1,12 @@
 """What `check --fix` and `check --diff` do with fixed text."""
 
-import difflib
 import os
-import re
 import sys
 
 from promptls.analysis.fixing import Fixed
+from promptls.cli.patch import unified_diff
 from promptls.cli.terminal import Palette, shown_path
 from promptls.text.files import write_atomically
-from promptls.text.source import Source
 from promptls.text.wording import counted, inert
 
 _LINE_STYLES = {"+": "good", "-": "bad", "@": "dim"}
@@ -31,19 +29,11 @@ def save(fixed: Fixed, problems: list[str]) -> None:
 
 def print_diff(fixed: Fixed) -> None:
     """To a pipe, a patch that `git apply` takes."""
-    for path, (before, after, _) in sorted(fixed.changes.items()):
-        name = shown_path(path)
-        for line in difflib.unified_diff(_lines(before), _lines(after), f"a/{name}", f"b/{name}"):
-            if not line.endswith("\n"):
-                line += "\n\\ No newline at end of file\n"
+    for path in sorted(fixed.changes):
+        for line in unified_diff(shown_path(path), fixed.changes[path]):
             _print_line(line)
     summary = f"{counted(fixed.fixes_made, 'finding')} in {counted(len(fixed.changes), 'file')}"
     print(f"Would fix {summary}.", file=sys.stderr)
-
-
-def _lines(source: Source) -> list[str]:
-    """Split as `patch` does, at LF alone."""
-    return re.findall(r"[^\n]*\n|[^\n]+", source.content.decode())
 
 
 def _print_line(line: str) -> None:

@@ -12,6 +12,8 @@ from promptls.readers import format_of
 from promptls.text.files import UnreadableFile, absolute, decode
 from promptls.text.limits import MAX_FILE_BYTES
 
+UNKNOWN_KIND = "promptls reads no file of this kind"
+
 
 def analysis_with(flags: Mapping[str, object]) -> Analysis:
     try:
@@ -41,4 +43,4 @@ def expand(names: Sequence[str], problems: list[str]) -> Iterator[Path]:
         elif format_of(path.name):
             yield path
         else:
-            problems.append(f"{name}: promptls reads no file of this kind")
+            problems.append(f"{name}: {UNKNOWN_KIND}")

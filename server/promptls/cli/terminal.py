@@ -45,4 +45,5 @@ def complain(message: str) -> None:
 def shown_path(path: Path) -> str:
     """Relative to the working folder if it is inside it, with forward slashes on any system."""
     here = Path.cwd()
-    return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
+    shown = (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
+    return os.fsencode(shown).decode(errors="surrogateescape")  # UTF-8, whatever the locale.

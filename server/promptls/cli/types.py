@@ -33,5 +33,8 @@ def main(arguments: argparse.Namespace) -> int:
     for finding in report.findings:
         if finding.severity is Severity.ERROR:
             raise CommandError(f"{arguments.file}:{finding.span.line + 1}: {finding.message}")
-    print(f"{inert(arguments.file)} holds no schema.", file=sys.stderr)
+    state = (
+        "is excluded by the settings" if report.settings.excludes(paths[0]) else "holds no schema"
+    )
+    print(f"{inert(arguments.file)} {state}.", file=sys.stderr)
     return 0

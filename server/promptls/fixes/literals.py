@@ -12,12 +12,13 @@ from promptls.model import intents
 from promptls.model.origin import Notation
 from promptls.model.traced import Traced
 from promptls.model.values import Json, lacks
+from promptls.text.source import Source
 
 _SIZES = ("minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems")
 
 
 def write(plan: Plan, intent: intents.Intent, subject: Traced) -> None:
-    if _may_be_right_elsewhere(intent, subject):
+    if _may_be_right_elsewhere(intent, subject) or _may_break_reference(intent, subject):
         raise Declined
     match intent:
         case intents.ReplaceValue(value):
@@ -55,6 +56,19 @@ def _may_be_right_elsewhere(intent: intents.Intent, subject: Traced) -> bool:
         return True
     is_relative = parent.step == "required" or isinstance(intent, intents.Remove)
     return is_relative and holder_of(subject) is not container_of(parent)
+
+
+def _may_break_reference(intent: intents.Intent, subject: Traced) -> bool:
+    """Whether it takes away a key through which a `$ref` of the file may lead."""
+    return (
+        isinstance(intent, intents.RenameKey | intents.Remove)
+        and isinstance(subject.value, dict | list)
+        and subject.step in subject.origin.span.source.derive(_steps_of_references)
+    )
+
+
+def _steps_of_references(source: Source) -> set[str]:
+    return set("/".join(re.findall(r"""#/([^\s"'`,}]+)""", source.text)).split("/"))
 
 
 def _refuse_beside(member: Traced, key: str) -> None:

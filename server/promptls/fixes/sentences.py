@@ -40,7 +40,7 @@ def _sentence(keyword: str, value: Json) -> str:
     if keyword == "pattern" and isinstance(value, str):
         return f"Matches /{value}/."
     if keyword == "format" and isinstance(value, str):
-        return f"In {value} format."
+        return f"A valid {value}."
     if keyword == "uniqueItems":
         return "No item repeats." if value else "Items may repeat."
     return f"{keyword}: {json.dumps(value, ensure_ascii=False)}."

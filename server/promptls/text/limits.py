@@ -5,6 +5,8 @@ MAX_FILE_BYTES = 16 * 1024 * 1024
 MAX_NESTING = 128
 # Values that one document or schema may hold once aliases, constants or models are expanded.
 MAX_EXPANDED_VALUES = 500_000
+# The compiler of regular expressions recurses on each, and would overflow the process's stack.
+MAX_PATTERN_ALTERNATIVES = 2_000
 # What evaluating the code of one file and its imports may take: expressions in all, and
 # expressions that wait on one another.
 MAX_EVALUATION_STEPS = 300_000
@@ -22,3 +24,6 @@ MAX_REPARSED_BYTES = 4 * 1024 * 1024
 # Schemas, and levels of them, once the parts of a model or a Zod schema are inlined.
 MAX_INLINED_SCHEMAS = 50_000
 MAX_INLINED_DEPTH = 60
+# Rendering the template of a prompt file.
+MAX_TEMPLATE_SECONDS = 10
+MAX_TEMPLATE_MEMORY_BYTES = 512 * 1024 * 1024

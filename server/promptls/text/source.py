@@ -15,6 +15,11 @@ T = TypeVar("T")
 ColumnUnit = Literal["utf-8", "utf-16", "utf-32"]
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
+_BLOCK = 4096
+_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
+# All but those that start a character which UTF-16 spells with two units.
+_NARROW_BYTES = bytes(range(0xF0))
+
 BOM = b"\xef\xbb\xbf"
 
 
@@ -33,6 +38,7 @@ class Source:
         self.has_bom = content.startswith(BOM)
         self.data = content.removeprefix(BOM)
         self._derived: dict[object, Any] = {}
+        self._block_widths: dict[ColumnUnit, list[int]] = {}
 
     @classmethod
     def from_text(cls, path: Path, text: str) -> Source:
@@ -95,9 +101,18 @@ class Source:
         start = self._line_starts[line]
         if self._is_ascii:
             return Position(line, offset - start)
-        codec, width = _CODECS[unit]
-        before = self.data[start:offset].decode(errors="ignore")
-        return Position(line, len(before.encode(codec)) // width)
+        if offset - start <= _BLOCK:
+            return Position(line, _width(self.data[start:offset], unit))
+        return Position(line, self._width_up_to(offset, unit) - self._width_up_to(start, unit))
+
+    def _width_up_to(self, offset: int, unit: ColumnUnit) -> int:
+        """From the file's start. Sums by block keep the many findings of one long line cheap."""
+        if unit not in self._block_widths:
+            blocks = (self.data[at : at + _BLOCK] for at in range(0, len(self.data), _BLOCK))
+            widths = (_width(block, unit) for block in blocks)
+            self._block_widths[unit] = list(accumulate(widths, initial=0))
+        block = offset // _BLOCK
+        return self._block_widths[unit][block] + _width(self.data[block * _BLOCK : offset], unit)
 
     def offset(self, position: Position, unit: ColumnUnit = "utf-32") -> int:
         """A position past the end of its line, or of the file, means that end."""
@@ -109,6 +124,14 @@ class Source:
     @cached_property
     def _is_ascii(self) -> bool:
         return self.data.isascii()
+
+
+def _width(data: bytes, unit: ColumnUnit) -> int:
+    """Of the characters that start in `data`."""
+    if unit == "utf-8":
+        return len(data)
+    characters = len(data.translate(None, _CONTINUATION_BYTES))
+    return characters + (len(data.translate(None, _NARROW_BYTES)) if unit == "utf-16" else 0)
 
 
 class Span(NamedTuple):

@@ -1,7 +1,6 @@
 """SARIF 2.1.0, for code scanning."""
 
 import json
-import os
 from pathlib import Path
 from typing import TextIO
 from urllib.parse import quote
@@ -63,7 +62,7 @@ def _message(text: str) -> JsonObject:
 def _location(span: Span) -> JsonObject:
     place = Place.of(span, "utf-16")
     is_outside = Path(place.file).is_absolute()
-    uri = span.source.path.as_uri() if is_outside else quote(os.fsencode(place.file))
+    uri = span.source.path.as_uri() if is_outside else quote(place.file, errors="surrogateescape")
     region = {
         "startLine": place.line,
         "startColumn": place.column,

@@ -13,6 +13,8 @@ from promptls.text.wording import counted, inert, listed
 # Of a long line, this many bytes are shown on either side of a finding.
 _CONTEXT = 100
 _MOST_RELATED = 3
+# Trying a fix costs as much as finding its fault. Past this many, the hint gives an upper bound.
+_MOST_TRIED = 200
 
 
 def write(results: Results, stream: TextIO) -> None:
@@ -86,13 +88,14 @@ def _summarise(results: Results, paint: Palette) -> Iterator[str]:
 
 def _fix_hints(results: Results) -> Iterator[str]:
     fixable = [each for each in results.findings if each.fix]
-    if not fixable:
-        return
-    from promptls.fixes import can_fix
+    bound = "up to " * (len(fixable) > _MOST_TRIED)
+    if fixable and not bound:
+        from promptls.fixes import can_fix
 
-    offers = Counter(each.fix.is_safe for each in fixable if each.fix and can_fix(each))
-    if offers[True]:
-        yield f"--fix can fix {offers[True]:,}."
-    if offers[False]:
-        more = " more" * bool(offers[True])
-        yield f"--fix --unsafe-fixes can fix {offers[False]:,}{more}, changing which data is valid."
+        fixable = list(filter(can_fix, fixable))
+    safe = sum(each.fix.is_safe for each in fixable if each.fix)
+    if safe:
+        yield f"--fix can fix {bound}{safe:,}."
+    if unsafe := len(fixable) - safe:
+        count = f"{bound}{unsafe:,}{' more' * bool(safe)}"
+        yield f"--fix --unsafe-fixes can fix {count}, which may change what data is valid."

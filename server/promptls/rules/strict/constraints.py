@@ -64,7 +64,9 @@ def to_keyword(node: Node, keyword: str, stances: Stances, what: str) -> Objecti
     elif keyword not in CONSTRAINTS:
         advice = "Remove it"
         if keyword in ANNOTATIONS or keyword == "$schema" or keyword not in KEYWORDS:
-            fix = Fix(f"Remove {code(keyword)}", Remove(), is_safe=True)
+            # The draft decides what other keywords mean, and a default may make a field optional.
+            is_safe = keyword in ANNOTATIONS and keyword != "default"
+            fix = Fix(f"Remove {code(keyword)}", Remove(), is_safe)
     elif keyword in APPLICATORS:
         advice = "Remove it, and say in the description what it asked for"
     else:

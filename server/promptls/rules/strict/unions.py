@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from promptls.model.intents import Fix, RenameKey
 from promptls.model.schema import declared_types, resolve_reference
-from promptls.model.values import Json, JsonObject, is_known
+from promptls.model.values import Json, JsonObject, is_known, lacks
 from promptls.profiles import Feature
 from promptls.profiles.keywords import CONSTRAINTS
 from promptls.rules.node import Node, Shape, rule
@@ -85,8 +85,13 @@ def rename_to_any_of(node: Node) -> Fix | None:
         return None
     *_, root = node.outwards()
     branches = [_followed(branch, root.whole) for branch in node.value["oneOf"]]
-    is_safe = all(isinstance(branch, dict) for branch in branches) and _exclude_each_other(branches)
+    is_safe = all(map(_is_plain, branches)) and _exclude_each_other(branches)
     return Fix("Write `anyOf`", RenameKey("anyOf"), is_safe)
+
+
+def _is_plain(schema: Json) -> bool:
+    """Whether its `type` and values hold: `nullable` adds to them, and `$ref` may void them."""
+    return isinstance(schema, dict) and lacks(schema, "nullable") and lacks(schema, "$ref")
 
 
 def _exclude_each_other(branches: list[JsonObject]) -> bool:
@@ -100,7 +105,8 @@ def _followed(branch: Json, root: Json) -> Json:
     reference = branch.get("$ref") if isinstance(branch, dict) else None
     if not isinstance(reference, str):
         return branch
-    found = resolve_reference(root, reference) if reference.startswith("#/") else None
+    is_followed = reference.startswith("#/") and lacks(branch, "nullable")
+    found = resolve_reference(root, reference) if is_followed else None
     return found and found[1]
 
 
@@ -110,7 +116,8 @@ def _tags(branch: JsonObject) -> dict[str, set[object]]:
     if branch.get("type") != "object" or not isinstance(properties, dict):
         return {}
     names = required[:_MOST_TAGS] if isinstance(required, list) else ()
-    return {name: _literals(properties.get(name)) for name in names if isinstance(name, str)}
+    tags = {name: properties.get(name) for name in names if isinstance(name, str)}
+    return {name: _literals(tag) for name, tag in tags.items() if _is_plain(tag)}
 
 
 def _are_apart(sets: list[set[object]]) -> bool:

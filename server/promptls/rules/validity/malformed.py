@@ -21,6 +21,7 @@ from promptls.text.wording import code, listed
 
 # Other languages' names for the types.
 _TYPE_ALIASES = {
+    **dict.fromkeys(("int32", "int64"), "integer"),
     **dict.fromkeys(("str", "text"), "string"),
     **dict.fromkeys(("float", "double", "decimal"), "number"),
     **dict.fromkeys(("int", "long"), "integer"),
@@ -118,21 +119,36 @@ def _repeated(item: Traced, keyword: str) -> Finding:
 
 def _invalid_type(item: Traced) -> Finding:
     value, meant = item.value, None
-    if value is None:
-        message = 'The null type is the string `"null"`. Put it in quotes'
-        # A YAML key with nothing after it is unfinished, not a way to say null.
-        meant = "null" if item.origin.span.text.strip(": \t\r\n") not in ("", "type") else None
+    # A YAML key with nothing after it is unfinished, not a way to say null.
+    if value is None and item.origin.span.text.strip(": \t\r\n") in ("", "type"):
+        message = sentences("`type` has no value", _other_type_advice(""))
+    elif value is None:
+        message, meant = 'The null type is the string `"null"`. Put it in quotes', "null"
     elif isinstance(value, str):
-        meant = _TYPE_ALIASES.get(value.lower()) or likeliest(value, TYPE_NAMES, 0.7)
+        meant = _meant_type(value)
         advice = f"Did you mean {code(meant)}?" if meant else _other_type_advice(value)
         message = sentences(f"{code(value)} is not a type", advice)
     else:
         message = f"`type` must be the name of a type, not {_named(item)}"
-    fix = Fix(f'Write `"{meant}"`', ReplaceValue(meant), is_safe=True) if meant else None
+    # `strings` may as well mean a list of them.
+    is_safe = str(value).lower() != f"{meant}s"
+    fix = Fix(f'Write `"{meant}"`', ReplaceValue(meant), is_safe) if meant else None
     return Finding.on(item, "invalid-type", Severity.ERROR, message, fix=fix)
 
 
+def _meant_type(name: str) -> str | None:
+    """None for `string[]` or `string|null`, which say more than the type that they resemble."""
+    word = name.strip().lower()
+    if not word.isalnum() or any(each in word and len(word) > len(each) + 1 for each in TYPE_NAMES):
+        return None
+    return _TYPE_ALIASES.get(word) or likeliest(word, TYPE_NAMES, 0.7)
+
+
 def _other_type_advice(name: str) -> str:
+    if name.endswith("[]"):
+        return 'Write `type: "array"`, with the type of its items under `items`'
+    if "|" in name or name.endswith("?"):
+        return 'For a choice of types write a list, such as `["string", "null"]`'
     if meant := likeliest(name, FORMATS, 0.9):
         return f'Write `type: "string"` with `format: "{meant}"`'
     return f"Write {listed([code(each) for each in TYPE_NAMES], 'or')}"

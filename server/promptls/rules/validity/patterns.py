@@ -7,28 +7,33 @@ from functools import lru_cache
 
 from promptls.model.finding import Anchor, Finding, Severity
 from promptls.rules.node import Node, rule
+from promptls.text.limits import MAX_PATTERN_ALTERNATIVES
 from promptls.text.wording import inert
 
 
 @rule(when=lambda shape: shape.has("pattern", "patternProperties"))
 def invalid_pattern(node: Node) -> Iterator[Finding]:
     if fault := _fault(node.value.get("pattern", "")):
-        yield Finding.on(node["pattern"], "invalid-pattern", *fault)
+        yield Finding.on(node["pattern"], *fault)
     for pattern in node.value.get("patternProperties", ()):
         if fault := _fault(pattern):
             member = node["patternProperties"][pattern]
-            yield Finding.on(member, "invalid-pattern", *fault, Anchor.KEY)
+            yield Finding.on(member, *fault, Anchor.KEY)
 
 
 @lru_cache(maxsize=512)
-def _fault(pattern: str) -> tuple[Severity, str] | None:
+def _fault(pattern: str) -> tuple[str, Severity, str] | None:
+    """A rule, a severity and a message."""
+    if pattern.count("|") > MAX_PATTERN_ALTERNATIVES:
+        size = f"over {MAX_PATTERN_ALTERNATIVES:,} alternatives"
+        return "unresolved-schema", Severity.INFO, f"This cannot be checked because it has {size}"
     reason = _ecma_fault(pattern)
     if reason is None:
         return None
     if _is_python(pattern):
         message = "This pattern is valid in Python but not in JavaScript, which JSON Schema follows"
-        return Severity.WARNING, f"{message}: {reason}"
-    return Severity.ERROR, f"This is not a valid regular expression: {reason}"
+        return "invalid-pattern", Severity.WARNING, f"{message}: {reason}"
+    return "invalid-pattern", Severity.ERROR, f"This is not a valid regular expression: {reason}"
 
 
 def _ecma_fault(pattern: str) -> str | None:
