@@ -159,8 +159,8 @@ def test_an_option_that_is_set_later_is_not_passed_in_silence():
     check("""
         const options = { responseType: "json_schema" }
         options.responseSchema = load()
+        //                       ^^^^^^ unresolved-schema
         runPrompt("Go", options)
-        //              ^^^^^^^ unresolved-schema
     """)
 
 

@@ -2,6 +2,7 @@
 
 from promptls.model.values import IrregularObject, Unknown
 from promptls.syntax.javascript.program import Program
+from promptls.syntax.javascript.resolution import Resolver
 from promptls.syntax.javascript.tracing import to_traced
 from promptls.text.files import Loader
 from support.markers import project
@@ -14,7 +15,7 @@ MORE = "<more>"
 def result_slot(text, name="test.ts"):
     analysis, path = project(text, name)
     loader = Loader(analysis.files)
-    return Program(loader).module(loader.find(path)).variable("result")
+    return Program(Resolver(loader)).module(loader.find(path)).variable("result")
 
 
 def evaluated(text, name="test.ts"):
@@ -24,7 +25,9 @@ def evaluated(text, name="test.ts"):
 def _plain(value):
     if isinstance(value, dict):
         has_more = isinstance(value, IrregularObject) and value.rest
-        return {key: _plain(each) for key, each in value.items()} | ({MORE: UNKNOWN} if has_more else {})
+        return {key: _plain(each) for key, each in value.items()} | (
+            {MORE: UNKNOWN} if has_more else {}
+        )
     if isinstance(value, list):
         return [_plain(each) for each in value]
     return UNKNOWN if isinstance(value, Unknown) else value

@@ -6,6 +6,7 @@ import random
 import subprocess
 
 from promptls.syntax.javascript.program import Program
+from promptls.syntax.javascript.resolution import Resolver
 from promptls.syntax.javascript.tracing import to_traced
 from promptls.syntax.zod.chains import Zod
 from promptls.text.files import Loader
@@ -211,8 +212,9 @@ def meaning_of(source, package="zod"):
     """That of the `S` which the source defines."""
     analysis, path = project(f"import * as z from '{package}'\n{source}", "schema.ts")
     loader = Loader(analysis.files)
-    zod = Zod(loader)
-    module = Program(loader, zod.reveal).module(loader.find(path))
+    resolver = Resolver(loader)
+    zod = Zod(resolver.manifests)
+    module = Program(resolver, zod.reveal).module(loader.find(path))
     return to_traced(module.variable("S"), zod.convert)
 
 

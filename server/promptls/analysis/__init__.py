@@ -13,7 +13,7 @@ from typing import NamedTuple
 from promptls import rules
 from promptls.analysis.discovery import git_root, may_hold_schema
 from promptls.analysis.settings import Settings, SettingsError, SettingsFinder
-from promptls.analysis.suppression import is_silenced, mute_garbled
+from promptls.analysis.suppression import is_silenced, mute_garbled, soften_replaceable
 from promptls.model.finding import Finding, Malformed, Severity
 from promptls.model.request import Reading, Request
 from promptls.model.values import is_known
@@ -96,7 +96,8 @@ class Analysis:
 
     def read(self, path: Path) -> Report:
         """The file's schemas, with no rule applied to them."""
-        settings, loader = self.settings_for(path), Loader(self.files, path)
+        settings = self.settings_for(path)
+        loader = Loader(self.files, path, lambda: self.project_root(path))
         source = loader.find(path)
         if settings.excludes(path):
             reading = Reading()
@@ -110,6 +111,10 @@ class Analysis:
         loader = Loader(self.files, path)
         return _shown(rules.check(requests, _targets(settings), loader), settings)
 
+    def shown(self, path: Path, findings: Iterable[Finding]) -> list[Finding]:
+        """Less the findings that the file's settings and comments switch off."""
+        return _shown(findings, self.settings_for(path))
+
     def strict_findings(self, report: Report, request: Request) -> list[Finding]:
         """What one of the report's schemas would get if it were sent strictly."""
         targets = report.targets._replace(strict=True)
@@ -119,7 +124,8 @@ class Analysis:
         reading = report.reading
         findings = [*reading.findings]
         if reading.requests:
-            findings += rules.check(reading.requests, report.targets, report.loader)
+            found = rules.check(reading.requests, report.targets, report.loader)
+            findings += map(soften_replaceable, found)
         if reading.garbled:
             findings = [*mute_garbled(findings, reading)]
         unresolved = 0

@@ -37,8 +37,8 @@ def soften_replaceable(finding: Finding) -> Finding:
     """An error is only a warning where an unknown spread may replace what it rests on."""
     part = finding.subject if finding.severity is Severity.ERROR else None
     while part and part.parent:
-        # `required` is the one keyword that decides the fate of its siblings' parts.
-        if replaceable_keys(part.parent.value) & {part.step, "required"}:
+        keys = replaceable_keys(part.parent.value)
+        if part.step in keys or (part.step == "properties" and "required" in keys):
             message = f"{finding.message} (unless a later spread replaces it)"
             return finding._replace(severity=Severity.WARNING, message=message)
         part = part.parent

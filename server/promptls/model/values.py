@@ -29,6 +29,16 @@ class Unknown:
         return f"Unknown({self.reason!r})"
 
 
+class Overlay(Unknown):
+    """The unknown rest of an object, which may also replace the keys that come before it."""
+
+    __slots__ = ("keys",)
+
+    def __init__(self, reason: str, keys: frozenset[str]) -> None:
+        super().__init__(reason)
+        self.keys = keys
+
+
 class IrregularObject(dict[str, Json]):
     """An object about which there is more to say than a dict can."""
 
@@ -69,6 +79,12 @@ def is_too_deep(value: Json) -> bool:
 def is_complete(node: JsonObject) -> bool:
     """Whether all of the object's keys are known."""
     return not isinstance(node, IrregularObject) or node.rest is None
+
+
+def replaceable_keys(value: Json) -> frozenset[str]:
+    """The keys whose values hold only if something unknown does not replace them."""
+    rest = value.rest if isinstance(value, IrregularObject) else None
+    return rest.keys if isinstance(rest, Overlay) else frozenset()
 
 
 def lacks(node: JsonObject, key: str) -> bool:

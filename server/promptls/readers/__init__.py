@@ -40,9 +40,13 @@ class Format(NamedTuple):
 # The first that fits a file's name reads it.
 FORMATS = (
     Format("genaiscript", (".genai.js", ".genai.mjs", ".genai.ts", ".genai.mts", ".genai.md")),
+    Format("prompty", (".prompty",)),
+    Format("dotprompt", (".prompt",)),
+    Format("prompt_yaml", (".prompt.yml", ".prompt.yaml")),
     Format(
         "python_sdk",
         (".py",),
+        markers=(b"response_format",),
         patterns=(
             rb"\.(?:completions|responses|messages\s*\.|assistants|runs\.|chats\.|interactions\."
             rb"|generate_content|send_message|inference|complete\()",
@@ -51,7 +55,7 @@ FORMATS = (
     Format(
         "javascript_sdk",
         (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"),
-        markers=(b"_schema",),
+        markers=(b"_schema", b"generateObject", b"streamObject"),
         patterns=(
             rb"""ai(?:["']|/helpers|/sdk|-sdk/|-inference|\.com/)""",  # The end of an SDK's name.
             rb"\.(?:completions|responses|messages[\s!?]*\.\s*(?:create|parse|stream|toolRunner)"

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from promptls.model.finding import Finding, Malformed, Severity
 from promptls.model.traced import Traced
+from promptls.syntax.javascript.manifests import major_of
 from promptls.syntax.javascript.objects import array_value
 from promptls.syntax.javascript.parsing import callee_name, callee_of, field
 from promptls.syntax.javascript.program import Packages, Program
-from promptls.syntax.javascript.primitives import is_nullish, truth
+from promptls.syntax.javascript.resolution import Resolver
 from promptls.syntax.javascript.scope import Scope
 from promptls.syntax.javascript.tracing import to_traced
-from promptls.syntax.javascript.values import Array, Either, Literal, Object, Reassigned, Slot, Value
+from promptls.syntax.javascript.values import Array, Slot, Value
 from promptls.syntax.zod.chains import Zod
 from promptls.text.files import Loader
 from promptls.text.source import Source, Span
@@ -31,17 +32,21 @@ _PACKAGES = Packages(
 )
 _NAMES = ("identifier", "shorthand_property_identifier", "shorthand_property_identifier_pattern")
 _SCHEMA_WORDS = r"(?:def|response|input)Schema|defTool|response_format|(?:json|input)_schema"
-_MOST_ALTERNATIVES = 32
 
 
 class JavaScriptFile:
     def __init__(self, source: Source, loader: Loader) -> None:
         self.source = source
-        self.zod = Zod(loader)
-        self.module = Program(loader, self.zod.reveal, _PACKAGES).module(source)
+        resolver = Resolver(loader)
+        self._manifests = resolver.manifests
+        self.zod = Zod(self._manifests)
+        self.module = Program(resolver, self.zod.reveal, _PACKAGES).module(source)
         self.code = self.module.code
         # Expressions that stand for a schema without holding it, and where that schema is.
         self.stand_ins: dict[Span, Span] = {}
+
+    def major_version(self, package: str) -> int | None:
+        return major_of(self._manifests.version(package, self.source.path.parent))
 
     def site(self, call: Node) -> Span:
         return self.code.span(callee_name(call))
@@ -86,58 +91,6 @@ class JavaScriptFile:
                 definition = self.module.evaluate(expression).span
                 return self.code.span(token), self.stand_ins.get(definition, definition)
         return None
-
-
-def only(slot: Slot, keys: Container[str]) -> Slot:
-    """An object less its other members, which are then never evaluated."""
-    value = slot.value
-    if not isinstance(value, Object):
-        return slot
-    members = {key: member for key, member in value.members.items() if key in keys}
-    if isinstance(value.rest, Reassigned):  # An option that is set later is unknown, not absent.
-        members |= {key: Slot.of(value.rest, slot) for key in value.rest.keys if key in keys}
-    return Slot.of(Object(value.source, value.place, members, value.rest), slot)
-
-
-def member_at(slot: Slot | None, *path: str) -> Slot | None:
-    """A member that is there, and is neither null nor undefined."""
-    for key in path:
-        value = slot.value if slot else None
-        slot = value.members.get(key) if isinstance(value, Object) else None
-    return None if slot is None or is_nullish(slot.value) else slot
-
-
-def alternatives(slot: Slot | None) -> Iterator[Slot]:
-    """The values that undecided conditions choose between, less those that mean "none"."""
-    pending = [slot] if slot else []
-    for _ in range(_MOST_ALTERNATIVES):
-        if not pending:
-            break
-        slot = pending.pop()
-        value = slot.value
-        if isinstance(value, Either):
-            pending += reversed(value.branches)
-        elif truth(value) is not False:
-            yield slot
-
-
-def members_at(options: Slot | None, key: str) -> Iterator[Slot]:
-    """Each value that an option may have, also by way of `...(condition && { key: … })`."""
-    for each in alternatives(options):
-        spread = each.value.rest if isinstance(each.value, Object) else None
-        for holder in (each, *alternatives(spread and Slot.of(spread))):
-            yield from alternatives(member_at(holder, key))
-
-
-def items_in(slot: Slot | None) -> list[Slot]:
-    """The items of each array that it may be."""
-    arrays = (each.value for each in alternatives(slot))
-    return [item for each in arrays if isinstance(each, Array) for item in each.items]
-
-
-def string_in(slot: Slot | None) -> str | None:
-    value = slot.value if slot else None
-    return value.value if isinstance(value, Literal) and isinstance(value.value, str) else None
 
 
 def _named_by(token: Node) -> Node | None:

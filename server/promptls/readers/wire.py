@@ -101,6 +101,8 @@ def read_response_format(response_format: Traced, call: Call) -> Found:
         yield from read_nameless_format(response_format, call.by_default("gemini"))
     elif value.get("type") == "json_schema":
         yield from read_definition(response_format, call)
+    elif "type" not in value and not is_complete(value):
+        yield _request(Role.RESPONSE, Delivery.GUIDANCE, _rest_of(response_format), call)
 
 
 def read_definition(definition: Traced, call: Call) -> Found:
@@ -112,7 +114,7 @@ def read_definition(definition: Traced, call: Call) -> Found:
         message = "A `json_schema` response format needs its JSON Schema under `schema`"
         yield Finding.on(definition, "missing-schema", Severity.ERROR, message)
     else:
-        schema = definition.get("schema") or definition.derived(value.rest)  # type: ignore[attr-defined]
+        schema = definition.get("schema") or _rest_of(definition)
         yield from _read_named(definition, schema, Role.RESPONSE, Delivery.LOOSE, call)
 
 
@@ -144,8 +146,10 @@ def read_tool(tool: Traced, call: Call) -> Found:
     elif "name" in value and value.get("type", "function") == "function":
         no_arguments = {"type": "object", "properties": {}, "additionalProperties": False}
         call = call._replace(is_openapi=False)
-        schema = tool.derived(no_arguments if is_complete(value) else value.rest)  # type: ignore[attr-defined]
+        schema = tool.derived(no_arguments) if is_complete(value) else _rest_of(tool)
         yield from _read_named(tool, schema, Role.TOOL, Delivery.GUIDANCE, call)
+    elif value.get("type", "function") == "function" and not is_complete(value):
+        yield _request(Role.TOOL, Delivery.GUIDANCE, _rest_of(tool), call)
 
 
 def read_gemini_config(config: Traced, call: Call) -> Found:
@@ -227,6 +231,11 @@ def _request(role: Role, delivery: Delivery, schema: Traced, call: Call, **rest:
         batch=call.site,
         **rest,
     )
+
+
+def _rest_of(holder: Traced) -> Traced:
+    """What stands for the members of an incomplete object that cannot be seen."""
+    return holder.derived(holder.value.rest)
 
 
 def _either(holder: Traced, *keys: str) -> Traced | None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from promptls.model.finding import Finding, Severity
 from promptls.model.request import Request, Role
 from promptls.readers.genaiscript.script import Script
-from promptls.readers.javascript_file import string_in
+from promptls.syntax.javascript.options import string_in
 from promptls.syntax.javascript.parsing import callee_name, text
 from promptls.text.source import Span
 from promptls.text.wording import code, did_you_mean, listed

@@ -12,7 +12,8 @@ from promptls.model.finding import Finding, Malformed
 from promptls.model.request import Delivery, Request, Role
 from promptls.model.traced import Traced
 from promptls.model.values import Unknown
-from promptls.readers.javascript_file import JavaScriptFile, member_at, only, string_in
+from promptls.readers.javascript_file import JavaScriptFile
+from promptls.syntax.javascript.options import member_at, only, string_in
 from promptls.syntax.javascript.parsing import (
     STATEMENT_LISTS,
     call_of,

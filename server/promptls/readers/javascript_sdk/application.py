@@ -9,10 +9,11 @@ from tree_sitter import Node
 
 from promptls.model.finding import Finding
 from promptls.model.request import Request
-from promptls.model.values import Unknown
+from promptls.model.values import is_known
 from promptls.readers.javascript_file import JavaScriptFile
 from promptls.readers.javascript_sdk import vercel
 from promptls.readers.javascript_sdk.bodies import Bodies
+from promptls.readers.javascript_sdk.branches import each_branch
 from promptls.readers.javascript_sdk.clients import GOOGLE, is_from, provider_of_client
 from promptls.readers.javascript_sdk.definitions import Definitions
 from promptls.readers.javascript_sdk.shapes import Shapes
@@ -44,7 +45,7 @@ class Application:
         )
         sent = [each for node in calls for each in self._read_call(node)]
         yield from sent
-        yield from self._definitions.read_unsent(sent)
+        yield from each_branch(self._definitions.read_unsent(sent))
         yield from self.file.lost_schemas()
 
     def _read_call(self, node: Node) -> list[Request | Finding]:
@@ -52,10 +53,9 @@ class Application:
         if scope is None:
             return []
         found = list(self._read_in(scope, node, Call(self.file.site(node))))
-        is_unknown = (isinstance(e, Request) and isinstance(e.schema.value, Unknown) for e in found)
-        if not any(is_unknown):
+        if all(is_known(each.schema.value) for each in found if isinstance(each, Request)):
             return found
-        # The schema may be a parameter, which the calls of the function around this one supply.
+        # What is unknown may be a parameter, which the callers of the function around it supply.
         runs = [(run, Call(self.file.site(caller))) for caller, run in runs_of(scope)]
         return [each for run, call in runs for each in self._read_in(run, node, call)] or found
 
@@ -64,7 +64,7 @@ class Application:
         if api := self._api(node, callee, call):
             read, call = api
             for argument in self.file.arguments(node, scope)[:1]:
-                yield from read(argument, call)
+                yield from each_branch(read(argument, call))
 
     def _api(self, node: Node, callee: Value, call: Call) -> tuple[_Read, Call] | None:
         """How to read the call's argument, if it is an SDK's call."""
@@ -80,7 +80,7 @@ class Application:
             is_interaction = resource == "interactions"
             return bodies.read if is_interaction else bodies.read_google, call.by_default("gemini")
         if resource == "messages" and provider in ("anthropic", None):
-            return bodies.read, call.by_default("anthropic")
+            return bodies.read if provider else bodies.read_if_prompt, call.by_default("anthropic")
         if (resource, method) == ("path", "post"):
             return bodies.read_azure_post, call.by_default(provider or "azure")
         is_assistants = resource in ("assistants", "runs") and is_from(callee, "openai")

@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from promptls.model.finding import Finding, Severity
 from promptls.model.request import Request, Role
 from promptls.model.traced import Traced
 from promptls.model.values import lacks
 from promptls.readers import wire
-from promptls.readers.javascript_file import (
-    JavaScriptFile,
-    items_in,
-    member_at,
-    members_at,
-    only,
-    string_in,
-)
+from promptls.readers.javascript_file import JavaScriptFile
 from promptls.readers.javascript_sdk import helpers
 from promptls.readers.javascript_sdk.shapes import Shapes
 from promptls.readers.wire import Call, Found
-from promptls.syntax.javascript.values import Slot
+from promptls.syntax.javascript.options import (
+    alternatives,
+    items_in,
+    member_at,
+    members_at,
+    string_in,
+)
+from promptls.syntax.javascript.values import Opaque, Slot
 from promptls.text.source import Span
 
 _FORMAT_KEYS = ("response_format", "output_format")
@@ -36,13 +38,19 @@ class Bodies:
 
     def read(self, body: Slot, call: Call) -> Found:
         """One member at a time, since a condition may choose between several values of each."""
-        self.seen.add(body.value.span)
+        self.seen.update(each.value.span for each in alternatives(body))
         call = call.with_model(string_in(member_at(body, "model")))
-        for key in (*_FORMAT_KEYS, *_FORMAT_HOLDERS, *_TOOL_KEYS):
-            for index, option in enumerate(members_at(body, key)):
-                # Two lists of tools that are never sent together may share names.
-                own = call._replace(site=option.use) if index and key in _TOOL_KEYS else call
-                yield from self._read_member(key, option, own)
+        for key in (*_FORMAT_KEYS, *_FORMAT_HOLDERS):
+            for option in members_at(body, key):
+                yield from self._read_format(key, option, call)
+        for key in _TOOL_KEYS:
+            for tool, batch in _listed(body, key, call.site):
+                yield from _in_batch(batch, wire.read_tool(self._shapes.trace(tool), call))
+
+    def read_if_prompt(self, body: Slot, call: Call) -> Found:
+        """Databases and chat services have a `messages.create` too."""
+        if member_at(body, "model") or member_at(body, "messages"):
+            yield from self.read(body, call)
 
     def read_parsed_chat(self, body: Slot, call: Call) -> Found:
         for found in self.read(body, call):
@@ -58,7 +66,7 @@ class Bodies:
             yield found
 
     def read_azure_post(self, options: Slot, call: Call) -> Found:
-        if body := member_at(options, "body"):
+        for body in members_at(options, "body"):
             yield from self.read(body, call)
 
     def read_google(self, parameters: Slot, call: Call) -> Found:
@@ -67,19 +75,23 @@ class Bodies:
             for key in ("responseJsonSchema", "responseSchema"):
                 for schema in members_at(config, key):
                     yield from self._read_google_schema(key, schema, call)
-            for tool in items_in(member_at(config, "tools")):
-                for declaration in items_in(member_at(tool, "functionDeclarations")):
-                    yield from self._read_declaration(declaration, call)
+            for tool, batch in _listed(config, "tools", call.site):
+                if isinstance(tool.value, Opaque):
+                    yield from wire.read_tool(self._shapes.trace(tool), call)
+                for declaration, own in _listed(tool, "functionDeclarations", batch):
+                    yield from _in_batch(own, self._read_declaration(declaration, call))
 
-    def _read_member(self, key: str, slot: Slot, call: Call) -> Found:
-        if key in _FORMAT_HOLDERS:
-            slot = only(slot, ["format"])
-        member = self._shapes.trace(slot)
-        yield from wire.read_body(member.derived({key: member}), call)
+    def _read_format(self, key: str, slot: Slot, call: Call) -> Found:
+        if key in _FORMAT_KEYS:
+            member = self._shapes.trace(slot)
+            yield from wire.read_body(member.derived({key: member}), call)
+            return
+        for member in map(self._shapes.trace, members_at(slot, "format")):
+            yield from wire.read_body(member.derived({key: {"format": member}}), call)
 
     def _read_declaration(self, declaration: Slot, call: Call) -> Found:
         tool = self._shapes.trace(declaration, _DECLARATION_KEYS)
-        if schema := member_at(declaration, "parameters"):
+        if isinstance(tool.value, dict) and (schema := member_at(declaration, "parameters")):
             tool = tool.changed({"parameters": helpers.google_schema(self._file.zod, schema)})
         yield from wire.read_tool(tool, call._replace(is_openapi=True))
 
@@ -87,6 +99,20 @@ class Bodies:
         convert = helpers.google_schema if key == "responseSchema" else helpers.plain
         hosted = convert(self._file.zod, schema)
         return wire.read_gemini_config(hosted.schema.derived({key: hosted}), call)
+
+
+def _listed(options: Slot, key: str, batch: Span) -> Iterator[tuple[Slot, Span]]:
+    """Each item that a list may hold, and a span that is equal for those sent together."""
+    for index, listed in enumerate(members_at(options, key)):
+        # The older `functions` shares no names with `tools`.
+        together = listed.use if index or key == "functions" else batch
+        for item in items_in(listed):
+            for each in alternatives(item):
+                yield each, together if each is item else each.use
+
+
+def _in_batch(batch: Span, found: Found) -> Found:
+    return (each._replace(batch=batch) if isinstance(each, Request) else each for each in found)
 
 
 def _unless_strict(tool: Traced) -> Found:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import re
+
 from promptls.model.request import OTHER_PROVIDER
-from promptls.readers.javascript_file import member_at, string_in
 from promptls.readers.servers import provider_at
 from promptls.readers.wire import Call
-from promptls.syntax.javascript.values import Either, External, Object, Slot, Value
+from promptls.syntax.javascript.options import alternatives, is_open, member_at, string_in
+from promptls.syntax.javascript.values import Either, External, Slot, Value
 
 GOOGLE = "@google/genai"
 AZURE_INFERENCE = "@azure-rest/ai-inference"
+_VERCEL_PROVIDER_PACKAGE = r"ai-sdk|ai-provider"
 _VERCEL_PROVIDERS = {
     "openai": "openai",
     "azure": "azure",
@@ -48,7 +51,10 @@ def provider_of_client(value: Value) -> str | None:
         # A function that wraps a client, as tracing libraries have, keeps its provider.
         wrapped = next(iter(client.arguments or ()), None)
         is_wrapper = wrapped and isinstance(wrapped.value, External) and wrapped.value.is_new
-        return provider_of_client(wrapped.value) if wrapped and is_wrapper else OTHER_PROVIDER
+        if wrapped and is_wrapper:
+            return provider_of_client(wrapped.value)
+        # Any other function may be a team's own factory, and any `OpenAI` a thin layer over theirs.
+        return OTHER_PROVIDER if client.is_new and "OpenAI" not in client.name else None
     if client.name == "AzureOpenAI":
         return "azure"
     return _at_base_url(client) if client.name in ("OpenAI", "default", "") else OTHER_PROVIDER
@@ -58,18 +64,21 @@ def with_vercel_model(call: Call, model: Slot | None) -> Call:
     """`model` is such as `openai("gpt-5")`, or `"openai/gpt-5"` for Vercel's gateway."""
     value = model.value if model else None
     if isinstance(value, Either):
-        calls = {with_vercel_model(call, branch) for branch in value.branches}
-        providers = {each.provider for each in calls}
+        branches = (each for each in alternatives(model) if not isinstance(each.value, Either))
+        providers = {with_vercel_model(call, each).provider for each in branches}
         return call._replace(provider=providers.pop() if len(providers) == 1 else None)
     if isinstance(value, External) and value.name == "wrapLanguageModel" and value.arguments:
         return with_vercel_model(call, member_at(value.arguments[0], "model"))
     if not isinstance(value, External) or not value.package:
         return _by_gateway_id(call, string_in(model))
     name = string_in(value.arguments[0]) if value.arguments else None
+    if value.target and value.target.name == "customProvider" and value.target.arguments:
+        models = member_at(value.target.arguments[0], "languageModels")
+        return with_vercel_model(call, member_at(models, name or ""))
     if value.package in ("ai", "@ai-sdk/gateway"):
         return _by_gateway_id(call, name)
-    if value.package.startswith(("@/", "~", "#")):
-        return call
+    if not re.search(_VERCEL_PROVIDER_PACKAGE, value.package):
+        return call  # A package of the team's own may hold any model.
     provider: str | None = _VERCEL_PROVIDERS.get(
         value.package.removeprefix("@ai-sdk/"), OTHER_PROVIDER
     )
@@ -95,4 +104,4 @@ def _at_base_url(client: External) -> str | None:
         provider = None if address is None else provider_at(address)
         # Anthropic's compatible endpoint ignores response formats and `strict`.
         return OTHER_PROVIDER if provider == "anthropic" else provider
-    return "openai" if isinstance(options.value, Object) and not options.value.rest else None
+    return None if is_open(options) else "openai"

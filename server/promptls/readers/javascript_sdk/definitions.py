@@ -11,12 +11,14 @@ from promptls.model.finding import Finding
 from promptls.model.request import Request
 from promptls.model.values import Unknown
 from promptls.readers import wire
-from promptls.readers.javascript_file import JavaScriptFile, member_at, string_in
+from promptls.readers.javascript_file import JavaScriptFile
 from promptls.readers.javascript_sdk import helpers, shapes, vercel
 from promptls.readers.javascript_sdk.bodies import Bodies
+from promptls.readers.javascript_sdk.branches import each_branch
 from promptls.readers.javascript_sdk.clients import is_from, provider_of_client
 from promptls.readers.servers import provider_at
 from promptls.readers.wire import Call, Found
+from promptls.syntax.javascript.options import member_at, string_in
 from promptls.syntax.javascript.parsing import field
 from promptls.syntax.javascript.values import External, Object, Slot
 
@@ -50,14 +52,14 @@ class Definitions:
                 providers.add(provider_of_client(callee))
         for call in file.calls("fetch"):
             url = string_in(next(iter(file.arguments(call)), None)) or ""
-            if url.partition("?")[0].endswith(("/chat/completions", "/responses")):
+            if "://" in url and url.partition("?")[0].endswith(("/chat/completions", "/responses")):
                 providers.add(provider_at(url))
         return providers.pop() if len(providers) == 1 else None
 
     def read_unsent(self, sent: Iterable[Request | Finding]) -> Found:
         """`sent` is what the file's calls gave."""
         seen = {_identity(each) for each in sent if isinstance(each, Request)}
-        for found in self._read_literals():
+        for found in each_branch(self._read_literals()):
             if isinstance(found, Request) and _is_own(found) and _identity(found) not in seen:
                 seen.add(_identity(found))
                 yield found

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container
+from functools import partial
 
 from promptls.model.finding import Finding, Severity
 from promptls.model.origin import Notation, Origin
 from promptls.model.request import Delivery, Host, Hosted, Sent
 from promptls.model.traced import Traced
 from promptls.model.values import JsonObject, Unknown
-from promptls.readers.javascript_file import JavaScriptFile, member_at, only, string_in
+from promptls.readers.javascript_file import JavaScriptFile
 from promptls.readers.javascript_sdk import helpers
+from promptls.readers.javascript_sdk.branches import Choice, by_branch
 from promptls.readers.javascript_sdk.clients import is_from, is_from_anthropic
+from promptls.syntax.javascript.options import member_at, only, string_in
 from promptls.syntax.javascript.primitives import truth
 from promptls.syntax.javascript.tracing import to_traced
-from promptls.syntax.javascript.values import External, Object, Opaque, Slot, Value
+from promptls.syntax.javascript.values import Either, External, Object, Opaque, Slot, Value
 from promptls.text.source import Span
 
 OPENAI_FORMATS = ("zodResponseFormat", "zodTextFormat")
@@ -46,7 +49,9 @@ class Shapes:
     def trace(self, slot: Slot, keys: Container[str] | None = None) -> Traced:
         return to_traced(slot if keys is None else only(slot, keys), self._convert)
 
-    def _convert(self, call: External) -> Traced | Unknown | None:
+    def _convert(self, call: External | Either) -> Traced | Unknown | None:
+        if isinstance(call, Either):
+            return Choice(call, partial(helpers.plain, self._zod))
         if not is_helper_call(call) or not call.arguments:
             return helpers.converter_call(self._zod, call)
         self.traced_calls.add(call.span)
@@ -66,7 +71,7 @@ class Shapes:
             definition["name"] = self.trace(name or schema)
         if description := member_at(options, "description"):
             definition["description"] = self.trace(description)
-        definition["schema"] = self._openai_schema(schema, helper, string_in(name) or "")
+        definition["schema"] = self._schema(helper, schema, string_in(name) or "")
         if helper == "zodTextFormat":
             return {"type": "json_schema", **definition}
         return {"type": "json_schema", "json_schema": definition}
@@ -74,13 +79,9 @@ class Shapes:
     def _anthropic_format(
         self, helper: str, schema: Slot, options: Slot | None = None, _: Slot | None = None
     ) -> JsonObject:
-        if "zod" in helper.lower():
-            hosted = helpers.anthropic_zod_format(self._zod, schema, helper)
-        else:
-            flag = member_at(options, "transform")
-            transforms = flag is None or truth(flag.value) is not False
-            hosted = helpers.anthropic_json_format(self._zod, schema, helper, transforms)
-        return {"type": "json_schema", "schema": hosted}
+        flag = member_at(options, "transform")
+        transforms = flag is None or truth(flag.value) is not False
+        return {"type": "json_schema", "schema": self._schema(helper, schema, "", transforms)}
 
     def _tool(self, helper: str, options: Slot, *_: Slot) -> JsonObject | Traced:
         is_openai = helper in OPENAI_TOOLS
@@ -88,7 +89,7 @@ class Shapes:
         schema = member_at(options, "parameters" if is_openai else "inputSchema")
         if schema is None or not isinstance(options.value, Object):
             return tool
-        hosted = self._tool_schema(helper, schema, string_in(member_at(options, "name")) or "")
+        hosted = self._schema(helper, schema, string_in(member_at(options, "name")) or "")
         if not is_openai:
             return tool.changed({"input_schema": hosted})
         tool = tool.changed({"parameters": hosted, "strict": True})
@@ -96,9 +97,21 @@ class Shapes:
             return {"type": "function", "function": tool}
         return tool.changed({"type": "function"})
 
+    def _schema(self, helper: str, slot: Slot, name: str, transforms: bool = False) -> Hosted:
+        def host(schema: Slot) -> Hosted:
+            if helper in OPENAI_FORMATS or helper in OPENAI_TOOLS:
+                return self._openai_schema(schema, helper, name)
+            if helper == "betaZodTool":
+                return helpers.anthropic_zod_tool(self._zod, schema, helper)
+            if "zod" in helper.lower():
+                return helpers.anthropic_zod_format(self._zod, schema, helper)
+            return helpers.anthropic_json_format(self._zod, schema, helper, transforms)
+
+        return by_branch(slot, host)
+
     def _openai_schema(self, schema: Slot, helper: str, name: str) -> Hosted:
         hosted = helpers.openai_zod(self._zod, schema, helper, name)
-        version = self._file.module.program.declared_major("openai", self._file.source)
+        version = self._file.major_version("openai")
         if version is None or version >= _FIRST_MODELLED_OPENAI:
             return hosted
 
@@ -110,10 +123,3 @@ class Shapes:
             return Sent(meant, [note], delivery=Delivery.GUIDANCE)
 
         return Hosted(hosted.schema, Host(helper, leave_unchecked))
-
-    def _tool_schema(self, helper: str, schema: Slot, name: str) -> Hosted:
-        if helper in OPENAI_TOOLS:
-            return self._openai_schema(schema, helper, name)
-        if helper == "betaZodTool":
-            return helpers.anthropic_zod_tool(self._zod, schema, helper)
-        return helpers.anthropic_json_format(self._zod, schema, helper, transforms=False)

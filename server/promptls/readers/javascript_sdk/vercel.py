@@ -2,16 +2,27 @@
 
 from __future__ import annotations
 
+from promptls.model.finding import Finding, Severity
 from promptls.model.origin import Notation, Origin
-from promptls.model.request import Delivery, Request, Role
+from promptls.model.request import OTHER_PROVIDER, Delivery, Request, Role
 from promptls.model.traced import Traced
-from promptls.readers.javascript_file import JavaScriptFile, member_at, members_at, string_in
+from promptls.model.values import Unknown
+from promptls.readers.javascript_file import JavaScriptFile
 from promptls.readers.javascript_sdk import helpers
+from promptls.readers.javascript_sdk.branches import by_branch
 from promptls.readers.javascript_sdk.clients import is_from, with_vercel_model
 from promptls.readers.javascript_sdk.shapes import Shapes
 from promptls.readers.wire import Call, Found
+from promptls.syntax.javascript.options import (
+    alternatives,
+    is_open,
+    member_at,
+    members_at,
+    possible_members,
+    string_in,
+)
 from promptls.syntax.javascript.primitives import truth
-from promptls.syntax.javascript.values import External, Object, Opaque, Slot, Value
+from promptls.syntax.javascript.values import External, Object, Slot, Value, why_unknown
 
 OBJECT_CALLS = ("generateObject", "streamObject")
 TEXT_CALLS = ("generateText", "streamText", "ToolLoopAgent", "Experimental_Agent")
@@ -19,11 +30,19 @@ TOOL_HELPERS = ("tool", "dynamicTool")
 # The methods of `Output` that take a schema, and the option that holds it.
 OUTPUTS = {"object": "schema", "array": "element"}
 _FIRST_STRICT_VERSION = 6
+_STRICT_OPTION = "strictJsonSchema"
 
 
 def is_call_of(value: Value, *names: str) -> bool:
     is_from_sdk = is_from(value, "ai") or is_from(value, "@ai-sdk/provider-utils")
     return is_from_sdk and isinstance(value, External) and value.name in names
+
+
+def _is_unseen(value: Value) -> bool:
+    """What the SDK's own packages make is built in, and has no schema of the author's."""
+    if isinstance(value, Object):
+        return value.rest is not None
+    return not is_from(value, "ai") and not is_from(value, "@ai-sdk")
 
 
 class Vercel:
@@ -33,27 +52,32 @@ class Vercel:
 
     def read_object_call(self, options: Slot, call: Call) -> Found:
         call = with_vercel_model(call, member_at(options, "model"))
-        mode = member_at(options, "output")
-        for schema in members_at(options, "schema"):
-            if mode and string_in(mode) is None:
-                yield self._unknown(Role.RESPONSE, mode, call)
-            else:
-                labels = member_at(options, "schemaName"), member_at(options, "schemaDescription")
-                yield self._response(schema, string_in(mode) == "array", labels, options, call)
+        mode, schema = member_at(options, "output"), member_at(options, "schema")
+        if mode and string_in(mode) is None:
+            yield self._unknown(Role.RESPONSE, mode, call)
+        elif schema:
+            labels = member_at(options, "schemaName"), member_at(options, "schemaDescription")
+            yield from self._response(schema, string_in(mode) == "array", labels, options, call)
+        elif is_open(options) and string_in(mode) in (None, "object", "array"):
+            yield self._unknown(Role.RESPONSE, options, call)
 
     def read_text_call(self, options: Slot, call: Call) -> Found:
         call = with_vercel_model(call, member_at(options, "model"))
         for output in (*members_at(options, "output"), *members_at(options, "experimental_output")):
             yield from self.read_output(output, call, options)
-        for tools in members_at(options, "tools"):
-            value = tools.value
-            if not isinstance(value, Object):
-                yield self._unknown(Role.TOOL, tools, call)
-                continue
-            for key, tool in value.members.items():
-                span = tool.key or tool.use
-                name = Traced(key, Origin(span, Notation.DERIVED, key=span))
-                yield from self.read_tool(tool, call, name)
+        for index, tools in enumerate(members_at(options, "tools")):
+            # Two sets of tools that are never sent together may share names.
+            yield from self._read_tools(tools, call._replace(site=tools.use) if index else call)
+
+    def _read_tools(self, tools: Slot, call: Call) -> Found:
+        if is_open(tools):
+            yield self._unknown(Role.TOOL, tools, call)
+        members = possible_members(tools.value) if isinstance(tools.value, Object) else {}
+        for key, member in members.items():
+            span = member.key or member.use
+            name = Traced(key, Origin(span, Notation.DERIVED, key=span))
+            for index, tool in enumerate(alternatives(member)):
+                yield from self.read_tool(tool, call, None if index else name)
 
     def read_output(self, output: Slot, call: Call, options: Slot | None = None) -> Found:
         value = output.value
@@ -62,8 +86,8 @@ class Vercel:
             given = value.arguments[0]
             schema = member_at(given, OUTPUTS[value.name]) or given
             labels = member_at(given, "name"), member_at(given, "description")
-            yield self._response(schema, value.name == "array", labels, options, call)
-        elif isinstance(value, Opaque):
+            yield from self._response(schema, value.name == "array", labels, options, call)
+        elif _is_unseen(value):
             yield self._unknown(Role.RESPONSE, output, call)
 
     def read_tool(self, tool: Slot, call: Call, name: Traced | None = None) -> Found:
@@ -73,8 +97,7 @@ class Vercel:
             tool = value.arguments[0]
         schema = member_at(tool, "inputSchema") or member_at(tool, "parameters")
         if schema is None:
-            # One from a provider's package is built in, and has no schema of the author's.
-            if isinstance(tool.value, Opaque):
+            if _is_unseen(tool.value):
                 yield self._unknown(Role.TOOL, tool, call)
             return
         flag = member_at(tool, "strict")
@@ -89,33 +112,45 @@ class Vercel:
         labels: tuple[Slot | None, Slot | None],
         options: Slot | None,
         call: Call,
-    ) -> Request:
-        request = self._request(Role.RESPONSE, self._delivery(options, call), schema, call, is_list)
+    ) -> Found:
+        delivery = self._delivery(options, call)
+        if isinstance(delivery, Slot):
+            message = f"Strict mode is not checked: `{_STRICT_OPTION}` may be set here"
+            yield Finding("unresolved-schema", Severity.INFO, message, delivery.use.first_line())
+            delivery = Delivery.GUIDANCE
+        request = self._request(Role.RESPONSE, delivery, schema, call, is_list)
         name, description = map(self._trace, labels)
-        return request._replace(name=name, description=description, default_name="response")
+        yield request._replace(name=name, description=description, default_name="response")
 
-    def _delivery(self, options: Slot | None, call: Call) -> Delivery:
-        if call.provider in ("anthropic", "gemini"):
+    def _delivery(self, options: Slot | None, call: Call) -> Delivery | Slot:
+        """Or else the unknown thing that decides it."""
+        if call.provider in ("anthropic", "gemini", OTHER_PROVIDER):
             return Delivery.STRICT
         given = member_at(options, "providerOptions")
-        for provider in ("azure", "openai"):
-            own = member_at(given, provider)
-            if flag := member_at(own, "strictJsonSchema"):
+        by_provider = member_at(given, "azure"), member_at(given, "openai")
+        for own in by_provider:
+            if flag := member_at(own, _STRICT_OPTION):
                 is_strict = truth(flag.value)
-                return {True: Delivery.STRICT, False: Delivery.LOOSE, None: Delivery.GUIDANCE}[
-                    is_strict
-                ]
-            if any(each and isinstance(each.value, Opaque) for each in (given, own)):
-                return Delivery.GUIDANCE
-        version = self._file.module.program.declared_major("ai", self._file.source)
-        return Delivery.LOOSE if version and version < _FIRST_STRICT_VERSION else Delivery.STRICT
+                return (
+                    flag if is_strict is None else Delivery.STRICT if is_strict else Delivery.LOOSE
+                )
+        version = self._file.major_version("ai")
+        if version and version < _FIRST_STRICT_VERSION:
+            return Delivery.LOOSE
+        holders = (*by_provider, given or options)
+        return next((each for each in holders if each and is_open(each)), Delivery.STRICT)
 
     def _request(
         self, role: Role, delivery: Delivery, schema: Slot, call: Call, is_list: bool = False
     ) -> Request:
         is_strict = delivery is Delivery.STRICT
         model = call.model or ""
-        hosted = helpers.vercel_schema(self._file.zod, schema, role, model, is_strict, is_list)
+        hosted = by_branch(
+            schema,
+            lambda each: helpers.vercel_schema(
+                self._file.zod, each, role, model, is_strict, is_list
+            ),
+        )
         return Request(
             role,
             delivery,
@@ -129,7 +164,11 @@ class Vercel:
         )
 
     def _unknown(self, role: Role, slot: Slot, call: Call) -> Request:
-        return Request(role, Delivery.GUIDANCE, self._shapes.trace(slot), call.site)
+        value = slot.value
+        cause = value.rest if isinstance(value, Object) and value.rest else value
+        origin = Origin(slot.use, Notation.DERIVED, key=slot.key)
+        unknown = Traced(Unknown(why_unknown(cause)), origin)
+        return Request(role, Delivery.GUIDANCE, unknown, call.site)
 
     def _trace(self, slot: Slot | None) -> Traced | None:
         return self._shapes.trace(slot) if slot else None

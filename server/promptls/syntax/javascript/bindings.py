@@ -12,7 +12,15 @@ from promptls.syntax.javascript.functions import function_value
 from promptls.syntax.javascript.objects import items_of, key_of, member
 from promptls.syntax.javascript.parsing import field, parts, text
 from promptls.syntax.javascript.primitives import NotModelled
-from promptls.syntax.javascript.values import UNDEFINED, Array, External, Literal, Object, Value
+from promptls.syntax.javascript.values import (
+    UNDEFINED,
+    Array,
+    External,
+    Literal,
+    Object,
+    Rest,
+    Value,
+)
 from promptls.text.wording import code
 
 if TYPE_CHECKING:
@@ -117,7 +125,11 @@ def _destructured(scope: Scope, part: Node) -> Value:
         raise NotModelled(whole)
     taken = {_key(scope, each) for each in parts(pattern) if each != entry}
     members = {key: slot for key, slot in whole.members.items() if key not in taken}
-    return Object(scope.source, entry, members, whole.rest)
+    rest = whole.rest
+    if rest:
+        possible = {key: slot for key, slot in rest.possible.items() if key not in taken}
+        rest = Rest(rest, possible, rest.is_open, rest.replaceable - taken)
+    return Object(scope.source, entry, members, rest)
 
 
 def _key(scope: Scope, entry: Node) -> str:

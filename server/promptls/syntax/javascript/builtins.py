@@ -15,7 +15,6 @@ from promptls.syntax.javascript.objects import (
     items_of,
     member,
     members_of,
-    spread_into,
     text_of,
 )
 from promptls.syntax.javascript.parsing import field, parts
@@ -26,6 +25,7 @@ from promptls.syntax.javascript.primitives import (
     primitive_of,
     truth,
 )
+from promptls.syntax.javascript.spreads import spread_into
 from promptls.syntax.javascript.tracing import from_traced, to_traced
 from promptls.syntax.javascript.values import (
     UNDEFINED,
@@ -37,6 +37,7 @@ from promptls.syntax.javascript.values import (
     Opaque,
     Primitive,
     RegExp,
+    Rest,
     Slot,
     Value,
 )
@@ -80,7 +81,7 @@ class _Call(NamedTuple):
     def array(self, items: list[Slot]) -> Array:
         return Array(self.scope.source, self.node, items)
 
-    def object(self, members: dict[str, Slot], rest: Opaque | None = None) -> Object:
+    def object(self, members: dict[str, Slot], rest: Rest | None = None) -> Object:
         return Object(self.scope.source, self.node, in_key_order(members), rest)
 
     def results(self, items: list[Slot]) -> list[Value]:
@@ -167,8 +168,10 @@ def _assign(call: _Call) -> Value:
     if not isinstance(call.argument(0), Object):
         raise NotModelled(call.argument(0))
     members: dict[str, Slot] = {}
-    rests = [spread_into(members, call.scope, each.value) for each in call.arguments]
-    return call.object(members, next(filter(None, rests), None))
+    rest = None
+    for each in call.arguments:
+        rest = spread_into(members, rest, call.scope, each.value)
+    return call.object(members, rest)
 
 
 def _is_array(call: _Call) -> Value:

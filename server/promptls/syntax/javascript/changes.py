@@ -5,7 +5,17 @@ from __future__ import annotations
 from enum import Enum, auto
 from typing import TYPE_CHECKING, TypeAlias
 
-from promptls.syntax.javascript.values import Array, Object, Opaque, Reassigned, Slot, Value
+from promptls.syntax.javascript.spreads import either
+from promptls.syntax.javascript.values import (
+    UNDEFINED,
+    Array,
+    Literal,
+    Object,
+    Opaque,
+    Rest,
+    Slot,
+    Value,
+)
 
 if TYPE_CHECKING:
     from promptls.syntax.javascript.program import Program
@@ -49,7 +59,10 @@ def shared_by_copy(changes: Changes) -> Changes:
     return Changes(path for path in changes if len(path) > 1 or path[0] is Step.BELOW)
 
 
-def after_changes(value: Value, changes: Changes, reason: str, program: Program) -> Value:
+def after_changes(
+    value: Value, changes: Changes, reason: str, program: Program, assigned: dict[str, list[Slot]]
+) -> Value:
+    """`assigned` holds, by key, the values that the code is seen to give to its members."""
     if not changes or not program.is_changeable(value):
         return value
     unknown = Opaque(value.source, value.place, reason)
@@ -60,15 +73,23 @@ def after_changes(value: Value, changes: Changes, reason: str, program: Program)
         return Array(value.source, value.place, [*value.items, Slot.of(unknown)], is_complete=False)
     if not isinstance(value, Object):
         return unknown
-    members, written = dict(value.members), []
+    members, rest = dict(value.members), value.rest
+    possible = dict(rest.possible) if rest else {}
     for key in {path[0] for path in changes}:
         if isinstance(key, Step):
             return unknown
-        if (key,) in changes:
-            members.pop(key, None)
-            written.append(key)
+        if (key,) in changes or key in possible:
+            was_there = members.pop(key, None) or key in possible
+            branches = assigned.get(key, [])
+            if was_there or not branches or inside(key, changes):
+                branches = [Slot.of(unknown, *branches[:1])]
+            absent = Slot.of(Literal(value.source, value.place, UNDEFINED))
+            possible[key] = Slot.of(either(unknown, *branches, absent), branches[0])
         elif slot := members.get(key):
-            member = after_changes(slot.value, inside(key, changes), reason, program)
+            member = after_changes(slot.value, inside(key, changes), reason, program, {})
             members[key] = Slot.of(member, slot)
-    rest = Reassigned(value.source, value.place, reason, sorted(written)) if written else value.rest
+    if possible:
+        possible = dict(sorted(possible.items()))
+        is_open, replaceable = (rest.is_open, rest.replaceable) if rest else (False, frozenset())
+        rest = Rest(unknown, possible, is_open, replaceable)
     return Object(value.source, value.place, members, rest, value.repeated_keys)

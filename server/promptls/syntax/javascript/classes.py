@@ -12,7 +12,7 @@ from promptls.syntax.javascript.functions import function_value
 from promptls.syntax.javascript.objects import in_key_order, key_of, method_slot
 from promptls.syntax.javascript.parsing import field, has_keyword, parts, text
 from promptls.syntax.javascript.primitives import NotModelled, combine, primitive_of, to_text
-from promptls.syntax.javascript.values import External, Object, Opaque, Primitive, Slot, Value
+from promptls.syntax.javascript.values import External, Object, Opaque, Primitive, Rest, Slot, Value
 from promptls.text.wording import code
 
 if TYPE_CHECKING:
@@ -21,6 +21,11 @@ if TYPE_CHECKING:
 
 def class_value(scope: Scope, declaration: Node) -> Value:
     return _members(scope.inner(field(declaration, "body")))
+
+
+def is_class(value: Value) -> bool:
+    place = value.place
+    return isinstance(value, Object) and isinstance(place, Node) and place.type == "class_body"
 
 
 def this_value(scope: Scope, node: Node) -> Value:
@@ -100,9 +105,41 @@ def _members(scope: Scope) -> Value:
                     members.setdefault(text(each), Slot(scope.source, each, field_value))
             elif entry.type == "method_definition" and not has_keyword(entry, "set"):
                 members[text(name)] = method_slot(scope, entry, function_value(scope, entry))
-        rest = scope.opaque(body, "it is not a field that its class declares")
+        for key in members.keys() & _overridden(scope):
+            reason = f"a subclass decides what {code(key)} is"
+            members[key] = Slot.of(scope.opaque(body, reason), members[key])
+        rest = Rest(scope.opaque(body, "it is not a field that its class declares"))
         scope.memo[body.id] = Object(scope.source, body, members, rest)
     return scope.memo[body.id]
+
+
+def _overridden(scope: Scope) -> set[str]:
+    """The members that subclasses in the same file define again, or that one elsewhere may."""
+    declaration = scope.node.parent or scope.node
+    names = []
+    if declaration.type == "abstract_class_declaration":
+        methods = (each for each in parts(scope.node) if each.type == "method_definition")
+        names += (field(each, "name") for each in methods if not _is_private(each))
+    own_name = declaration.child_by_field_name("name")
+    for token in scope.module.code.tokens(text(own_name)) if own_name else ():
+        clause = token.parent
+        if clause and clause.type == "extends_clause" and clause.parent and clause.parent.parent:
+            body = field(clause.parent.parent, "body")
+            names += (
+                *(field(each, "name") for each in parts(body)),
+                *_assigned_fields(scope, body),
+            )
+    return set(map(text, names))
+
+
+def _is_private(member: Node) -> bool:
+    return any(text(each) in ("private", "static") for each in member.children[:2])
+
+
+def _assigned_fields(scope: Scope, within: Node) -> list[Node]:
+    """The names in `this.client = …`."""
+    accesses = filter(None, (this.parent for this in scope.module.code.tokens("this", within)))
+    return [field(e, "property") for e in accesses if e.parent and field(e.parent, "left") == e]
 
 
 def _constructor_fields(scope: Scope, constructor: Node) -> list[Node]:
@@ -112,11 +149,7 @@ def _constructor_fields(scope: Scope, constructor: Node) -> list[Node]:
         for parameter in parameters_of(constructor)
         if has_keyword(parameter, "accessibility_modifier") or has_keyword(parameter, "readonly")
     ]
-    for this in scope.module.code.tokens("this", constructor):
-        access = this.parent
-        if access and access.parent and field(access.parent, "left") == access:
-            names.append(field(access, "property"))
-    return names
+    return names + _assigned_fields(scope, constructor)
 
 
 def _field_value(scope: Scope, name: Node) -> Value:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from promptls.syntax.javascript.builtins import call_builtin, call_method, template_text
-from promptls.syntax.javascript.classes import class_value, this_value
+from promptls.syntax.javascript.classes import class_value, is_class, this_value
 from promptls.syntax.javascript.functions import function_value
 from promptls.syntax.javascript.objects import (
     array_literal,
@@ -150,6 +150,8 @@ def _apply(scope: Scope, node: Node, callee: Value, arguments: Array) -> Value:
     is_new = node.type == "new_expression"
     if isinstance(callee, Function) and arguments.is_complete and not is_new:
         return callee.call(arguments.items)
+    if is_new and is_class(callee):
+        return callee
     if not isinstance(callee, External):
         raise NotModelled(callee)
     if not callee.package and (result := call_builtin(scope, node, callee, arguments)):

@@ -12,7 +12,7 @@ from promptls.syntax.javascript.mutations import Mutations
 from promptls.syntax.javascript.objects import in_key_order, key_of, member
 from promptls.syntax.javascript.parsing import field, has_keyword, parse, parts, text
 from promptls.syntax.javascript.scope import Scope
-from promptls.syntax.javascript.values import External, Object, Opaque, Slot, Value
+from promptls.syntax.javascript.values import External, Object, Opaque, Rest, Slot, Value
 from promptls.text.source import Source
 from promptls.text.wording import code
 
@@ -117,10 +117,9 @@ class Module:
                 members.pop("default", None)
         members |= self._own_exports
         is_open = self._assigned_exports or any(isinstance(e, Value) for e in self._star_exports)
-        rest = self.scope.opaque(self.code.root, "it may have more exports") if is_open else None
-        return Object(
-            self.source, self.code.root, in_key_order(dict(sorted(members.items()))), rest
-        )
+        rest = Rest(self.scope.opaque(self.code.root, "it may have more exports"))
+        members = in_key_order(dict(sorted(members.items())))
+        return Object(self.source, self.code.root, members, rest if is_open else None)
 
     @cached_property
     def _export_statements(self) -> list[Node]:

@@ -31,7 +31,7 @@ from promptls.syntax.javascript.declarations import (
     parameters_of,
 )
 from promptls.syntax.javascript.parsing import call_of, field, parts, text, unwrapped, wrapped
-from promptls.syntax.javascript.values import External, Function, Opaque, Value
+from promptls.syntax.javascript.values import External, Function, Opaque, Slot, Value
 from promptls.text.wording import code
 
 if TYPE_CHECKING:
@@ -56,6 +56,8 @@ _COPYING_FUNCTIONS = frozenset(
     {"Object.assign", "Object.values", "Object.entries", "Object.fromEntries", "Object.freeze"}
     | {"Array.from"}
 )
+# Methods that are called for their effect, but only ever read their argument.
+_READING = frozenset({"log", "debug", "info", "warn", "error", "trace", "json", "send", "defTool"})
 _EVERY_ITEM = Changes({(Step.ANY,)})
 
 
@@ -80,27 +82,47 @@ class Mutations:
         return self._reassigned[name.id]
 
     def field_writes(self, name: str, class_body: Node) -> list[Node]:
-        """Each assignment to a member of this name within a class."""
-        return list(filter(None, map(_write_to, self._accesses(name, class_body))))
+        """Each assignment to a member of this name, less those of other classes to their own."""
+        within = set(self._accesses(name, class_body))
+        others = (each for each in self._accesses(name) if field(each, "object").type != "this")
+        return list(filter(None, map(_write_to, within.union(others))))
 
     def applied(self, variable: Variable, value: Value) -> Value:
         """`value`, less the parts of it that the code changes through this variable."""
         if not self._program.is_changeable(value):
             return value
         reason = f"the code changes {code(text(variable.name))} after making it"
-        return after_changes(value, self._of_variable(variable), reason, self._program)
+        changes = self._of_variable(variable)
+        assigned = self._assigned_members(variable) if changes else {}
+        return after_changes(value, changes, reason, self._program, assigned)
 
     def applied_to_field(self, name: str, value: Value) -> Value:
         if not self._program.is_changeable(value):
             return value
         reason = f"the code changes {code(name)} after making it"
-        return after_changes(value, self._of_member(name), reason, self._program)
+        return after_changes(value, self._of_member(name), reason, self._program, {})
 
     def is_changed(self, expression: Node) -> bool:
         try:
             return bool(self._of(expression))
         except Exhausted:
             return True
+
+    def _assigned_members(self, variable: Variable) -> dict[str, list[Slot]]:
+        """By key, the right side of each `variable.key = …`."""
+        assigned: dict[str, list[Slot]] = {}
+        for use in self._uses(variable):
+            _, access = wrapped(use)
+            write = _write_to(access) if access and access.type == "member_expression" else None
+            if (
+                access
+                and write
+                and write.type == "assignment_expression"
+                and access.parent == write
+            ):
+                slot = self._module.slot(field(write, "right"))
+                assigned.setdefault(text(field(access, "property")), []).append(slot)
+        return assigned
 
     def _uses(self, variable: Variable) -> Iterator[Node]:
         scope, declaration = variable
@@ -264,7 +286,7 @@ class Mutations:
             return self._of_parameter(callee, position)
         is_statement = call.parent is not None and call.parent.type == "expression_statement"
         is_for_effect = is_statement and position == 0 and node.type != "object"
-        return ANYTHING if is_for_effect and _is_unseen_function(callee, callee_node) else NOTHING
+        return ANYTHING if is_for_effect and _may_write(callee, callee_node) else NOTHING
 
     def _as_argument_of_array(self, call: Node, method: str, position: int) -> Changes:
         """An argument of an array method, or what a callback returns, may end up in its result."""
@@ -339,8 +361,10 @@ def _write_to(target: Node) -> Node | None:
     return parent if is_write else None
 
 
-def _is_unseen_function(callee: Value, node: Node) -> bool:
-    """A function of a package or of a missing file, as opposed to a method or a global."""
+def _may_write(callee: Value, node: Node) -> bool:
+    """For a function or a method of a plain name, whose code cannot be seen."""
+    if text(field(node, "property")) in _READING:
+        return False
     if isinstance(callee, External):
         return bool(callee.package) and all(link.arguments is None for link in callee.chain())
-    return isinstance(callee, Opaque) and node.type == "identifier"
+    return isinstance(callee, Opaque) and field(node, "object").type in ("identifier", "this")

@@ -16,6 +16,7 @@ from promptls.syntax.javascript.primitives import (
     primitive_of,
     to_text,
 )
+from promptls.syntax.javascript.spreads import either, overwritten, spread_into, unknown_items
 from promptls.syntax.javascript.values import (
     UNDEFINED,
     Array,
@@ -25,6 +26,7 @@ from promptls.syntax.javascript.values import (
     Object,
     Opaque,
     RegExp,
+    Rest,
     Slot,
     Value,
     why_unknown,
@@ -41,22 +43,25 @@ _INHERITED = frozenset(
 
 def object_value(scope: Scope, node: Node) -> Value:
     members: dict[str, Slot] = {}
-    rest: Opaque | None = None
+    rest: Rest | None = None
     written: set[str] = set()
     repeated = []
     for entry in node.named_children:
         kind = entry.type
         if kind == "spread_element":
-            rest = spread_into(members, scope, scope.evaluate(parts(entry)[0])) or rest
+            rest = spread_into(members, rest, scope, scope.evaluate(parts(entry)[0]))
         elif kind != "comment" and (found := _entry(scope, entry, kind)):
             key, slot = found
             if key is None:
-                rest = scope.opaque(entry, "one of its keys is known only at run time")
+                unknown = scope.opaque(entry, "one of its keys is known only at run time")
+                rest = spread_into(members, rest, scope, unknown)
                 continue
             if key in written:
                 repeated.append(key)
             written.add(key)
             members[key] = slot
+            if rest:
+                rest = overwritten(rest, {key})
     return Object(scope.source, node, in_key_order(members), rest, tuple(repeated))
 
 
@@ -83,22 +88,6 @@ def method_slot(scope: Scope, method: Node, function: Function) -> Slot:
         method,
         lambda _: function.call(()) if is_getter else function,
         field(method, "name"),
-    )
-
-
-def spread_into(members: dict[str, Slot], scope: Scope, value: Value) -> Opaque | None:
-    """Copies the members of `value`, and tells why there may be more."""
-    value = scope.contents(value)
-    if isinstance(value, Object):
-        scope.budget.spend(len(value.members))
-        members |= value.members
-        return value.rest
-    if isinstance(value, Literal) and (not isinstance(value.value, str) or not value.value):
-        return None
-    return (
-        value
-        if isinstance(value, Opaque)
-        else Opaque(value.source, value.place, why_unknown(value))
     )
 
 
@@ -142,7 +131,7 @@ def array_value(scope: Scope, node: Node) -> Array:
                 scope.budget.spend(len(spread.items))
                 items += spread.items
             else:
-                items.append(Slot.of(scope.opaque(entry, why_unknown(spread))))
+                items.append(Slot.of(unknown_items(scope, entry, spread)))
             is_complete = is_complete and isinstance(spread, Array) and spread.is_complete
         elif kind != "comment":
             items.append(scope.slot(entry))
@@ -183,11 +172,16 @@ def member(scope: Scope, owner: Value, key: str, node: Node | None = None) -> Va
             return scope.literal(node, key)
         return External(scope.source, node, owner.package, owner, key)
     if isinstance(owner, Object):
-        if slot := owner.members.get(key):
-            return slot.value
-        if owner.rest is None and key not in _INHERITED:
+        rest = owner.rest
+        if slot := owner.members.get(key) or (rest.possible.get(key) if rest else None):
+            return (
+                either(rest, slot, Slot.of(rest))
+                if rest and key in rest.replaceable
+                else slot.value
+            )
+        if not (rest and rest.is_open) and key not in _INHERITED:
             return scope.literal(node, UNDEFINED)
-        owner = owner.rest or owner
+        owner = rest or owner
     elif isinstance(owner, Array) and owner.is_complete:
         if key == "length":
             return scope.literal(node, len(owner.items))

@@ -22,7 +22,6 @@ from promptls.syntax.javascript.values import (
     Value,
     why_unknown,
 )
-from promptls.text.files import Loader
 from promptls.text.source import Source, Span
 from promptls.text.wording import code
 
@@ -44,14 +43,13 @@ _NO_PACKAGES = Packages()
 
 class Program:
     def __init__(
-        self, loader: Loader, reveal: Reveal | None = None, packages: Packages = _NO_PACKAGES
+        self, resolver: Resolver, reveal: Reveal | None = None, packages: Packages = _NO_PACKAGES
     ) -> None:
         self.packages = packages
         self.budget = Budget()
         self._follows_changes = True
-        self._loader = loader
         self._reveal = reveal
-        self._resolver = Resolver(loader)
+        self._resolver = resolver
         self._modules: dict[Path, Module] = {}
         self._imports: dict[tuple[Path, str], Module | Value] = {}
 
@@ -59,8 +57,8 @@ class Program:
     def unchanging(self) -> Program:
         """A twin in which nothing changes in place. It tells what a call calls, while the changes
         to some value, on which that might rest, are still being looked for."""
-        twin = Program(self._loader, packages=self.packages)
-        twin.budget, twin._resolver, twin._follows_changes = self.budget, self._resolver, False
+        twin = Program(self._resolver, packages=self.packages)
+        twin.budget, twin._follows_changes = self.budget, False
         return twin
 
     def module(self, source: Source) -> Module:
@@ -85,9 +83,6 @@ class Program:
         if isinstance(value, External) and self._reveal:
             return self._reveal(value) or value
         return value
-
-    def declared_major(self, package: str, importer: Source) -> int | None:
-        return self._resolver.declared_major(package, importer.path)
 
     def load(self, specifier: Value, importer: Source) -> Module | Value:
         """A file of code, the data of a JSON file, or a package."""

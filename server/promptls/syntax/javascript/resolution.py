@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
-from promptls.model.values import JsonObject
+from promptls.model.values import Json, JsonObject
+from promptls.syntax.javascript.manifests import Manifests, parse_config
 from promptls.text.files import Loader
 from promptls.text.source import Source
 
@@ -17,10 +18,7 @@ _SUFFIXES = (*_CODE_SUFFIXES, ".json")
 # TypeScript imports a file by the name that it has once compiled.
 _COMPILED_FROM = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}
 _CONFIG_NAMES = ("tsconfig.json", "jsconfig.json")
-_DEPENDENCY_LISTS = ("dependencies", "devDependencies")
 _MOST_CONFIGS = 16
-_COMMENT = r'(?s)("(?:[^"\\]|\\.)*+"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)'
-_TRAILING_COMMA = r'(?s)("(?:[^"\\]|\\.)*+"?)|,(?=\s*+[}\]])'
 _VERSIONED_PACKAGE = r"(?:npm:|jsr:|https://esm\.sh/)(@?[^@?]+)(?:@[^/?]*)?([^?]*)"
 
 
@@ -37,26 +35,36 @@ def package_name(specifier: str) -> str:
 class Resolver:
     def __init__(self, loader: Loader) -> None:
         self._loader = loader
+        self.manifests = Manifests(loader)
         self._options: dict[Path, dict[str, tuple[Path, object]]] = {}
 
     def resolve(self, specifier: str, importer: Path) -> Source | None:
         folder = importer.parent
-        bases = [folder / specifier] if is_relative(specifier) else self._aliased(specifier, folder)
+        bases: Iterable[Path] = [folder / specifier]
+        if not is_relative(specifier):
+            bases = chain(
+                self._aliased(specifier, folder), self._in_own_packages(specifier, folder)
+            )
         for base in bases:
             for path in _candidates(os.path.normpath(base), importer.suffix):
                 if source := self._loader.find(Path(path)):
                     return source
         return None
 
-    def declared_major(self, package: str, importer: Path) -> int | None:
-        """The major version that the nearest package.json to name the package asks for."""
-        manifests = (self._loader.find(folder / "package.json") for folder in importer.parents)
-        for manifest in filter(None, manifests):
-            for needs in map(manifest.derive(_parse_config).get, _DEPENDENCY_LISTS):
-                if isinstance(needs, dict) and package in needs:
-                    match = re.match(r"[~^=v]?(\d{1,4})[^|]*$", str(needs[package]))
-                    return int(match[1]) if match else None
-        return None
+    def _in_own_packages(self, specifier: str, folder: Path) -> Iterator[Path]:
+        """Where `imports` of the nearest package.json, or a package of the workspace, says."""
+        if specifier.startswith("#"):
+            for home, manifest in self.manifests.around(folder)[:1]:
+                yield from _sources(home, _substitutions(specifier, manifest.get("imports")))
+            return
+        package = "/".join(specifier.split("/")[: 2 if specifier.startswith("@") else 1])
+        if found := self.manifests.own_package(package, folder):
+            home, manifest = found
+            inner, exports = "." + specifier.removeprefix(package), manifest.get("exports")
+            targets = _substitutions(inner, exports)
+            if inner == ".":
+                targets += _targets([exports, manifest.get("main")])
+            yield from _sources(home, [*targets, f"src/{inner}", inner])
 
     def _aliased(self, specifier: str, folder: Path) -> Iterator[Path]:
         """Where `paths` and `baseUrl` of the nearest tsconfig.json say to look."""
@@ -67,8 +75,7 @@ class Resolver:
         base_home, base_url = options.get("baseUrl", (folder, None))
         if isinstance(base_url, str):
             home = base_home / base_url
-        if isinstance(paths, dict):
-            yield from (home / target for target in _substitutions(specifier, paths))
+        yield from (home / target for target in _substitutions(specifier, paths))
         if isinstance(base_url, str) and ":" not in specifier:
             yield home / specifier
 
@@ -82,7 +89,7 @@ class Resolver:
             if not pending:
                 break
             source = pending.pop()
-            config, home = source.derive(_parse_config), source.path.parent
+            config, home = source.derive(parse_config), source.path.parent
             if isinstance(own := config.get("compilerOptions"), dict):
                 options = {name: (home, value) for name, value in own.items()} | options
             for name in _inherited(config):
@@ -102,14 +109,33 @@ def _candidates(base: str, importer_suffix: str) -> Iterator[str]:
         yield from (os.path.join(base, "index" + each) for each in _CODE_SUFFIXES)
 
 
-def _substitutions(specifier: str, paths: JsonObject) -> list[str]:
+def _substitutions(specifier: str, table: Json) -> list[str]:
     """The targets of the exact pattern, or else of the one with the longest prefix."""
-    for pattern in sorted(paths, key=lambda each: ("*" in each, -each.find("*"))):
+    patterns = table if isinstance(table, dict) else {}
+    for pattern in sorted(patterns, key=lambda each: ("*" in each, -each.find("*"))):
         prefix, star, suffix = pattern.partition("*")
         matched = specifier.removeprefix(prefix).removesuffix(suffix) if star else ""
-        if prefix + matched + suffix == specifier and isinstance(targets := paths[pattern], list):
-            return [each.replace("*", matched) for each in targets if isinstance(each, str)]
+        if prefix + matched + suffix == specifier:
+            return [each.replace("*", matched) for each in _targets(patterns[pattern])]
     return []
+
+
+def _targets(entry: Json) -> list[str]:
+    """The paths in an entry, which may be a list of them or a table of conditions."""
+    found = [entry]
+    for each in found:
+        if isinstance(each, dict):
+            found += (value for key, value in each.items() if key != "types" and key[:1] != ".")
+        elif isinstance(each, list):
+            found += each
+    return [each for each in found if isinstance(each, str)]
+
+
+def _sources(home: Path, targets: list[str]) -> Iterator[Path]:
+    """What was built from a source may be stale, and a finding belongs where it can be fixed."""
+    for target in targets:
+        yield home / re.sub(r"^(?:\./)?(?:dist|build)/(.*?)(?:\.[cm]?js)?$", r"src/\1", target)
+        yield home / target
 
 
 def _inherited(config: JsonObject) -> list[str]:
@@ -119,11 +145,3 @@ def _inherited(config: JsonObject) -> list[str]:
     if isinstance(references, list) and config.get("files") == []:
         names[:0] = (each.get("path") for each in reversed(references) if isinstance(each, dict))
     return [name for name in names if isinstance(name, str) and is_relative(name)]
-
-
-def _parse_config(source: Source) -> JsonObject:
-    try:
-        config = json.loads(re.sub(_TRAILING_COMMA, r"\1", re.sub(_COMMENT, r"\1", source.text)))
-    except (ValueError, RecursionError):
-        return {}
-    return config if isinstance(config, dict) else {}

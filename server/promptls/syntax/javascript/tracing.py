@@ -13,11 +13,13 @@ from promptls.model.values import IrregularObject, Json, Step, Unknown
 from promptls.syntax.javascript.values import (
     UNDEFINED,
     Array,
+    Either,
     External,
     Function,
     Literal,
     Object,
     Opaque,
+    Rest,
     Slot,
     Value,
     why_unknown,
@@ -25,8 +27,8 @@ from promptls.syntax.javascript.values import (
 from promptls.text.limits import MAX_EXPANDED_VALUES, MAX_NESTING
 from promptls.text.source import Span
 
-# Gives the JSON that an external value stands for, or None if it is unknown.
-Convert: TypeAlias = Callable[[External], Traced | Unknown | None]
+# Gives the JSON that such a value stands for, or None if it is unknown.
+Convert: TypeAlias = Callable[[External | Either], Traced | Unknown | None]
 
 _SPELLED_OUT = frozenset(
     {"object", "array", "string", "template_string", "number", "true", "false", "null"}
@@ -60,7 +62,7 @@ def from_traced(data: Traced) -> Value:
         members = {key: Slot.of(convert(member)) for key, member in part.members().items()}
         if not isinstance(value, IrregularObject):
             return Object(source, part, members)
-        rest = Opaque(source, part, value.rest.reason) if value.rest else None
+        rest = value.rest and Rest.of(value.rest, source, part)
         return Object(source, part, members, rest, value.repeated_keys)
 
     return convert(data)
@@ -87,7 +89,7 @@ class _Conversion:
             return None if value.value is UNDEFINED else value.value
         if isinstance(value, Object | Array):
             return self._container(value, depth)
-        if isinstance(value, External) and self._convert:
+        if isinstance(value, (External, Either)) and self._convert:
             converted = self._converted.get(value) or self._convert(value)
             if isinstance(converted, Traced):
                 self._converted[value] = converted
@@ -119,7 +121,7 @@ class _Conversion:
                 members[key] = self.to_json(member, depth + 1)
         if value.rest is None and not value.repeated_keys:
             return members
-        rest = Unknown(value.rest.reason) if value.rest else None
+        rest = value.rest.as_unknown() if value.rest else None
         return IrregularObject(members, rest, tuple(k for k in value.repeated_keys if k in members))
 
     def _measure(self, value: Json, depth: int) -> None:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
 from typing import TYPE_CHECKING, TypeAlias
 
 from promptls.model.traced import Traced
+from promptls.model.values import Overlay, Unknown
 from promptls.text.source import Source, Span
 from promptls.text.wording import code
 
@@ -65,14 +66,33 @@ class Either(Opaque):
         self.branches = branches
 
 
-class Reassigned(Opaque):
-    """The rest of an object, when the code sets or deletes these keys after making it."""
+class Rest(Opaque):
+    """What an object may hold beyond, or in place of, the members that it is known to have."""
 
-    __slots__ = ("keys",)
+    __slots__ = ("is_open", "possible", "replaceable")
 
-    def __init__(self, source: Source, place: Place, reason: str, keys: list[str]) -> None:
-        super().__init__(source, place, reason)
-        self.keys = keys
+    def __init__(
+        self,
+        cause: Value,
+        possible: Mapping[str, Slot] | None = None,
+        is_open: bool = True,
+        replaceable: frozenset[str] = frozenset(),
+    ) -> None:
+        super().__init__(cause.source, cause.place, why_unknown(cause))
+        # Members that a condition or a later change may add.
+        self.possible = possible or {}
+        # Whether it may have any other key too.
+        self.is_open = is_open
+        # The members that were written before a spread of something unknown.
+        self.replaceable = replaceable
+
+    @classmethod
+    def of(cls, unknown: Unknown, source: Source, place: Place) -> Rest:
+        replaceable = unknown.keys if isinstance(unknown, Overlay) else frozenset()
+        return cls(Opaque(source, place, unknown.reason), replaceable=replaceable)
+
+    def as_unknown(self) -> Unknown:
+        return Overlay(self.reason, self.replaceable) if self.replaceable else Unknown(self.reason)
 
 
 class Literal(Value):
@@ -113,7 +133,7 @@ class Object(Value):
         source: Source,
         place: Place,
         members: dict[str, Slot],
-        rest: Opaque | None = None,
+        rest: Rest | None = None,
         repeated_keys: tuple[str, ...] = (),
     ) -> None:
         self.source, self.place = source, place

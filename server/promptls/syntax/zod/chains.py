@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from promptls.model.traced import Traced
 from promptls.model.values import Json, is_known
+from promptls.syntax.javascript.manifests import Manifests
 from promptls.syntax.javascript.tracing import from_traced
 from promptls.syntax.javascript.values import (
     Array,
@@ -14,6 +15,7 @@ from promptls.syntax.javascript.values import (
     Literal,
     Object,
     Opaque,
+    Rest,
     Slot,
     Value,
     why_unknown,
@@ -24,7 +26,6 @@ from promptls.syntax.zod.constructors import construct
 from promptls.syntax.zod.meaning import meaning
 from promptls.syntax.zod.methods import apply_method
 from promptls.syntax.zod.tree import NotModelled, Version, ZodType
-from promptls.text.files import Loader
 from promptls.text.limits import MAX_NESTING
 from promptls.text.wording import code
 
@@ -53,8 +54,8 @@ _Result: TypeAlias = ZodType | _Namespace | _Reexporter | Value | None
 class Zod:
     """Reads the Zod schemas of one program."""
 
-    def __init__(self, loader: Loader) -> None:
-        self._versions = versions.Versions(loader)
+    def __init__(self, manifests: Manifests) -> None:
+        self._manifests = manifests
         self._results: dict[Value, _Result] = {}
         self._returned: dict[Function, Slot] = {}
 
@@ -65,10 +66,10 @@ class Zod:
     def is_schema(self, value: Value) -> bool:
         return self.schema(value) is not None
 
-    def convert(self, external: External) -> Traced | None:
+    def convert(self, value: Value) -> Traced | None:
         """A Zod schema as its author means it, or what a converter's call gives."""
-        schema = self.schema(external)
-        return meaning(schema, Slot.of(external)) if schema else self.converted(external)
+        schema = self.schema(value)
+        return meaning(schema, Slot.of(value)) if schema else self.converted(value)
 
     def reveal(self, external: External) -> Value | None:
         """The plain value of `S.shape`, `E.options`, `z.toJSONSchema(S)` and their like."""
@@ -106,8 +107,10 @@ class Zod:
             self._returned[function] = Slot.of(function.call(()))
         return self._returned[function]
 
-    def converted(self, external: External) -> Traced | None:
+    def converted(self, external: Value) -> Traced | None:
         """What the call of a converter gives."""
+        if not isinstance(external, External):
+            return None
         if external.name != "toJSONSchema" and external.package != "zod-to-json-schema":
             return None  # Few files have one, and the others need not import the converters.
         from promptls.syntax.zod.converters import read_converter_call
@@ -137,14 +140,14 @@ class Zod:
             return None if link.name in _NO_SCHEMA else self._call(target, link, length)
         if link.target is None:
             if versions.exports_only_zod(link.package):
-                return _Namespace(self._versions.imported_as(link))
+                return _Namespace(versions.imported_as(link, self._manifests))
             return _Reexporter(link)
         if link.arguments is not None:
             return None
         if isinstance(target, _Namespace):
             return target if link.name in ("z", "default") else target._replace(name=link.name)
         if isinstance(target, _Reexporter) and link.name == "z":
-            return _Namespace(self._versions.imported_as(target.package))
+            return _Namespace(versions.imported_as(target.package, self._manifests))
         if isinstance(target, ZodType):
             return self._property(target, link)
         if isinstance(target, Value) and (slot := _member(target, link.name)):
@@ -168,7 +171,7 @@ class Zod:
         source, place = link.source, link.place
         match schema.kind, link.name:
             case "object", "shape":
-                more = Opaque(source, place, schema.more.reason) if schema.more else None
+                more = Rest.of(schema.more, source, place) if schema.more else None
                 return Object(source, place, dict(schema.shape), more)
             case "array", "element":
                 return schema.inner

@@ -67,7 +67,7 @@ def _object(call: Call) -> ZodType:
     if call.has(0):
         shape = call.object(0)
         schema.shape = shape.members
-        schema.more = Unknown(shape.rest.reason) if shape.rest else None
+        schema.more = shape.rest.as_unknown() if shape.rest else None
     if call.name == "object":
         return schema
     method = call.shifted()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from promptls.model.schema import APPLICATORS
-from promptls.model.values import Unknown, is_complete
+from promptls.model.values import Overlay, Unknown, is_complete
 from promptls.syntax.javascript.tracing import to_traced
 from promptls.syntax.javascript.values import External, Function, Slot
 from promptls.syntax.zod.arguments import Call
@@ -141,7 +141,10 @@ def _with_rest(schema: ZodType, call: Call) -> ZodType:
 
 def _extend(schema: ZodType, call: Call) -> ZodType:
     added = call.object(0)
-    more = Unknown(added.rest.reason) if added.rest else schema.more
+    more = schema.more
+    if rest := added.rest:
+        replaced = schema.shape.keys() if rest.is_open else schema.shape.keys() & rest.possible
+        more = Overlay(rest.reason, rest.replaceable | replaced)
     return _reshaped(schema, call, shape={**schema.shape, **added.members}, more=more)
 
 

@@ -1,0 +1,47 @@
+"""A schema that a condition chooses, as in `schema: isBrief ? Short : Long`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from promptls.model.finding import Finding
+from promptls.model.request import Hosted, Request
+from promptls.model.values import Unknown
+from promptls.readers.wire import Found
+from promptls.syntax.javascript.options import alternatives
+from promptls.syntax.javascript.tracing import to_traced
+from promptls.syntax.javascript.values import Either, Slot
+
+
+class Choice(Unknown):
+    """Unknown as a part of a schema. As a whole one, it is each of its branches."""
+
+    __slots__ = ("either", "host")
+
+    def __init__(self, either: Either, host: Callable[[Slot], Hosted]) -> None:
+        super().__init__(either.reason)
+        self.either = either
+        self.host = host
+
+
+def by_branch(slot: Slot, host: Callable[[Slot], Hosted]) -> Hosted:
+    """`host(slot)`, which is put off until there is one branch to give it."""
+    if not isinstance(slot.value, Either):
+        return host(slot)
+    return Hosted(to_traced(slot).derived(Choice(slot.value, host)), None)
+
+
+def each_branch(found: Iterable[Request | Finding]) -> Found:
+    for each in found:
+        # With no provider in sight, the same condition may well choose that too.
+        if isinstance(each, Request) and isinstance(each.schema.value, Choice) and each.provider:
+            yield from _split(each, each.schema.value)
+        else:
+            yield each
+
+
+def _split(request: Request, choice: Choice) -> Found:
+    for index, branch in enumerate(alternatives(Slot.of(choice.either))):
+        hosted = choice.host(branch)
+        batch = branch.use if index else request.batch
+        yield request._replace(schema=hosted.schema, host=hosted.host, batch=batch)

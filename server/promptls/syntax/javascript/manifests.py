@@ -1,0 +1,109 @@
+"""What the package.json files of a project say: versions, and where its own packages are."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from promptls.model.values import Json, JsonObject
+from promptls.text.files import Loader
+from promptls.text.source import Source
+
+_DEPENDENCY_LISTS = ("dependencies", "devDependencies", "peerDependencies")
+_COMMENT = r'(?s)("(?:[^"\\]|\\.)*+"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)'
+_TRAILING_COMMA = r'(?s)("(?:[^"\\]|\\.)*+"?)|,(?=\s*+[}\]])'
+# Where workspaces keep their packages. A folder is never listed, so none of this can go stale.
+_PACKAGE_FOLDERS = ("", "packages", "libs")
+
+
+def parse_config(source: Source) -> JsonObject:
+    """JSON that may have comments, as tsconfig.json does. Empty if it is broken."""
+    try:
+        config = json.loads(re.sub(_TRAILING_COMMA, r"\1", re.sub(_COMMENT, r"\1", source.text)))
+    except (ValueError, RecursionError):
+        return {}
+    return config if isinstance(config, dict) else {}
+
+
+def major_of(version: str) -> int | None:
+    """For a version, or the newest that a range such as `^3 || ^4` allows."""
+    match = re.match(r"(?:npm:@?[^@]+@)?[~^=v]?(\d{1,4})", version.rpartition("||")[2].strip())
+    return int(match[1]) if match else None
+
+
+class Manifests:
+    def __init__(self, loader: Loader) -> None:
+        self._loader = loader
+        self._around: dict[Path, list[tuple[Path, JsonObject]]] = {}
+        self._versions: dict[tuple[str, Path], str] = {}
+
+    def around(self, folder: Path) -> list[tuple[Path, JsonObject]]:
+        """Each manifest that the folder lies under, the nearest first, and its own folder."""
+        if folder not in self._around:
+            found = ((home, self._at(home)) for home in (folder, *folder.parents))
+            self._around[folder] = [(home, manifest) for home, manifest in found if manifest]
+        return self._around[folder]
+
+    def version(self, package: str, folder: Path) -> str:
+        """The version that is installed, or else the range that is asked for. It may be empty."""
+        if (package, folder) not in self._versions:
+            self._versions[package, folder] = self._version(package, folder)
+        return self._versions[package, folder]
+
+    def own_package(self, package: str, folder: Path) -> tuple[Path, JsonObject] | None:
+        """The folder and the manifest of another package of the same workspace."""
+        for home in self._possible_homes(package, folder):
+            if (manifest := self._at(home)).get("name") == package:
+                return home, manifest
+        return None
+
+    def _version(self, package: str, folder: Path) -> str:
+        asked = self._asked(package, folder)[1]
+        if asked.startswith("catalog:"):
+            asked = self._in_catalog(package, folder)
+        homes = (each / "node_modules" / package for each in (folder, *folder.parents))
+        installed = str(next(filter(None, map(self._at, homes)), {}).get("version", ""))
+        # A workspace may hoist one major version while this package needs another.
+        is_fit = "||" in asked or major_of(asked) in (None, major_of(installed))
+        return installed if installed and is_fit else asked
+
+    def _asked(self, package: str, folder: Path) -> tuple[Path, str]:
+        for home, manifest in self.around(folder):
+            for needs in map(manifest.get, _DEPENDENCY_LISTS):
+                if asked := _string_at(needs, package):
+                    return home, asked
+        return folder, ""
+
+    def _in_catalog(self, package: str, folder: Path) -> str:
+        """Bun keeps a workspace's shared versions in its manifest, and pnpm beside it."""
+        for home in (folder, *folder.parents):
+            manifest = self._at(home)
+            for holder in (manifest, manifest.get("workspaces")):
+                if isinstance(holder, dict) and (
+                    asked := _string_at(holder.get("catalog"), package)
+                ):
+                    return asked
+            if workspace := self._loader.find(home / "pnpm-workspace.yaml"):
+                entry = rf"""(?m)^[ \t]++["']?{re.escape(package)}["']?:[ \t]++["']?([^"'#\r\n]+)"""
+                return match[1] if (match := re.search(entry, workspace.text)) else ""
+        return ""
+
+    def _possible_homes(self, package: str, folder: Path) -> Iterator[Path]:
+        home, asked = self._asked(package, folder)
+        protocol, _, place = asked.partition(":")
+        if protocol in ("file", "link"):
+            yield home / place
+        elif protocol in ("workspace", "*"):
+            for outer in (home, *home.parents):
+                yield from (outer / each / package.rpartition("/")[2] for each in _PACKAGE_FOLDERS)
+
+    def _at(self, folder: Path) -> JsonObject:
+        manifest = self._loader.find(folder / "package.json")
+        return manifest.derive(parse_config) if manifest else {}
+
+
+def _string_at(table: Json, key: str) -> str:
+    value = table.get(key) if isinstance(table, dict) else None
+    return value if isinstance(value, str) else ""

@@ -1,0 +1,114 @@
+"""Code that decides part of a request at run time: nothing false is said, and nothing is missed."""
+# ruff: noqa: E501
+
+import pytest
+
+from support.markers import analyse
+
+PRELUDE = """
+import OpenAI from "openai"
+import { zodTextFormat } from "openai/helpers/zod"
+import { GoogleGenAI } from "@google/genai"
+import { customProvider, generateObject, generateText, Output } from "ai"
+import { openai } from "@ai-sdk/openai"
+import { z } from "zod"
+const client = new OpenAI(), google = new GoogleGenAI({}), model = openai("gpt-5")
+const open = { type: "object", properties: {}, required: [] }
+const closed = { ...open, additionalProperties: false }
+const Loose = z.object({ a: z.string().optional() }), Empty = z.object({})
+"""
+UNRESOLVED = "info unresolved-schema"
+
+
+def found(code):
+    findings = analyse(PRELUDE + code, "app.ts").findings
+    return sorted({f"{each.severity} {each.rule}" for each in findings})
+
+
+def send(schema, after=""):
+    format_ = f'{{ type: "json_schema", name: "a", strict: true, schema: {schema}, {after} }}'
+    return f"client.responses.create({{ text: {{ format: {format_} }} }})"
+
+
+def tool(name):
+    return f'{{ type: "function", name: "{name}", parameters: closed }}'
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        (send("{ ...open, additionalProperties: true, ...load() }"), ["warning unsupported-map"]),
+        (send("{ ...load(), ...open, additionalProperties: true }"), ["error unsupported-map"]),
+        (send("{ ...closed, ...load(), additionalProperties: true }"), ["error unsupported-map"]),
+        (send("{ ...closed, ...load(), properties: { a: closed } }"), ["warning optional-property"]),
+        (send("{ ...closed, properties: { a: closed }, ...(x && { required: ['a'] }) }"), []),
+        (send("open", "...load()"), []),
+        ("const all = { schema: open, ...load() };" + send("{ ...closed, $defs: all }"), ["warning open-object"]),
+        ("const all = { schema: open, ...load() };" + send("{ ...closed, $defs: { a: all.schema } }"), []),
+        ("zodTextFormat(z.object({ ...Loose.shape, ...load() }), 'a')", ["warning helper-throws"]),
+        ("zodTextFormat(Loose.extend({ ...load() }), 'a')", ["warning helper-throws"]),
+        ("zodTextFormat(z.object({ ...load(), ...Loose.shape }), 'a')", ["error helper-throws"]),
+        ("generateObject({ model, schema: Loose, ...load() })", []),
+        ("generateObject({ model, schema: Loose, providerOptions: load() })", []),
+    ],
+)  # fmt: skip
+def test_what_an_unknown_spread_may_replace_is_no_error(code, expected):
+    assert found(code) == sorted([UNRESOLVED, *expected])
+
+
+@pytest.mark.parametrize(
+    ("code", "rule"),
+    [
+        (send("x ? closed : open"), "open-object"),
+        (send("open", "...(x && { description: 'a' })"), "open-object"),
+        ("zodTextFormat(x ? Empty : Loose, 'a')", "helper-throws"),
+        ("generateText({ model, output: Output.object({ schema: x ? Empty : Loose }) })", "optional-property"),
+        ("generateObject({ model, schema: Loose, ...(x && { seed: 1 }) })", "optional-property"),
+        ("generateText({ tools: { ...(x ? { 'a b': { inputSchema: Empty } } : {}) } })", "invalid-name"),
+        (f"client.responses.create({{ ...(x && {{ tools: [{tool('a b')}] }}), ...(y && {{ seed: 1 }}) }})", "invalid-name"),
+        (f"client.responses.create({{ tools: [...(x ? [{tool('a b')}] : [])] }})", "invalid-name"),
+        (f"const body = {{}}; if (x) body.tools = [{tool('a b')}]; client.responses.create(body)", "invalid-name"),
+        ("const ask = (a) => client.responses.parse({ text: { format: zodTextFormat(z.object({ a }), 'a') } }); ask(z.date())", "helper-throws"),
+        ("generateObject({ model: customProvider({ languageModels: { a: model } }).languageModel('a'), schema: Loose })", "optional-property"),
+        ("import { fast } from '@acme/models'; generateObject({ model: fast, schema: Loose })", "optional-property"),
+    ],
+)  # fmt: skip
+def test_each_possibility_is_checked(code, rule):
+    assert found(code) == [f"error {rule}"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        f"client.responses.create({{ tools: [...(x ? [{tool('a')}] : [{tool('a')}])] }})",
+        "const body = {}; body.response_format = { type: 'json_object' }; client.chat.completions.create(body)",
+        "generateText({ model, tools: { search: openai.tools.webSearch({}) } })",
+        "export function ask(logger) { logger.info(closed);" + send("closed") + "}",
+    ],
+)
+def test_harmless_choices_are_quiet(code):
+    assert found(code) == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "generateObject(load())",
+        "generateText({ tools: { ...load() } })",
+        "import { search } from '@acme/tools'; generateText({ tools: { search } })",
+        "client.responses.create({ tools: [{ ...load() }] })",
+        "client.chat.completions.create({ response_format: { ...load() } })",
+        "google.models.generateContent({ config: { tools: [{ functionDeclarations: load() }] } })",
+        "const config = {}; config.responseSchema = load(); google.models.generateContent({ config })",
+        # Whatever chooses the schema may choose the provider too.
+        "generateObject({ model: load(), schema: x ? Empty : Loose })",
+        "class A extends B { ask() { this.close(open);" + send("open") + "} }",
+        "import { Fixer } from './gone'; Fixer.close(open);" + send("open"),
+        "class F { close(s) { s.additionalProperties = false } }; new F().close(open);" + send("open"),
+        "class A { schema = {}; ask() {" + send("this.schema") + "} }; class B extends A { schema = load() }",
+        "abstract class A { schema() { return {} } ask() {" + send("this.schema()") + "} }",
+        "class A { schema = {}; ask() {" + send("this.schema") + "} }; new A().schema = load()",
+    ],
+)  # fmt: skip
+def test_what_cannot_be_seen_is_neither_blamed_nor_passed_in_silence(code):
+    assert found(code) == [UNRESOLVED]
