@@ -3,3 +3,8 @@
 It happens in a child process, which ends itself when a pattern or a union takes too long.
 No schema is ever fetched.
 """
+
+import sys
+
+# jsonschema would spend most of a second building this package's grammar of IRIs.
+sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]

@@ -39,7 +39,9 @@ class Validator:
         except Unreadable as error:
             return Validated(None, [Failure(str(error))])
 
-    async def validate(self, schema: Traced, data: Json, strict_for: str = "") -> Validated:
+    async def validate(
+        self, schema: Traced, data: Json, strict_for: str | None = None
+    ) -> Validated:
         """`strict_for` is the profile for which the schema was reshaped, if it was."""
         if failures := flaws(data):
             return Validated(data, failures)

@@ -3,25 +3,20 @@
 Importing this replaces the package's own validators, so only the worker does.
 """
 
-import sys
 from collections.abc import Callable, Hashable, Iterator
 from fractions import Fraction
 from functools import cache
 from typing import Any
-from urllib.parse import quote
 
 import regress
+from jsonschema import ValidationError, validators
+from jsonschema.protocols import Validator
+from referencing import Registry
 
 from promptls.model.schema import walk
 from promptls.model.values import Json, JsonObject
 from promptls.runner.json_text import brief
-
-# jsonschema would spend most of a second building this package's grammar of IRIs.
-sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-
-from jsonschema import FormatChecker, ValidationError, validators  # noqa: E402
-from jsonschema.protocols import Validator  # noqa: E402
-from referencing import Registry  # noqa: E402
+from promptls.runner.validation.formats import FORMATS
 
 Errors = Iterator[ValidationError]
 
@@ -126,34 +121,6 @@ DIALECTS = {
     ]
 }
 
-_FORMATS = FormatChecker(())
-_FORMATS.checkers.update(validators.Draft202012Validator.FORMAT_CHECKER.checkers)
-
-
-@_FORMATS.checks("regex", regress.RegressError)
-def _is_regex(data: object) -> bool:
-    return not isinstance(data, str) or bool(regress.Regex(data, "u"))
-
-
-@_FORMATS.checks("email")
-def _is_email(data: object) -> bool:
-    # jsonschema's own check takes anything with an `@` in it.
-    atom, label = r"[\w!#$%&'*+/=?^`{|}~\-]+", r"[a-zA-Z0-9]+(?:-+[a-zA-Z0-9]+)*"
-    local, domain = rf'{atom}(?:\.{atom})*|"(?:[^"\\]|\\.)*"', rf"{label}(?:\.{label})*|\[.+\]"
-    return not isinstance(data, str) or bool(_compiled(f"^(?:{local})@(?:{domain})$").find(data))
-
-
-def _as_uri(uri_format: str) -> Callable[[object], bool]:
-    """An IRI is a URI once all that is not ASCII has been escaped."""
-    every_ascii = bytes(range(128))
-    return lambda data: (
-        not isinstance(data, str) or _FORMATS.conforms(quote(data, every_ascii), uri_format)
-    )
-
-
-_FORMATS.checks("iri")(_as_uri("uri"))
-_FORMATS.checks("iri-reference")(_as_uri("uri-reference"))
-
 
 def validator_for(schema: Json, registry: Registry[Json] | None = None) -> Validator:
     """Raises SchemaError. The default registry is empty: jsonschema's own would download."""
@@ -161,5 +128,5 @@ def validator_for(schema: Json, registry: Registry[Json] | None = None) -> Valid
     default = DIALECTS["draft2019-09" if has_old_tuples else "draft2020-12"]
     dialect: Any = validators.validator_for(schema, default)
     dialect.check_schema(schema, format_checker=None)
-    validator: Validator = dialect(schema, registry=registry or Registry(), format_checker=_FORMATS)
+    validator: Validator = dialect(schema, registry=registry or Registry(), format_checker=FORMATS)
     return validator

@@ -25,6 +25,8 @@ _DEMANDS = {
     "contains": "must have an item that fits {}",
     "not": "must not fit {}",
 }
+# A model that left out the zone cannot tell from the format's name what is wrong.
+_EXAMPLES = {"date-time": "2030-01-31T09:30:00Z", "time": "09:30:00Z", "duration": "P1DT2H"}
 _MOST_CHOICES = 30
 
 
@@ -46,6 +48,8 @@ def explain(error: ValidationError) -> str:
     keyword, asked = str(error.validator), error.validator_value
     if error.validator is None:
         return "is not allowed here"
+    if keyword == "format" and asked in _EXAMPLES:
+        return f"must have the format {brief(asked)}, as in {brief(_EXAMPLES[str(asked)])}"
     if keyword in _DEMANDS:
         return _DEMANDS[keyword].format(brief(asked))
     if keyword == "pattern":

@@ -7,6 +7,8 @@ import sys
 from functools import lru_cache
 from itertools import islice
 
+from jsonschema import SchemaError, ValidationError
+from referencing.exceptions import Unresolvable
 from regress import RegressError
 
 from promptls.hosts.strict_reply import restore
@@ -14,15 +16,10 @@ from promptls.model.schema import walk
 from promptls.model.values import Json, JsonObject, Pointer
 from promptls.runner.json_text import brief
 from promptls.runner.validation.dialects import PATTERNS, validator_for
+from promptls.runner.validation.explanation import explain, innermost
 from promptls.runner.worker_loop import Send, serve
 from promptls.text.limits import MAX_NESTING
 from promptls.text.wording import code
-
-# isort: split
-from jsonschema import SchemaError, ValidationError
-from referencing.exceptions import Unresolvable
-
-from promptls.runner.validation.explanation import explain, innermost
 
 _MOST_FAILURES = 1000
 
