@@ -112,3 +112,18 @@ def test_merges_and_processors_shape_what_is_written(project):
     assert project.run(script, reply, flags=["--apply-edits"]).stdout == "done\n"
     assert (project.folder / "log.txt").read_text() == "old\nnew\n"
     assert (project.folder / "raw.txt").read_text() == reply
+
+
+def test_a_file_output_lets_in_only_what_its_globs_select(project):
+    script = f'defFileOutput(["**/*.{{md,txt}}", "!NOTES.md", "[id].ts"], "Pages");{HELLO}'
+    names = ["a.md", "b/c.txt", "[id].ts", "d.md/run.sh", "NOTES.md", "b/NOTES.md"]
+    project.run(script, "".join(map(file, names)))
+    assert [name for name in names if (project.folder / name).exists()] == names[:3]
+
+
+def test_a_file_that_cannot_be_written_fails_the_run_but_loses_no_data(project):
+    project.write("out", "A file stands where the folder should be")
+    ran = project.run(OUTPUT, file("out/a.json"))
+    assert (ran.exit, json.loads(ran.stdout)) == (2, json.loads(LYON))
+    assert "1 file could not be written" in ran.stderr
+    assert (project.last_run / "files/out/a.json").exists()

@@ -136,3 +136,9 @@ def test_a_key_in_one_of_the_projects_files_is_not_for_another_to_send(tmp_path)
     (tmp_path / ".env.genaiscript").write_text("OPENAI_BASE_URL=https://other.example")
     with pytest.raises(RunError, match="--trust-host other"):
         endpoint_for(Model(PROVIDERS["openai"], "m"), Environment({}, [tmp_path]), [])
+
+
+def test_a_dry_run_hides_a_key_that_an_input_holds(project):
+    project.write("notes.txt", f"The key is {KEY}")
+    ran = project.run('def("NOTES", env.files)', flags=["notes.txt", "--dry-run"])
+    assert "The key is [hidden]" in ran.stdout

@@ -140,9 +140,44 @@ def test_an_ollama_that_is_not_running_is_named(project):
     assert "ollama serve" in ran.stderr
 
 
-def test_a_server_that_does_not_stream_is_understood(project):
-    choice = {"message": {"content": "Hello"}, "finish_reason": "stop"}
-    assert project.run(HELLO, Fault(200, whole_body={"choices": [choice]})).stdout == "Hello\n"
+def whole(**body):
+    return Fault(200, whole_body=body)
+
+
+ECHO_TOOL = f'defTool("echo", "Repeats.", {{ word: "" }}, ({{ word }}) => word);{HELLO}'
+
+
+def test_a_server_that_does_not_stream_is_understood_however_little_it_says(project):
+    calls = [
+        {"function": {"name": "echo", "arguments": a}} for a in ({"word": "a"}, '{"word":"b"}')
+    ]
+    parts = [{"type": "thinking", "thinking": []}, {"type": "text", "text": "Hello"}]
+    answers = [whole(choices=[{"message": m}]) for m in ({"tool_calls": calls}, {"content": parts})]
+    ran = project.run(ECHO_TOOL, *answers)
+    assert (ran.stdout, ran.requests[1].texts("tool")) == ("Hello\n", ["a", "b"])
+    assert "0 tokens" not in (project.last_run / "trace.md").read_text("utf-8")
+
+
+def test_an_anthropic_gateway_that_does_not_stream_is_understood(project):
+    use = {"type": "tool_use", "id": "1", "name": "echo", "input": {"word": "a"}}
+    answers = whole(content=[use]), whole(content=[{"type": "text", "text": "Hello"}])
+    ran = project.run(ECHO_TOOL, *answers, variables=ANTHROPIC)
+    assert ran.stdout == "Hello\n"
+    assert ran.requests[1].texts("user")[1][0]["content"] == "a"
+
+
+@pytest.mark.parametrize(
+    ("answer", "status", "said"),
+    [
+        (whole(choices=[{"message": {"content": "He"}, "finish_reason": "length"}]), 1, "cut off"),
+        (whole(error={"code": "insufficient_quota"}), 2, "out of credit"),
+        (whole(healthy=True), 2, "does not follow the API: it sent no 'choices'"),
+    ],
+)
+def test_an_unstreamed_answer_that_is_no_reply_says_why(project, answer, status, said):
+    ran = project.run(HELLO, answer)
+    assert (ran.exit, ran.stdout, len(ran.requests)) == (status, "", 1)
+    assert said in ran.stderr
 
 
 def test_an_endless_reply_is_cut_short(project):

@@ -11,7 +11,7 @@ from promptls.model.request import Delivery, Request, Role
 from promptls.runner.conversation import Conversation, Fence
 from promptls.runner.replies import fences
 from promptls.runner.replies.verdict import Verdict
-from promptls.runner.source import computed
+from promptls.runner.script.schemas import received
 from promptls.runner.validation.client import Validator
 from promptls.text.source import Source
 
@@ -27,7 +27,7 @@ async def judge():
 
     def judge(text, response=None, named=(), reply_format="text"):
         def request(name, schema):
-            return Request(Role.NAMED, Delivery.PROMPT, computed(schema, SITE), SITE, None, name)
+            return Request(Role.NAMED, Delivery.PROMPT, received(schema, SITE), SITE, None, name)
 
         conversation = Conversation(
             [],
@@ -57,6 +57,7 @@ async def judge():
         '```json {"a": 1}```',
         'Here it is [1]: {"a": 1}, as asked.',
         '[A link](https://example.com)\n{"a": 1}',
+        '{"a": 1}\n\n[1] An atlas\n[2]: https://example.com',
         '<think>Perhaps {"a": 2}?</think>\n{"a": 1}',
         '```sh\nls\n```\n```json\n{"a": 1}\n```',
     ],
@@ -73,6 +74,8 @@ async def test_wrapping_is_tolerated(judge, reply):
         "Sorry, I cannot help",
         "Sorry: I cannot help",
         "I cannot, as [1] explains",
+        "I cannot.\n\n[1] The policy",
+        "First I need:\n[ ] your consent",
         '{"a": 1',
         '{"items": [{"a": 1}, {"a"',
         '[{"a": 1}, {"a": 2}',
@@ -93,16 +96,34 @@ async def test_nothing_is_made_of_a_refusal_or_a_fragment(judge, reply):
     assert (await judge(reply, {"properties": {"a": {}}})).failures
 
 
-@pytest.mark.parametrize("reply", ["Sorry: I cannot", "Sorry, no", "Sorry:\n- I cannot"])
+@pytest.mark.parametrize(
+    "reply", ["Sorry: I cannot", "Sorry, no", "Answer:\na: 1", "Sorry:\n- I cannot"]
+)
 async def test_prose_is_not_taken_for_yaml(judge, reply):
     assert (await judge(reply, RECORD, reply_format="yaml")).failures
 
 
 @pytest.mark.parametrize(
-    "reply", ["a: 1", "Here:\n```yaml\na: 1\n```", "```\na: 1\n```", '{"a":1}']
+    "reply",
+    [
+        "a: 1",
+        "Here it is:\n\na: 1",
+        "Sure, here you go!\r\n---\na: 1",
+        "Here:\n```yaml\na: 1\n```",
+        "```\na: 1\n```",
+        '{"a":1}',
+    ],
 )
 async def test_yaml_is_read_when_it_is_asked_for(judge, reply):
     assert (await judge(reply, RECORD, reply_format="yaml")).data.value == {"a": 1}
+
+
+async def test_a_list_may_come_as_inline_code(judge):
+    assert (await judge("`[1, 2]`", {"type": "array"})).data.value == [1, 2]
+
+
+async def test_yaml_may_start_with_a_key_that_the_schema_does_not_list(judge):
+    assert (await judge("b: 2\na: 1", RECORD, reply_format="yaml")).data.value == {"b": 2, "a": 1}
 
 
 @pytest.mark.parametrize(

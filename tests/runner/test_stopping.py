@@ -51,3 +51,17 @@ def test_a_signal_ends_the_run_and_its_children(project, name):
     for child in children:
         with pytest.raises(ProcessLookupError):
             os.kill(child, 0)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="It needs signals")
+def test_a_run_under_nohup_outlives_its_terminal(project):
+    project.write("a.genai.mjs", HELLO)
+
+    def hang_up(_):
+        run.send_signal(signal.SIGHUP)
+        return "Hello"
+
+    with ModelServer(hang_up) as server:
+        command = ["nohup", *PROMPTLS, "run", "a.genai.mjs"]
+        run = subprocess.Popen(command, env=server.environment(), stdout=subprocess.PIPE)
+        assert run.communicate(timeout=60)[0] == b"Hello\n"

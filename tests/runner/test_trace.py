@@ -19,7 +19,7 @@ def test_a_run_leaves_a_readable_folder_that_git_ignores(project):
     assert {path.name for path in folder.iterdir()} == names
     assert json.loads((folder / "result.json").read_text()) == json.loads(LYON)
     trace = (folder / "trace.md").read_text()
-    for part in '"required": [', "type CITY =", '{"size": 1}', "Repair 1", "22 in, 14 out", "Time:":
+    for part in '"required": [', "type CITY =", '{"size": 1}', "Repair 1", "22 tokens in, 14 out":
         assert part in trace
     assert subprocess.check_output(["git", "status", "--porcelain"]) == b"?? a.genai.mjs\n"
 

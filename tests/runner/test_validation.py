@@ -9,7 +9,8 @@ import pytest
 import pytest_asyncio
 
 from promptls.runner.failures import describe
-from promptls.runner.source import RunError, computed
+from promptls.runner.script.schemas import received
+from promptls.runner.source import RunError
 from promptls.runner.validation.client import Validator
 from promptls.text.source import Source
 from support.model_server import ModelServer
@@ -26,7 +27,7 @@ async def errors():
     validator = Validator()
 
     async def errors(schema, data):
-        validated = await validator.validate(computed(schema, SITE), data)
+        validated = await validator.validate(received(schema, SITE), data)
         return [describe(failure) for failure in validated.failures]
 
     yield errors
@@ -38,6 +39,16 @@ async def errors():
     [
         ({"format": "date"}, "2024-02-29", "2023-02-29"),
         ({"format": "date-time"}, "2024-01-01T00:00:00Z", "noon"),
+        ({"format": "date-time"}, "1998-12-31T15:59:60-08:00", "2024-01-01T00:00:00Z\n"),
+        ({"format": "time"}, "23:59:60Z", "22:59:60Z"),
+        ({"format": "duration"}, "PT1H0.5S", "P1T2H"),
+        (
+            {"format": "uuid"},
+            "2eb8aa08-AA98-11ea-b4aa-73b441d16380",
+            "2eb8aa08-aa98-11ea-b4aa-73b4_1d16380",
+        ),
+        ({"format": "hostname"}, "xn--bcher-kva.example", "example.com\n"),
+        ({"format": "email"}, "a@[127.0.0.1]", "a@[127.0.0.300]"),
         ({"format": "email"}, "a.b@example.com", "a b@"),
         ({"format": "uri"}, "https://example.com/a", "no scheme"),
         ({"format": "iri"}, "https://é.example/ü", "no scheme"),

@@ -257,3 +257,11 @@ def test_messages_that_a_script_forges_are_judged_like_any_other(project, outsid
     refusal, malformed = project.show(text)
     assert "--allow read=" in refusal
     assert malformed == "The message is not JSON"
+
+
+@pytest.mark.parametrize("name", [".git/config", ".npmrc", ".ssh/id_ed25519"])
+def test_other_stores_of_keys_in_the_project_must_be_named_too(project, name):
+    path = project.write(name, "token")
+    text = f"show((await workspace.readText('{name}')).content)"
+    assert "may hold keys" in project.failure(text).message
+    assert project.show(text, "--allow", f"read={path}") == ["token"]

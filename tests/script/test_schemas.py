@@ -185,7 +185,9 @@ def test_run_prompt_gives_an_error_and_no_json_for_data_that_stays_invalid(proje
         await runPrompt("Again.", { ...options, throwOnError: true }).catch(() => show("threw"))
     """
     with ModelServer('{"name": "Erie"}') as server:
-        has_no_json, message, threw = project.show(LAKE + text, env=server.environment())
+        ran = project.run(LAKE + text, env=server.environment())
+    has_no_json, message, threw = ran.shown
+    assert (ran.code, len(ran.outcome["failures"])) == (1, 2)
     assert (has_no_json, threw, len(server.requests)) == (True, "threw", 2)
     assert "depth" in message
 
@@ -202,7 +204,7 @@ def test_cast_gives_data_or_an_error(project):
         return json.dumps({key: [{"name": "Erie"}, {"name": "Huron"}]})
 
     with ModelServer(two_lakes, Reply(refusal="No.")) as server:
-        lakes, refused = project.show(text, env=server.environment())
+        lakes, refused = project.run(text, env=server.environment()).shown
     assert lakes == [{"name": "Erie"}, {"name": "Huron"}]
     assert "data" not in refused
     assert refused["error"]
@@ -267,3 +269,11 @@ def test_a_schema_with_no_type_is_not_taken_for_a_shorthand(project):
         show(fits(JSONSchema.fromParameters(typeless), { a: 1 }, { a: 0 }))
     """)
     assert verdicts == [[True, False]] * 5
+
+
+def test_a_misspelt_option_or_variable_is_pointed_out(project):
+    text = "script({ respnseSchema: { a: '' }, parameters: { tone: 'kind' }, redteam: {} })"
+    assert project.run(text, "--vars", "tonne=curt", "TONE=dry", "other=1").log == [
+        "The option `respnseSchema` is not known. Did you mean `responseSchema`?",
+        "The variable `tonne` is not known. Did you mean `tone`?",
+    ]

@@ -92,7 +92,8 @@ async def _until_signalled(
     with suppress(NotImplementedError):
         for name in ("SIGINT", "SIGTERM", "SIGHUP"):
             number = getattr(signal, name)
-            asyncio.get_running_loop().add_signal_handler(number, stop, number)
+            if name != "SIGHUP" or signal.getsignal(number) is not signal.SIG_IGN:  # By `nohup`.
+                asyncio.get_running_loop().add_signal_handler(number, stop, number)
     try:
         return await task
     except asyncio.CancelledError:

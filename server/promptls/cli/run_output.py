@@ -13,7 +13,7 @@ from promptls.model.values import JsonObject
 from promptls.runner.conversation import Failure, Status
 from promptls.runner.failures import describe, path_text
 from promptls.runner.json_text import json_text
-from promptls.runner.outcome import Outcome, data_of
+from promptls.runner.outcome import Outcome, cost, data_of
 from promptls.runner.relay import Listener
 from promptls.runner.source import Row
 from promptls.text.source import Span
@@ -76,7 +76,7 @@ class TextReporter:
                 yield self._place(failure.span) + inert(describe(failure))
         for path in outcome.written:
             yield f"Wrote {inert(shown_path(path))}"
-        for path, reason in outcome.held_back:
+        for path, reason, _ in outcome.held_back:
             yield f"{paint('warning', 'Held back')} {inert(f'{shown_path(path)}: {reason}')}"
         if outcome.status is not Status.VALID:
             place = self._place(cause.span) if cause else ""
@@ -84,8 +84,7 @@ class TextReporter:
         elif outcome.trace or outcome.text is None:
             yield paint("good", inert(outcome.message))
         if outcome.trace:
-            tokens = f"{outcome.usage.input:,} tokens in, {outcome.usage.output:,} out, "
-            costs = f"{tokens if any(outcome.usage) else ''}{outcome.seconds:.1f} s"
+            costs = cost(outcome.usage, outcome.seconds)
             yield paint("dim", f"Trace: {inert(shown_path(outcome.trace))} ({costs})")
 
     def _place(self, span: Span | None) -> str:

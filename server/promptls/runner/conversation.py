@@ -13,6 +13,8 @@ from promptls.model.values import Json, JsonObject, Pointer
 from promptls.text.source import Span
 
 Speaker = Literal["system", "user", "assistant", "tool"]
+# For a provider's name: the base URL that a prompt file gives it, and that file.
+OwnBase = Callable[[str], tuple[str, Path] | None]
 
 
 class Image(NamedTuple):
@@ -60,6 +62,10 @@ class ModelOptions(NamedTuple):
     max_repairs: int | None = None
     # Further members of the request's body, sent as they are.
     extra: Mapping[str, Json] = {}
+    # The same, for servers with OpenAI's API alone.
+    openai_extra: Mapping[str, Json] = {}
+    # Asked only if no variable gives a base URL.
+    endpoint: OwnBase | None = None
 
 
 class Tool(NamedTuple):
@@ -80,7 +86,7 @@ class FileOutput(NamedTuple):
     def only_file(self) -> str | None:
         """The one JSON file that data for the schema belongs in, even with no label to say so."""
         name = self.patterns[0] if len(self.patterns) == 1 and self.schema else ""
-        return name if name.endswith(".json") and not set(name) & set("*?[") else None
+        return name if name.endswith(".json") and not set(name) & set("!*?[{") else None
 
 
 class Processed(NamedTuple):
@@ -95,6 +101,8 @@ class Processed(NamedTuple):
 FileMerge = Callable[[Path, str | None, str], Awaitable[str | None]]
 # Takes the messages so far and gives further ones. None at all lets the conversation end.
 Participant = Callable[[Sequence[Message]], Awaitable[Sequence[Message]]]
+# Takes data that fits a schema, and gives what only the prompt's own code can find wrong with it.
+Refine = Callable[[Request, Json], Awaitable[Sequence["Failure"]]]
 
 
 class Conversation(NamedTuple):
@@ -114,6 +122,7 @@ class Conversation(NamedTuple):
     file_merges: Sequence[FileMerge] = ()
     output_processors: Sequence[Callable[[Result], Awaitable[Processed]]] = ()
     participants: Sequence[Participant] = ()
+    refine: Refine | None = None
     # Its heading in the trace and in progress.
     label: str = ""
 

@@ -106,6 +106,8 @@ class Dialogue:
         request, perform = tools[call.name]
         text = call.arguments.strip() or "{}"
         arguments, failures = await self._validator.validate_text(request.schema, text, "json")
+        if not failures and self._conversation.refine:
+            failures += await self._conversation.refine(request, arguments)
         if failures:
             return f"The arguments cannot be used:\n{instructions.listing(failures)}"
         self._to.progress(f"Calling {call.name}")

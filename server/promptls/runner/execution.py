@@ -16,13 +16,14 @@ from promptls.runner.json_text import json_text
 from promptls.runner.models.choice import Chooser
 from promptls.runner.models.replay import Replay
 from promptls.runner.models.switchboard import DryRunEnd, Switchboard
-from promptls.runner.outcome import INTERRUPTED, Outcome, outcome_of
+from promptls.runner.outcome import INTERRUPTED, Outcome, outcome_of, outcome_of_error
 from promptls.runner.preflight import Preflight
 from promptls.runner.relay import Listener, Relay
 from promptls.runner.run_folder import RunFolder
 from promptls.runner.session import Session
 from promptls.runner.source import Invocation, RunError, source_for
 from promptls.text.files import UnreadableFile
+from promptls.text.wording import counted
 
 # Only a hint as to which SDK to import. The script's own options decide.
 _MODEL_OPTION = r"""\bmodel["']?\s*:\s*["']?(\w+:[\w.-]+)"""
@@ -55,7 +56,7 @@ async def execute(options: Options, analysis: Analysis, listener: Listener) -> O
         failures = [Failure(error.problem, error.span)]
         return Outcome(Status.ERROR, "The project's settings cannot be used", failures=failures)
     except RunError as error:
-        return Outcome(Status.ERROR, str(error), failures=error.failures)
+        return outcome_of_error(error)
     return await execution.finish()
 
 
@@ -82,6 +83,7 @@ class _Execution:
             environment.without_keys(),
             options.is_dry_run,
             options.timeout,
+            options.model is not None,
         )
         relay = Relay(listener, environment)
         self._session = Session(
@@ -101,31 +103,31 @@ class _Execution:
         try:
             return self._saved(outcome)
         except OSError as error:
-            message = f"{outcome.message}, but {self._folder.path} cannot be written"
-            return Outcome(Status.ERROR, f"{message}: {error.strerror}")
+            return _spoilt(outcome, f"{self._folder.path} cannot be written: {error.strerror}")
 
     async def _performed(self) -> Outcome:
-        options = self._options
-        hint = re.search(_MODEL_OPTION, self._session.invocation.source.text)
+        options, session = self._options, self._session
+        hint = re.search(_MODEL_OPTION, session.invocation.source.text)
         asyncio.get_running_loop().call_soon(self._models.prepare, hint[1] if hint else None)
         deadline = asyncio.timeout(options.timeout)
         try:
             async with deadline:
-                outcome = outcome_of(await self._perform(self._session))
+                outcome = outcome_of(await self._perform(session), session.setbacks)
         except DryRunEnd as end:
-            return Outcome(Status.VALID, str(end), text=json_text(end.body), model=str(end.model))
+            body = self._environment.redact(json_text(end.body))
+            return Outcome(Status.VALID, str(end), text=body, model=str(end.model))
         except RunError as error:
-            return Outcome(Status.ERROR, str(error), failures=error.failures)
+            return outcome_of_error(error, session.setbacks)
         except asyncio.CancelledError:
             return INTERRUPTED
         except Exception as error:
             if deadline.expired():
                 return Outcome(Status.ERROR, f"Stopped by `--timeout {options.timeout:g}`")
             # A fault of ours must not cost the replies so far, or pass for invalid data.
-            self._session.log(traceback.format_exc())
+            session.log(traceback.format_exc())
             return Outcome(Status.ERROR, f"promptls itself failed, with {error!r}")
-        if options.is_dry_run:
-            return Outcome(Status.VALID, "The prompt makes no request")
+        if outcome.status is Status.VALID and not session.dialogues:
+            return outcome._replace(message="The prompt makes no request")
         return outcome
 
     def _totalled(self, outcome: Outcome) -> Outcome:
@@ -145,10 +147,17 @@ class _Execution:
             self._folder, outcome.status is Status.VALID, self._options.applies_edits
         )
         outcome = outcome._replace(written=written, held_back=held_back)
+        if unwritten := sum(each.is_fault for each in held_back):
+            outcome = _spoilt(outcome, f"{counted(unwritten, 'file')} could not be written")
         outcome = self._session.trace.write(self._folder, outcome)
         conversations = [recording.to_json() for recording in self._models.recordings]
         self._folder.close({"status": outcome.status, "conversations": conversations})
         return outcome
+
+
+def _spoilt(outcome: Outcome, fault: str) -> Outcome:
+    """It keeps its result, which has been paid for."""
+    return outcome._replace(status=Status.ERROR, message=f"{outcome.message}, but {fault}")
 
 
 def _dotenv_folders(script: Path, project: Path) -> list[Path]:

@@ -1,20 +1,21 @@
 """How a run ended."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from promptls.render.typescript import render_type
 from promptls.runner.conversation import Data, Failure, Result, Status, Usage
-from promptls.runner.source import Performance, Row
+from promptls.runner.source import Performance, Row, RunError
 from promptls.runner.staging import HeldBack
+from promptls.text.source import Span
 from promptls.text.wording import counted
 
 
 class Outcome(NamedTuple):
     status: Status
     message: str
-    # Only when the status is VALID.
+    # Only from a valid reply.
     data: Data | None = None
     text: str | None = None
     # The TypeScript type of the data.
@@ -34,22 +35,71 @@ class Outcome(NamedTuple):
 INTERRUPTED = Outcome(Status.ERROR, "The run was interrupted")
 
 
-def outcome_of(performance: Performance) -> Outcome:
-    if performance is None:
-        return Outcome(Status.VALID, "The script finished")
+class Setback(NamedTuple):
+    """A conversation that did not end with a valid reply, and the call that started it."""
+
+    result: Result
+    site: Span
+
+
+def outcome_of(performance: Performance, setbacks: Sequence[Setback]) -> Outcome:
     if isinstance(performance, list):
         return _of_rows(performance)
-    result, schema = performance, performance.schema
-    is_valid = result.status is Status.VALID
+    if performance is None:
+        return _of_setbacks(setbacks) if setbacks else Outcome(Status.VALID, "The script finished")
+    outcome = _of_result(performance)
+    if inner := [each for each in setbacks if each.result is not performance]:
+        return outcome._replace(message=f"{outcome.message}. {_of_setbacks(inner).message}")
+    return outcome
+
+
+def outcome_of_error(error: RunError, setbacks: Sequence[Setback] = ()) -> Outcome:
+    """A script that throws the `error` of an inner prompt ends as that prompt did."""
+    if thrown := [each for each in setbacks if each.result.message in str(error)]:
+        return _of_setbacks(thrown)
+    # Missing data may well be what the script tripped over.
+    return Outcome(Status.ERROR, str(error), failures=[*_causes(setbacks), *error.failures])
+
+
+def _of_result(result: Result) -> Outcome:
     return Outcome(
         result.status,
         result.message or _good_news(result),
         data=data_of(result),
-        text=result.text if is_valid else None,
-        type=render_type(schema.label, schema.schema.value) if schema else None,
+        text=result.text if result.status is Status.VALID else None,
+        type=_type_of([result]),
         failures=result.failures,
         model=result.model or None,
     )
+
+
+def _of_setbacks(setbacks: Sequence[Setback]) -> Outcome:
+    results = [each.result for each in setbacks]
+    worst = _worst(results)
+    return Outcome(
+        worst.status,
+        f"{counted(len(results), 'inner prompt')} failed: {worst.message}",
+        type=_type_of(results),
+        failures=_causes(setbacks),
+    )
+
+
+def _causes(setbacks: Sequence[Setback]) -> list[Failure]:
+    return [
+        failure
+        for result, site in setbacks
+        for failure in result.failures or [Failure(result.message, site)]
+    ]
+
+
+def _worst(results: Iterable[Result]) -> Result:
+    order = list(Status)
+    return max(results, key=lambda each: order.index(each.status), default=Result(Status.VALID))
+
+
+def _type_of(results: Iterable[Result]) -> str | None:
+    schema = next((each.schema for each in results if each.schema), None)
+    return render_type(schema.label, schema.schema.value) if schema else None
 
 
 def data_of(result: Result) -> Data | None:
@@ -61,6 +111,12 @@ def data_of(result: Result) -> Data | None:
     return result.data
 
 
+def cost(usage: Usage, seconds: float) -> str:
+    """With no tokens if the server did not count them."""
+    tokens = f"{usage.input:,} tokens in, {usage.output:,} out, " if any(usage) else ""
+    return f"{tokens}{seconds:.1f} s"
+
+
 def _good_news(result: Result) -> str:
     if not result.is_structured:
         return "The model replied"
@@ -70,18 +126,16 @@ def _good_news(result: Result) -> str:
 
 def _of_rows(rows: Sequence[Row]) -> Outcome:
     results = [row.result for row in rows]
-    worst = max((each.status for each in results), key=list(Status).index, default=Status.VALID)
     valid = sum(each.status is Status.VALID for each in results)
     failures = [
         failure._replace(message=f"{failure.message}, in {label}")
         for label, result in rows
         for failure in result.failures
     ]
-    schema = next((each.schema for each in results if each.schema), None)
     return Outcome(
-        worst,
+        _worst(results).status,
         f"{valid:,} of {counted(len(rows), 'row')} {'is' if valid == 1 else 'are'} valid",
-        type=render_type(schema.label, schema.schema.value) if schema else None,
+        type=_type_of(results),
         failures=failures,
         rows=rows,
         model=results[0].model if results else None,

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from promptls.runner.errors import Refusal
 from promptls.runner.source import RunError
-from promptls.text.files import absolute
+from promptls.text.files import absolute, may_hold_keys
 from promptls.text.wording import code, did_you_mean, listed
 
 REFUSAL_OPENING = "The script may not"
@@ -147,8 +147,9 @@ def _crosses_processes(path: Path) -> bool:
 
 
 def _holds_secrets(path: Path, target: Path, root: Path | None) -> bool:
-    names = (path.name, target.name, *(target.relative_to(root) if root else target).parts)
-    return any(name.lower().startswith(".env") for name in names)
+    if root is None:
+        return may_hold_keys(path, target)
+    return may_hold_keys(path, target.relative_to(root if root != target else root.parent))
 
 
 def _refusal(action: str, grant: str) -> Refusal:

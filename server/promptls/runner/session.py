@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from promptls.hosts.genaiscript import for_model
-from promptls.model.request import Request
+from promptls.hosts.strict import STRICT
+from promptls.model.finding import Finding
+from promptls.model.request import Delivery, Request
 from promptls.model.traced import Traced
 from promptls.model.values import Json
 from promptls.runner.conversation import Conversation, Failure, Result, Status
 from promptls.runner.dialogue import Dialogue, Services
 from promptls.runner.models.choice import Model
 from promptls.runner.models.switchboard import Switchboard
+from promptls.runner.outcome import Setback
 from promptls.runner.preflight import Preflight
 from promptls.runner.relay import Relay
 from promptls.runner.replies.data import notation_of
@@ -40,6 +43,7 @@ class Session:
         self.staging = Staging(invocation.project, self.folder)
         self.trace = Trace(invocation.source.path.name, relay.environment.redact)
         self.dialogues: list[Dialogue] = []
+        self.setbacks: list[Setback] = []
         self._models = models
         self._preflight = preflight
         self._relay = relay
@@ -66,8 +70,13 @@ class Session:
         result = result._replace(message=self._relay.environment.redact(result.message))
         chapter.end(result)
         if result.status is not Status.VALID:
+            self.setbacks.append(Setback(result, conversation.site))
             return result
         return await self._processed(result, conversation)
+
+    def heed(self, findings: Sequence[Finding]) -> None:
+        for warning in self._preflight.heed(findings):
+            self._relay.listener.warn(warning)
 
     async def validate(self, schema: Traced, data: Json) -> Sequence[Failure]:
         located = self._preflight.locate_schema(schema)
@@ -99,7 +108,7 @@ class Session:
             )
 
         conversation = conversation._replace(
-            response=conversation.response and bound(conversation.response),
+            response=conversation.response and self._firmest(bound(conversation.response), model),
             named_schemas=[bound(request) for request in conversation.named_schemas],
             tools=[tool._replace(request=bound(tool.request)) for tool in conversation.tools],
             file_outputs=[
@@ -113,6 +122,14 @@ class Session:
         for request in requests:
             self.trace.schema(request)
         return conversation
+
+    def _firmest(self, response: Request, model: Model) -> Request:
+        """Where the file does not say, a schema is sent strictly if the provider would take it."""
+        if response.delivery is not Delivery.GUIDANCE:
+            return response
+        strict = response._replace(delivery=Delivery.STRICT, host=STRICT)
+        loose = for_model(response._replace(delivery=Delivery.LOOSE), str(model))
+        return strict if self._preflight.passes(strict) else loose
 
     def _repairs_for(self, conversation: Conversation) -> int:
         of_project = self._models.chooser.settings.max_repairs
@@ -160,4 +177,6 @@ def _unsent_options(conversation: Conversation, model: Model) -> str:
     chosen = {"temperature": options.temperature, "topP": options.top_p, "seed": options.seed}
     refused = {"anthropic": list(chosen), "local": ["seed"]}.get(model.provider.name, [])
     names = [f"`{name}`" for name in refused if chosen[name] is not None]
+    if model.provider.name == "anthropic":
+        names += map(code, options.openai_extra)
     return f"{model.provider.title} takes no {listed(names, 'or')}: left out" if names else ""

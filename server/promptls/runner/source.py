@@ -7,9 +7,9 @@ at any `await`, and must then leave no process behind.
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple, Protocol, TypeAlias, cast
+from typing import NamedTuple, Protocol, Self, TypeAlias, cast
 
-from promptls.model.origin import Notation, Origin
+from promptls.model.finding import Finding
 from promptls.model.traced import Traced
 from promptls.model.values import Json
 from promptls.runner.conversation import Conversation, Failure, Result
@@ -23,6 +23,10 @@ _SOURCES = {
     ".genai.ts": "script",
     ".genai.mts": "script",
     ".genai.md": "script",
+    ".prompty": "prompt_file.prompty",
+    ".prompt": "prompt_file.dotprompt",
+    ".prompt.yml": "prompt_file.prompt_yaml",
+    ".prompt.yaml": "prompt_file.prompt_yaml",
 }
 
 
@@ -32,6 +36,10 @@ class RunError(Exception):
     def __init__(self, message: str, failures: Sequence[Failure] = ()) -> None:
         super().__init__(message)
         self.failures = failures
+
+    @classmethod
+    def at(cls, span: Span | None, message: str) -> Self:
+        return cls(message, [Failure(message, span)] if span else [])
 
 
 class Invocation(NamedTuple):
@@ -51,6 +59,8 @@ class Invocation(NamedTuple):
     is_dry_run: bool = False
     # The seconds that the whole run may take, if the user has said.
     timeout: float | None = None
+    # Whether `--model` replaces the file's choice.
+    has_model: bool = False
 
 
 class Run(Protocol):
@@ -65,6 +75,9 @@ class Run(Protocol):
 
     async def converse(self, conversation: Conversation) -> Result:
         """Check, send, call tools, validate and repair. Calls may overlap."""
+
+    def heed(self, findings: Sequence[Finding]) -> None:
+        """Show the warnings and stop at an error, unless they are switched off."""
 
     async def validate(self, schema: Traced, data: Json) -> Sequence[Failure]:
         """Every way in which `data` breaks `schema`."""
@@ -94,8 +107,3 @@ def source_for(path: Path) -> Perform:
         if path.name.lower().endswith(ending):
             return cast(Perform, import_module(f"promptls.runner.{module}").perform)
     raise RunError(f"Only a file that ends in {listed(list(_SOURCES), 'or')} can be run")
-
-
-def computed(value: Json, site: Span) -> Traced:
-    """A value that running code made at `site`. The engine looks for where it was written."""
-    return Traced(value, Origin(site, Notation.DERIVED))

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from promptls.analysis.globs import Globs
 from promptls.analysis.settings import FILE_NAMES as SETTINGS_FILES
 from promptls.runner.conversation import FileOutput
+from promptls.runner.globs import selects
 from promptls.runner.replies.data import Unreadable, parse
 from promptls.runner.run_folder import RunFolder
 from promptls.runner.source import RunError
@@ -24,6 +24,8 @@ _NO_FLAG = "pass `--apply-edits` to write it"
 class HeldBack(NamedTuple):
     path: Path
     reason: str
+    # It was meant to be written, but the system refused.
+    is_fault: bool = False
 
 
 class _Staged(NamedTuple):
@@ -47,7 +49,10 @@ class Staging:
 
     def output_for(self, name: str, outputs: Sequence[FileOutput]) -> FileOutput | None:
         path = self.path_of(name)
-        return next((each for each in outputs if self._matches(path, each)), None)
+        if not path.is_relative_to(self._project):
+            return None
+        relative = path.relative_to(self._project)
+        return next((each for each in outputs if selects(each.patterns, relative)), None)
 
     def add(self, path: Path, content: bytes, is_expected: bool = False) -> None:
         self._size += len(content) - len(self.staged(path) or b"")
@@ -85,22 +90,15 @@ class Staging:
                 if not reason:
                     path.parent.mkdir(parents=True, exist_ok=True)
                     write_atomically(path, content)
-                    written.append(path)
-                    continue
             except OSError as error:
-                reason = reason or f"it could not be written: {error.strerror}"
-            held_back.append(HeldBack(path, reason))
+                if not reason:
+                    held_back.append(HeldBack(path, str(error.strerror), is_fault=True))
+                    continue
+            if reason:
+                held_back.append(HeldBack(path, reason))
+            else:
+                written.append(path)
         return written, held_back
-
-    def _matches(self, path: Path, output: FileOutput) -> bool:
-        # To git, `a.json` is also every file of that name, and all in a folder of that name.
-        depth = len(path.parts) - len(self._project.parts)
-        anchored = ("/" + pattern.removeprefix("./").lstrip("/") for pattern in output.patterns)
-        patterns = [each for each in anchored if "**" in each or each.count("/") == depth]
-        try:
-            return Globs(patterns).match(path, self._project)
-        except ValueError as error:
-            raise RunError(f"A file output has a malformed pattern: {error}") from None
 
 
 def _obstacle(path: Path, root: Path) -> str:

@@ -10,7 +10,7 @@ from promptls.runner.conversation import Failure, Message, Result
 from promptls.runner.failures import describe
 from promptls.runner.json_text import json_text
 from promptls.runner.models.exchange import Reply, sent_schema
-from promptls.runner.outcome import Outcome
+from promptls.runner.outcome import Outcome, cost
 from promptls.runner.run_folder import RunFolder, safe_name
 from promptls.text.wording import counted, fenced, inert
 
@@ -34,8 +34,7 @@ class Chapter:
             self.blocks.append(fenced(reply.text, "text"))
         for call in reply.tool_calls:
             self.blocks += f"Calls {_plain(call.name)}:", fenced(call.arguments, "json")
-        tokens = f"{reply.usage.input:,} tokens in, {reply.usage.output:,} out"
-        self.blocks.append(f"Ended by {_plain(reply.finish)}: {tokens}, {seconds:.1f} s.")
+        self.blocks.append(f"Finish reason `{reply.finish}`, {cost(reply.usage, seconds)}.")
 
     def failures(self, failures: Sequence[Failure]) -> None:
         self.blocks += "### Errors", _failure_list(failures)
@@ -103,16 +102,16 @@ class Trace:
 def _facts(outcome: Outcome) -> Iterator[str]:
     if outcome.model:
         yield f"- Model: {_plain(outcome.model)}"
-    yield f"- Tokens: {outcome.usage.input:,} in, {outcome.usage.output:,} out"
+    yield f"- Took: {cost(outcome.usage, outcome.seconds)}"
     yield f"- Repairs: {outcome.repairs}"
-    yield f"- Time: {outcome.seconds:.1f} s"
     yield from (f"- Wrote {_plain(str(path))}" for path in outcome.written)
-    yield from (f"- Held back {_plain(f'{path}: {reason}')}" for path, reason in outcome.held_back)
+    for path, reason, _ in outcome.held_back:
+        yield f"- Held back {_plain(f'{path}: {reason}')}"
 
 
 def _schema_blocks(request: Request) -> Iterator[str]:
     schema, span = request.schema.value, request.schema.origin.span
-    yield f"## {request.role.capitalize()} {_plain(request.label)}"
+    yield f"## {request.role.capitalize()}: {_plain(request.label)}"
     yield f"Source, from {_plain(span.source.path.name)}:{span.line + 1}:"
     yield fenced(json_text(schema), "json")
     yield from ("As a type:", fenced(render_type(request.label, schema), "typescript"))

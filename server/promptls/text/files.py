@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import os
 import stat
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
 from promptls.text.limits import MAX_FILE_BYTES
 from promptls.text.source import Source
+
+_KEY_STORES = (".aws", ".ssh", ".git-credentials", ".netrc", ".npmrc", ".pypirc")
 
 
 class UnreadableFile(Exception):
@@ -75,8 +78,14 @@ class Files:
 class Loader:
     """The only way by which analysis reaches other files, so that it knows what it depends on."""
 
-    def __init__(self, files: Files, on_behalf_of: Path | None = None) -> None:
+    def __init__(
+        self,
+        files: Files,
+        on_behalf_of: Path | None = None,
+        project: Callable[[], Path] | None = None,
+    ) -> None:
         self._files = files
+        self._project = project
         self._home = on_behalf_of
         self.seen: dict[Path, Source | None] = {}
 
@@ -105,9 +114,24 @@ class Loader:
         root = next((each for each in folders if os.path.exists(f"{each}/.git")), None)
         return os.path.join(os.path.realpath(root), "") if root else None
 
+    def is_in_project(self, path: Path) -> bool:
+        """Whether `path` leads to the project's own files, and not to one that may hold keys."""
+        if self._project is None:
+            return False
+        real, root = Path(os.path.realpath(path)), os.path.realpath(self._project())
+        return real.is_relative_to(root) and not may_hold_keys(path, real.relative_to(root))
+
     def is_current(self) -> bool:
         """Whether every file that was asked for is still as it was, or still absent."""
         return all(self._files.find(path) is source for path, source in self.seen.items())
+
+
+def may_hold_keys(named: Path, real: Path) -> bool:
+    """`real` is where `named` leads, from the folder that may be read."""
+    names = {name.lower() for name in (named.name, *real.parts)}
+    # CI keeps its token in the repository's own settings.
+    is_gits = ".git" in names and "config" in names
+    return is_gits or any(name.startswith(".env") or name in _KEY_STORES for name in names)
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -132,6 +132,12 @@ class _Collector:
                 self._counts |= given(**event.get("usage") or {})
         return ""
 
+    def add_whole(self, message: JsonObject) -> str:
+        self._blocks = dict(enumerate(message["content"]))
+        self._stop = {"stop_reason": "end_turn"} | given(**message)
+        self._counts = given(**message.get("usage") or {})
+        return "".join(block.get("text", "") for block in message["content"])
+
     def reply(self) -> Reply:
         reason = self._stop.get("stop_reason")
         if reason is None:
@@ -145,9 +151,9 @@ class _Collector:
         if reason == "refusal":
             text = self._stop.get("stop_details", {}).get("explanation") or text
         calls = [
-            ToolCall(block["id"], block["name"], block.get("partial_json", "{}"))
-            for block in blocks
-            if block["type"] == "tool_use"
+            ToolCall(use["id"], use["name"], use.get("partial_json") or json.dumps(use["input"]))
+            for use in blocks
+            if use["type"] == "tool_use"
         ]
         # The thinking that led to a call must come back with it.
         thinking = [block for block in blocks if block["type"].endswith("thinking")]

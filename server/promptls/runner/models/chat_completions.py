@@ -1,5 +1,7 @@
 """OpenAI's Chat Completions API, which Azure, Google and Ollama also serve."""
 
+import json
+
 from promptls.model.request import Delivery, Request
 from promptls.model.values import Json, JsonObject
 from promptls.runner.conversation import Message, ToolCall, Usage
@@ -36,6 +38,7 @@ def _body(prompt: Prompt) -> JsonObject:
         reasoning_effort=prompt.model.effort or options.effort,
         **{_token_cap(prompt.model): options.max_tokens},
     )
+    body |= options.openai_extra
     return {**body, **options.extra, "stream": True, "stream_options": {"include_usage": True}}
 
 
@@ -117,8 +120,17 @@ class _Collector:
         self._refusal.append(delta.get("refusal") or "")
         for part in delta.get("tool_calls") or ():
             self._add_to_call(part)
-        self._text.append(delta.get("content") or "")
+        content = delta.get("content") or ""
+        if isinstance(content, list):  # As from Mistral, with its thinking in other parts.
+            content = "".join(part["text"] for part in content if part["type"] == "text")
+        self._text.append(content)
         return self._text[-1]
+
+    def add_whole(self, message: JsonObject) -> str:
+        self._finish = "stop"  # Unlike a stream, it could not be parsed if it had broken off.
+        for index, call in enumerate(message["choices"][0]["message"].get("tool_calls") or ()):
+            call["index"] = index
+        return self.add(message)
 
     def _add_to_call(self, part: JsonObject) -> None:
         call = self._by_index.get(part.get("index"))
@@ -129,7 +141,8 @@ class _Collector:
             self._calls.append(call)
         function = part.get("function") or {}
         call.name = function.get("name") or call.name
-        call.arguments.append(function.get("arguments") or "")
+        arguments = function.get("arguments") or ""
+        call.arguments.append(arguments if isinstance(arguments, str) else json.dumps(arguments))
         # Gemini refuses a conversation from which its thought signatures are missing.
         call.extra |= given(extra_content=part.get("extra_content"))
 

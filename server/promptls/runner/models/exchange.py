@@ -52,6 +52,9 @@ class Collector(Protocol):
     def add(self, event: JsonObject) -> str:
         """Gives the text that the event adds."""
 
+    def add_whole(self, message: JsonObject) -> str:
+        """The same, for the one answer of a server that does not stream."""
+
     def reply(self) -> Reply:
         """Raises ModelFault if the stream ended before the reply did."""
 
@@ -76,4 +79,4 @@ def given(**members: Json) -> JsonObject:
 
 
 def unfinished() -> ModelFault:
-    return ModelFault("The connection closed before the reply was complete", retry_after=0)
+    return ModelFault("The stream broke off, with no finish reason", retry_after=0)

@@ -16,6 +16,7 @@ from promptls.runner.models.exchange import (
     MAX_REPLY_CHARACTERS,
     ModelFault,
     Progress,
+    Prompt,
     Reply,
     Wire,
 )
@@ -50,8 +51,9 @@ class Hosted:
             self._sdks[wire.sdk] = loop.run_in_executor(None, import_module, wire.sdk)
         return self._sdks[wire.sdk]
 
-    async def complete(self, model: Model, wire: Wire, body: JsonObject, to: Progress) -> Reply:
-        endpoint = endpoint_for(model, self._environment, self._trusted)
+    async def complete(self, prompt: Prompt, wire: Wire, body: JsonObject, to: Progress) -> Reply:
+        model = prompt.model
+        endpoint = endpoint_for(model, self._environment, self._trusted, prompt.options.endpoint)
         attempt = 0
         while True:
             try:
@@ -96,7 +98,8 @@ class Hosted:
             advice = "If the model is only slow, pass a longer `--timeout`"
             raise ModelFault(f"{model} sent nothing for {self._silence:g} s. {advice}") from None
         except (ValueError, LookupError, TypeError, AttributeError) as error:
-            raise ModelFault(f"{endpoint.url} does not follow the API: {error}") from None
+            cause = f"it sent no {error}" if isinstance(error, KeyError) else error
+            raise ModelFault(f"{endpoint.url} does not follow the API: {cause}") from None
 
     async def _stream(
         self, sdk: Any, client: Any, wire: Wire, body: JsonObject, to: Progress
@@ -113,11 +116,8 @@ class Hosted:
                 stream_cls=sdk.AsyncStream[object],
             ) as events,
         ):
-            kind = events.response.headers.get("content-type", "")
-            if "html" in kind:
-                raise ValueError("it sent a web page")
-            if kind.startswith("application/json"):  # Some gateways do not stream.
-                to.text(collector.add(json.loads(await events.response.aread())))
+            if (message := await _unstreamed(sdk, events.response)) is not None:
+                to.text(collector.add_whole(message))
                 return collector.reply()
             async for event in events:
                 silence.reschedule(asyncio.get_running_loop().time() + self._silence)
@@ -128,6 +128,21 @@ class Hosted:
                 if piece:
                     to.text(piece)
         return collector.reply()
+
+
+async def _unstreamed(sdk: Any, response: Any) -> JsonObject | None:
+    """Some gateways answer in one piece, and some call their stream by another type."""
+    if "event-stream" in response.headers.get("content-type", ""):
+        return None
+    content = (await response.aread()).lstrip()
+    if content.startswith(b"<"):
+        raise ValueError("it sent a web page")
+    if not content.startswith(b"{"):
+        return None
+    message: JsonObject = json.loads(content)
+    if message.get("error"):
+        raise sdk.APIError("", response.request, body=message)
+    return message
 
 
 def _client(sdk: Any, endpoint: Endpoint) -> Any:

@@ -11,13 +11,17 @@ from promptls.syntax.json_document import parse_json
 from promptls.text.source import Source
 
 _NOTATIONS = {"json": "json", "jsonc": "json", "json5": "json", "yaml": "yaml", "yml": "yaml"}
-# Brackets that can only be data, or any that start a line. `see [1]` is prose.
-_OPENING = re.compile(r"""\{\s*+"|\[\s*+[{"]|^[ \t]*+(?:\{|\[(?!\w[^\]\n]{0,200}\]\())""", re.M)
+# A link, a footnote or a check box, after its `[`.
+_PROSE_BRACKET = r"\w[^\]\n]{0,200}\]\(|[\w ^]{1,20}\]:? ++\S"
+# Brackets that can only be data, or any others that start a line. `see [1]` is prose.
+_OPENING = re.compile(rf"""\{{\s*+"|\[\s*+[{{"]|^[ \t]*+(?:\{{|\[(?!{_PROSE_BRACKET}))""", re.M)
+# Such as `Here it is:`, which YAML would take for a key.
+_INTRODUCTION = re.compile(r"\A\s*+[^\s:#-][^\s:]*+ [^\n:]{0,300}[:.!][ \t]*+[\r\n]++(?=\w++:|---)")
 _MOST_VALUES = 1000
 _skip_value = json.JSONDecoder().raw_decode
 
 
-class Unreadable(Exception):
+class Unreadable(ValueError):
     """Its message tells the model what is wrong."""
 
 
@@ -74,6 +78,10 @@ def in_prose(text: str) -> list[Json]:
 def _refuse_stray_brackets(prose: str) -> None:
     if prose.count("{") != prose.count("}") or prose.count("[") != prose.count("]"):
         raise Unreadable("Invalid JSON: its brackets do not match, or a key is not in quotes")
+
+
+def without_introduction(yaml: str) -> str:
+    return _INTRODUCTION.sub("", yaml)
 
 
 def without_reasoning(text: str) -> str:

@@ -141,8 +141,10 @@ class Verdict:
         if schema is None:
             failures = flaws(value)
         else:
-            strict_for = schema.provider or "" if schema.host is STRICT else ""
+            strict_for = schema.provider if schema.host is STRICT else None
             value, failures = await self._validator.validate(schema.schema, value, strict_for)
+            if not failures and self._conversation.refine:
+                failures += await self._conversation.refine(schema, value)
         self.failures += failures
         if schema and not failures:
             self.frames.append(Frame(schema.label, value))
@@ -162,7 +164,7 @@ class Verdict:
 
     def _only_value(self, schema: Request | None, candidates: list[Fence]) -> Json:
         with suppress(Unreadable):
-            return data.parse(self._text, "json")
+            return data.parse(self._text.strip().strip("`"), "json")
         if self._notation == "yaml" and (mapping := self._bare_yaml(schema)):
             return mapping
         is_lone = len(self.fences) == 1
@@ -179,16 +181,22 @@ class Verdict:
         return values[0]
 
     def _bare_yaml(self, schema: Request | None) -> Json:
-        """Nearly any text is YAML: `Sorry: I cannot` is a mapping. Data starts with a known key."""
+        """Nearly any text is YAML: `Sorry: I cannot` is a mapping. Data has a known key."""
+        properties = schema.schema.get("properties") if schema else None
+        known = properties.value if properties else {}
+        # With no schema to go by, what looks like an introduction may be a key.
+        has_prose = known and self._text.lstrip().partition(":")[0] not in known
         try:
-            value = data.parse(self._text, "yaml")
+            text = data.without_introduction(self._text) if has_prose else self._text
+            value = data.parse(text, "yaml")
         except Unreadable:
             if self.fences or "{" in self._text:
                 return None
             raise
-        properties = schema.schema.get("properties") if schema else None
-        if isinstance(value, dict) and properties and properties.value:
-            return value if next(iter(value), None) in properties.value else None
+        if isinstance(value, dict) and known:
+            first = next(iter(value), "")
+            is_data = first in known or (first.islower() and value.keys() & known.keys())
+            return value if is_data else None
         return value if isinstance(value, dict | list) else None
 
     def _notation_of(self, fence: Fence) -> str:

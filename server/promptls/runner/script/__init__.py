@@ -13,6 +13,6 @@ async def perform(run: Run) -> Performance:
     permissions = Permissions(run.invocation.project, run.invocation.allow)
     async with launch(permissions) as deno:
         # Imported while Deno starts.
-        from promptls.runner.script.session import Session
+        from promptls.runner.script.host import ScriptHost
 
-        return await Session(run, deno, permissions).perform()
+        return await ScriptHost(run, deno, permissions).perform()

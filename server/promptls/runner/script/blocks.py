@@ -4,12 +4,12 @@ import json
 from contextlib import suppress
 from pathlib import PurePosixPath
 
+from promptls.hosts.genaiscript import SCHEMA_FORMATS
 from promptls.model.values import Json
 from promptls.runner.script import tables
 from promptls.runner.script.fields import Fields
-from promptls.runner.script.templates import with_line_feeds
 from promptls.runner.script.writers import compact_json, yaml_text
-from promptls.text.wording import fenced
+from promptls.text.wording import fenced, with_line_feeds
 
 _CHARACTERS_PER_TOKEN = 4
 _FEWEST_NUMBERED_LINES = 10
@@ -54,7 +54,7 @@ def data_block(name: str, data: Json, options: Fields) -> str:
 
 
 def schema_block(name: str, schema: Json, options: Fields) -> str:
-    notation = options.choice("format", ("typescript", "json", "yaml"), "typescript")
+    notation = options.choice("format", SCHEMA_FORMATS, "typescript")
     if notation == "typescript":
         from promptls.render.typescript import render_type
 

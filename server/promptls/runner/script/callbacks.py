@@ -1,10 +1,21 @@
 """The script's functions, as the tools and hooks that the engine calls."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
 
+from promptls.model.request import Request, Role
+from promptls.model.traced import Traced
 from promptls.model.values import Json, JsonObject
-from promptls.runner.conversation import FileMerge, Message, Participant, Processed, Result
+from promptls.runner.conversation import (
+    Failure,
+    FileMerge,
+    Message,
+    Participant,
+    Processed,
+    Refine,
+    Result,
+)
+from promptls.runner.json_text import brief
 from promptls.runner.permissions import REFUSAL_OPENING, Permissions
 from promptls.runner.script.blocks import shortened
 from promptls.runner.script.bridge import Bridge
@@ -38,7 +49,9 @@ class Callbacks:
 
     def file_merge(self, part: Fields) -> FileMerge:
         async def merge(path: Path, before: str | None, after: str) -> str | None:
-            merged = await self._call(part, self._permissions.shown(path), before, after)
+            merged = await self._call(
+                part.count("callback"), self._permissions.shown(path), before, after
+            )
             return None if merged is None else Fields({"defFileMerge": merged}).text("defFileMerge")
 
         return merge
@@ -47,7 +60,7 @@ class Callbacks:
         self, part: Fields, shape: Callable[[Result], JsonObject]
     ) -> Callable[[Result], Awaitable[Processed]]:
         async def process(result: Result) -> Processed:
-            value = await self._call(part, shape(result))
+            value = await self._call(part.count("callback"), shape(result))
             changes = Fields(value if isinstance(value, dict) else None)
             text = None if changes.get("text") is None else changes.text("text")
             return Processed(text, changes.text_map("files"))
@@ -56,14 +69,36 @@ class Callbacks:
 
     def participant(self, part: Fields, build: Callable[[Fields], list[Message]]) -> Participant:
         async def take_turn(messages: Sequence[Message]) -> Sequence[Message]:
-            return build(Fields(await self._call(part, messages_for_script(messages))))
+            return build(
+                Fields(await self._call(part.count("callback"), messages_for_script(messages)))
+            )
 
         return take_turn
 
-    async def _call(self, part: Fields, *values: Json) -> Json:
-        answer = await self._bridge.call(part.count("callback"), *values)
+    def refine(self, refiners: Mapping[tuple[Role, str], int | None]) -> Refine:
+        """`refiners` are from prelude/refinements.js, by each schema's role and name."""
+
+        async def refine(request: Request, data: Json) -> list[Failure]:
+            if (refiner := refiners.get((request.role, request.label))) is None:
+                return []
+            issues = Fields({"issues": await self._call(refiner, data)}).inners("issues")
+            return [_failure(issue, request.schema, data) for issue in issues]
+
+        return refine
+
+    async def _call(self, callback: int | None, *values: Json) -> Json:
+        answer = await self._bridge.call(callback, *values)
         if answer.get("error") is not None:
             raise self._sites.error(
                 answer.inner("error").text("message", ""), answer.inner("error")
             )
         return answer.get("value")
+
+
+def _failure(issue: Fields, schema: Traced, data: Json) -> Failure:
+    path = tuple(step if type(step) is int else str(step) for step in issue.items("path"))
+    for step in path:
+        schema = schema.at(["items"] if isinstance(step, int) else ["properties", step])
+    found = Traced(data, None).at(path)
+    value = brief(found.value) if found.pointer == path else None
+    return Failure(issue.text("message", ""), schema.origin.span, path, value)

@@ -1,25 +1,25 @@
 """Builds a conversation's messages from the parts of a prompt."""
 
-from base64 import b64encode
 from collections.abc import Callable
 from itertools import count, groupby
 from pathlib import PurePosixPath
 from typing import cast
 
 from promptls.model.values import Json
+from promptls.runner import globs
 from promptls.runner.conversation import Image, Message, Speaker
 from promptls.runner.errors import ScriptError
+from promptls.runner.images import data_address
 from promptls.runner.permissions import Permissions
-from promptls.runner.script import blocks, globs
+from promptls.runner.script import blocks
 from promptls.runner.script.fields import Fields
 from promptls.runner.script.tables import sliced
-from promptls.runner.script.templates import interpolate, with_line_feeds
+from promptls.runner.script.templates import interpolate
 from promptls.runner.script.workspace import IMAGE_TYPES, Workspace
 from promptls.runner.script.writers import yaml_text
-from promptls.text.wording import code, listed
+from promptls.text.wording import code, listed, with_line_feeds
 
 _ROLES = ("user", "system", "assistant")
-_SIGNATURES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif", b"RIFF": "webp"}
 # Options that only make an image smaller, and so can be passed over.
 _SHRINKING_OPTIONS = ("maxWidth", "maxHeight", "scale", "autoCrop", "greyscale", "mime")
 
@@ -141,12 +141,7 @@ class Messages:
             # The provider would fetch it, and an address can carry data out.
             self._permissions.check_net(name)
             return name
-        content = self._workspace.bytes_of(image)
-        kind = next((kind for start, kind in _SIGNATURES.items() if content.startswith(start)), "")
-        if not kind:
-            subject = code(name) if name else "The data"
-            raise ScriptError(f"{subject} is not a PNG, JPEG, GIF or WebP image")
-        return f"data:image/{kind};base64,{b64encode(content).decode()}"
+        return data_address(self._workspace.bytes_of(image), name)
 
 
 def body_text(body: Json) -> tuple[str, str]:

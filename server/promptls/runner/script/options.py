@@ -1,7 +1,10 @@
 """The options of `script()`, of `runPrompt` and of a prompt's parts."""
 
+from collections.abc import Collection, Iterable, Iterator
+
 from promptls.runner.conversation import ModelOptions
 from promptls.runner.script.fields import Fields
+from promptls.text.wording import closest, code
 
 # Options that change what the model is sent or can do, so that passing over them would mislead.
 _UNSUPPORTED = (
@@ -11,6 +14,22 @@ _UNSUPPORTED = (
 # `detectPromptInjection: "available"` asks for it only where there is a service.
 _OFF: tuple[object, ...] = (None, False, "", [], {}, "available")
 _ALIAS_OPTIONS = {"smallModel": "small", "visionModel": "vision"}
+# GenAIScript's options for `script()` and `runPrompt`, whether or not they have an effect here.
+_KNOWN = frozenset(
+    {"responseType", "responseSchema", "responseFormat", "maxDataRepairs", "throwOnError"}
+    | {"model", "provider", "modelAliases", *_ALIAS_OPTIONS, "modelConcurrency", "testModels"}
+    | {"temperature", "topP", "maxTokens", "seed", "reasoningEffort", "toolChoice", "maxToolCalls"}
+    | {"parameters", "vars", "files", "accept", "system", "fenceFormat", "lineNumbers", "label"}
+    | {"title", "description", "group", "tests", "cache", "systemSafety", "secrets", "unlisted"}
+    | {"applyEdits", *_UNSUPPORTED}
+)
+
+
+def misspellings(names: Iterable[str], known: Collection[str] = _KNOWN) -> Iterator[str]:
+    """A warning for each name that is not known, but is very like one that is."""
+    for name in names:
+        if name not in known and (meant := closest(name, known, similarity=0.8)):
+            yield f"{code(name)} is not known. Did you mean {code(meant)}?"
 
 
 def first_unsupported(options: Fields) -> str | None:

@@ -8,6 +8,7 @@ from promptls.model.values import Json, JsonObject
 from promptls.runner.coercion import coerced
 from promptls.runner.errors import ScriptError
 from promptls.runner.script.fields import Fields
+from promptls.runner.script.options import misspellings
 from promptls.runner.source import Invocation, Run
 from promptls.text.wording import code
 
@@ -31,6 +32,9 @@ async def declared_vars(run: Run, parameters: Traced, presets: JsonObject) -> Js
     schema = expand(parameters)
     declared = Fields(schema.value, "parameters").inner("properties")
     values = _merged(dict.fromkeys(declared.value), presets, given_vars(run.invocation))
+    strays = [name for name in run.invocation.vars if name in values]
+    for warning in misspellings(strays, declared.value):
+        run.log(f"The variable {warning}")
     for name in declared.value:
         field = declared.get(name) if isinstance(declared.get(name), dict) else {}
         if values.get(name) is not None:

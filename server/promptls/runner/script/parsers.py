@@ -5,12 +5,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from promptls.model.finding import Malformed
 from promptls.model.values import Json, JsonObject, is_too_deep
+from promptls.runner.replies.data import parse as parse_strictly
 from promptls.runner.script.fields import Fields
 from promptls.runner.script.tables import parse_csv
 from promptls.text.limits import MAX_NESTING
-from promptls.text.source import Source
 
 _TOP_SECTION = "\0top"
 _FORMAT_OF_SUFFIX = {"yml": "yaml", "tsv": "csv", "json5": "json", "jsonc": "json"}
@@ -46,16 +45,6 @@ def _json(text: str, _: Fields) -> Json:
 
 def _json_lines(text: str, options: Fields) -> Json:
     return [_json(line, options) for line in text.split("\n") if line.strip()]
-
-
-def _yaml(text: str, _: Fields) -> Json:
-    from promptls.syntax.yaml_document import parse_yaml
-
-    source = Source.from_text(Path("data.yaml"), text)
-    try:
-        return parse_yaml(source.span(0, len(source.data))).value
-    except Malformed as error:
-        raise ValueError(f"{error} (line {error.finding.span.line + 1})") from None
 
 
 def _toml(text: str, _: Fields) -> Json:
@@ -136,7 +125,7 @@ def _xml_value(value: Json) -> Json:
 PARSERS: dict[str, Callable[[str, Fields], Json]] = {
     "json": _json,
     "jsonl": _json_lines,
-    "yaml": _yaml,
+    "yaml": lambda text, _: parse_strictly(text, "yaml"),
     "toml": _toml,
     "csv": _csv,
     "ini": _ini,

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from promptls.hosts import genaiscript
 from promptls.model.finding import Severity
-from promptls.model.request import Request
+from promptls.model.request import Request, Role
 from promptls.model.values import Json
 from promptls.runner.conversation import Conversation, Failure, FileOutput, Message, Tool
 from promptls.runner.errors import ScriptError, unsupported
 from promptls.runner.script.callbacks import Callbacks
 from promptls.runner.script.fields import Fields
-from promptls.runner.script.globs import alternatives
 from promptls.runner.script.messages import Messages
 from promptls.runner.script.options import first_unsupported, model_options
 from promptls.runner.script.results import result_for_script
@@ -29,11 +28,13 @@ _PROSE_ADVICE = {"text": "Write plain text, with no Markdown.", "markdown": "Wri
 _INHERITED_BY_PARTS = ("fenceFormat", "lineNumbers")
 
 
-class Options(NamedTuple):
+class CallOptions(NamedTuple):
     """The options of one call of `script()` or `runPrompt`, and its line."""
 
     fields: Fields
     site: Span
+    # The script's function that has the last word on the whole reply.
+    refiner: int | None = None
 
 
 class Prompts:
@@ -44,7 +45,7 @@ class Prompts:
         self._callbacks = callbacks
         self._new_messages = new_messages
 
-    def conversation(self, prompt: Fields, own: Options, script: Fields) -> Conversation | None:
+    def conversation(self, prompt: Fields, own: CallOptions, script: Fields) -> Conversation | None:
         """None if the prompt says nothing to answer."""
         options = received(own.fields.value, own.site)
         inherited_model = genaiscript.model_of(received(script.value, own.site))
@@ -57,13 +58,19 @@ class Prompts:
             return None
         reply_format = genaiscript.reply_format(options)
         wants_data = reply_format != "text" or bool(named)
+        response = genaiscript.response_request(options, own.site, inherited_model=inherited_model)
+        refiners = {
+            (role, str(part.get("name"))): part.count("refiner")
+            for kind, role in (("schema", Role.NAMED), ("tool", Role.TOOL))
+            for part in parts(kind)
+        }
+        if response:
+            refiners[Role.RESPONSE, response.label] = own.refiner
         return Conversation(
             messages=_with_default_system_text(messages, own.fields, wants_data),
             site=own.site,
             options=model_options(own.fields, script),
-            response=genaiscript.response_request(
-                options, own.site, inherited_model=inherited_model
-            ),
+            response=response,
             reply_format=reply_format,
             named_schemas=named,
             tools=[self._tool(part, own.site, model) for part in parts("tool")],
@@ -77,6 +84,7 @@ class Prompts:
                 self._callbacks.participant(part, lambda turn: self._messages(turn, defaults, []))
                 for part in parts("participant")
             ],
+            refine=self._callbacks.refine(refiners),
             label=own.fields.text("label", ""),
         )
 
@@ -140,8 +148,7 @@ class Prompts:
             message = f"`schema` must be the name that a `defSchema` of this prompt gave{advice}"
             raise self._sites.error(message, part)
         request = by_name[schema] if schema else None
-        patterns = [each for glob in part.texts("patterns") for each in alternatives(glob)]
-        return FileOutput(patterns, part.text("description", ""), request)
+        return FileOutput(part.texts("patterns"), part.text("description", ""), request)
 
 
 def _parts_of_kind(prompt: Fields, kind: str) -> list[Fields]:

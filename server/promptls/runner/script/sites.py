@@ -7,7 +7,6 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
-from promptls.runner.conversation import Failure
 from promptls.runner.permissions import Permissions
 from promptls.runner.script.deno import PRELUDE
 from promptls.runner.script.fields import Fields
@@ -63,7 +62,7 @@ class Sites(Loader):
         message = message[:_LONGEST_TEXT]
         site = self._innermost(message) or self._innermost(call.text("stack", ""))
         message = _LOADER_NOISE.sub("", message).strip()
-        return RunError(message, [Failure(message, site)] if site else [])
+        return RunError.at(site, message) if site else RunError(message)
 
     def _innermost(self, stack: str) -> Span | None:
         return next(self._lines(stack), None)

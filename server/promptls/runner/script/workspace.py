@@ -7,9 +7,9 @@ from pathlib import Path
 
 from promptls.model.values import JsonObject
 from promptls.runner.errors import Refusal, ScriptError
+from promptls.runner.globs import expand, fixed_part, is_glob, matches, unwanted
 from promptls.runner.permissions import Permissions
 from promptls.runner.script.fields import Fields
-from promptls.runner.script.globs import expand, fixed_part, is_glob, matches
 from promptls.runner.source import Run
 from promptls.text.files import UnreadableFile, absolute, decode
 from promptls.text.limits import MAX_FILE_BYTES
@@ -147,13 +147,13 @@ class Workspace:
 
     def _find_all(self, globs: list[str], keeps_ignored: bool = False) -> list[Path]:
         """A glob that starts with `!` leaves files out."""
-        unwanted = [glob[1:] for glob in globs if glob.startswith("!")]
+        left_out = unwanted(globs)
         return [
             path
             for glob in globs
             if not glob.startswith("!")
             for path in self._find_in_project(glob, keeps_ignored)
-            if not matches(self._permissions.shown(path), unwanted)
+            if not matches(self._permissions.shown(path), left_out)
         ]
 
     def _find_in_project(self, glob: str, keeps_ignored: bool) -> list[Path]:

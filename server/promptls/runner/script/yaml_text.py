@@ -26,7 +26,7 @@ _Dumper.add_representer(str, _represent_text)
 # YAML 1.2 reads these as numbers though PyYAML does not, so such a string needs quotes too.
 _Dumper.add_implicit_resolver(
     "tag:yaml.org,2002:float",
-    re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\Z"),
+    re.compile(r"(?:[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|0o[0-7]+)\Z"),
     list("-+.0123456789"),
 )
 

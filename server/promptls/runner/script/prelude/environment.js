@@ -3,6 +3,7 @@
 import process from "node:process"
 import { call } from "./bridge.js"
 import { output } from "./output.js"
+import { replyRefiner } from "./refinements.js"
 import { schemaJson } from "./schemas.js"
 import { toFile } from "./workspace.js"
 
@@ -32,7 +33,7 @@ export const env = {
 }
 
 export function script(options = {}) {
-  const update = call("script", { options: schemaJson(options) })
+  const update = call("script", { options: schemaJson(options), refiner: replyRefiner(options) })
   if (!update) return
   for (const name of varsRead) {
     if (JSON.stringify(lookUp(vars, name)) !== JSON.stringify(lookUp(update.vars, name))) {

@@ -2,6 +2,7 @@
 
 import { call } from "./bridge.js"
 import { templateStrings } from "./prompt.js"
+import { objections } from "./refinements.js"
 import { schemaJson } from "./schemas.js"
 import { partly } from "./unsupported.js"
 import { toList, toText } from "./values.js"
@@ -10,7 +11,18 @@ import { toList, toText } from "./values.js"
 export function parseLeniently(format, text, options) {
   if (text === undefined) return options?.defaultValue
   const parsed = call("parse", { format, text, options: schemaJson(options), isLenient: true })
-  return parsed ? parsed.data : options?.defaultValue
+  const [objection] = parsed ? objections(options?.schema, parsed.data) : []
+  if (parsed && !objection) return parsed.data
+  if (parsed && options.throwOnValidationError) {
+    throw new Error(`The data does not fit the schema: ${objection}`)
+  }
+  return options?.defaultValue
+}
+
+function validateJSON(schema, data) {
+  const verdict = call("validate", { schema: schemaJson(schema), data })
+  const schemaError = verdict.pathValid && objections(schema, data).join("\n")
+  return schemaError ? { ...verdict, pathValid: false, schemaError } : verdict
 }
 
 const lenient = (format) => (text, options) => parseLeniently(format, toText(text), options)
@@ -97,7 +109,7 @@ export const parsers = partly("parsers", {
   INI: lenient("ini"),
   XML: lenient("xml"),
   frontmatter: (text, options) => frontmatter(text, options?.format, options),
-  validateJSON: (schema, data) => call("validate", { schema: schemaJson(schema), data }),
+  validateJSON,
   tidyData: (rows, options) => call("tidy", { rows, options }),
   dedent,
   fences,

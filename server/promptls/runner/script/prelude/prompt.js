@@ -3,6 +3,7 @@
 import { call, register, start } from "./bridge.js"
 import { env } from "./environment.js"
 import { output } from "./output.js"
+import { refiner, replyRefiner } from "./refinements.js"
 import { schemaJson } from "./schemas.js"
 import { allUnsupported, partly, refuse } from "./unsupported.js"
 import { isBytes, toBase64, toList } from "./values.js"
@@ -68,7 +69,7 @@ export function createPrompt({ fenceFormat } = {}) {
     },
 
     defSchema(name, schema, options) {
-      addNow("schema", { name, schema: schemaJson(schema), options })
+      addNow("schema", { name, schema: schemaJson(schema), refiner: refiner(schema), options })
       return name
     },
 
@@ -84,6 +85,7 @@ export function createPrompt({ fenceFormat } = {}) {
         name,
         description,
         parameters: schemaJson(parameters ?? {}),
+        refiner: refiner(parameters),
         callback: registered("defTool", handler, callback),
         options,
       })
@@ -129,7 +131,8 @@ async function runPrompt(generator, options, site = new Error()) {
   const text = typeof generator === "function" ? await generator(context) : await generator
   let all = await parts()
   if (!all.length && typeof text === "string") all = [{ kind: "text", text }]
-  const result = await start("runPrompt", { parts: all, options: settings }, site)
+  const fields = { parts: all, options: settings, refiner: replyRefiner(options) }
+  const result = await start("runPrompt", fields, site)
   if (!result.error) return result
   result.error = Object.assign(site, result.error)
   if (options?.throwOnError) throw result.error

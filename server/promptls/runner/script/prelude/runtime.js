@@ -3,13 +3,13 @@
 import { env } from "./environment.js"
 import { formats } from "./formats.js"
 import { allUnsupported } from "./unsupported.js"
+import { isZod } from "./zod.js"
 
 /** Asks the model to turn text, files or a whole prompt into data that fits `schema`. */
 export async function cast(source, schema, options = {}) {
   const { ctx = env.generator, multiple, instructions, label = "cast", ...rest } = options
-  const responseSchema = multiple
-    ? { type: "array", items: formats.JSONSchema.fromParameters(schema) }
-    : schema
+  const items = isZod(schema) ? schema : formats.JSONSchema.fromParameters(schema)
+  const responseSchema = multiple ? { type: "array", items } : schema
 
   async function write(context) {
     if (typeof source === "function") await source(context)

@@ -10,7 +10,7 @@ from math import prod
 from pathlib import Path
 
 from promptls.analysis import discovery
-from promptls.runner.errors import ScriptError
+from promptls.runner.source import RunError
 from promptls.text.files import absolute
 from promptls.text.wording import code
 
@@ -29,9 +29,20 @@ def fixed_part(glob: str) -> str:
 
 def matches(filename: str, globs: Iterable[str]) -> bool:
     """A glob with no slash matches in any folder."""
-    patterns = [Path(each).parts for glob in globs for each in alternatives(glob)]
     names = Path(filename).parts
-    return any(_fits(names[-1:] if len(each) == 1 else names, each) for each in patterns)
+    return any(_fits(names[-1:] if len(each) == 1 else names, each) for each in _patterns(globs))
+
+
+def selects(globs: Sequence[str], relative: Path) -> bool:
+    """From the root alone. A glob that starts with `!` leaves files out."""
+    wanted = _patterns(glob.lstrip("/") for glob in globs if not glob.startswith("!"))
+    # A path such as `[id].tsx` also stands for itself.
+    is_wanted = any(each == relative.parts or _fits(relative.parts, each) for each in wanted)
+    return is_wanted and not matches(str(relative), unwanted(globs))
+
+
+def unwanted(globs: Iterable[str]) -> list[str]:
+    return [glob[1:] for glob in globs if glob.startswith("!")]
 
 
 def expand(glob: str, folder: Path, keeps_ignored: bool = False) -> list[Path]:
@@ -39,7 +50,7 @@ def expand(glob: str, folder: Path, keeps_ignored: bool = False) -> list[Path]:
     if os.path.isdir(folder / glob):
         glob, folder = "**", folder / glob
     found: set[Path] = set()
-    for pattern in alternatives(glob):
+    for pattern in _alternatives(glob):
         if "**" in pattern:
             found.update(_search_in_depth(pattern, folder, keeps_ignored))
         else:
@@ -56,6 +67,10 @@ def _search_in_depth(pattern: str, folder: Path, keeps_ignored: bool) -> Iterato
     return (path for path in paths if _fits(path.relative_to(top).parts, rest))
 
 
+def _patterns(globs: Iterable[str]) -> Iterator[tuple[str, ...]]:
+    return (Path(each).parts for glob in globs for each in _alternatives(glob))
+
+
 def _fits(names: Sequence[str], pattern: Sequence[str]) -> bool:
     """Name by name, since one regular expression could backtrack for ever on a script's glob."""
     reached = {0}
@@ -67,10 +82,10 @@ def _fits(names: Sequence[str], pattern: Sequence[str]) -> bool:
     return len(names) in reached
 
 
-def alternatives(glob: str) -> list[str]:
+def _alternatives(glob: str) -> list[str]:
     """`*.{a,b}` as `*.a` and `*.b`."""
     pieces = re.split(r"\{([^{}]*)\}", glob)
     choices = [piece.split(",") if index % 2 else [piece] for index, piece in enumerate(pieces)]
     if prod(map(len, choices)) > _MAX_ALTERNATIVES:
-        raise ScriptError(f"{code(glob)} has more than {_MAX_ALTERNATIVES:,} alternatives")
+        raise RunError(f"{code(glob)} has more than {_MAX_ALTERNATIVES:,} alternatives")
     return ["".join(choice) for choice in product(*choices)]

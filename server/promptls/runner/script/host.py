@@ -4,7 +4,7 @@ from pathlib import Path
 
 from promptls.model.finding import Malformed
 from promptls.model.values import JsonObject
-from promptls.runner.conversation import Failure, Result
+from promptls.runner.conversation import Result
 from promptls.runner.errors import ScriptError, unsupported
 from promptls.runner.permissions import REFUSAL_OPENING, Permissions
 from promptls.runner.script import blocks
@@ -15,9 +15,10 @@ from promptls.runner.script.deno import Deno
 from promptls.runner.script.fields import Fields
 from promptls.runner.script.imports import Imports
 from promptls.runner.script.messages import Messages, empty_message
+from promptls.runner.script.options import misspellings
 from promptls.runner.script.parameters import declared_vars, given_vars
 from promptls.runner.script.programs import execute
-from promptls.runner.script.prompts import Options, Prompts
+from promptls.runner.script.prompts import CallOptions, Prompts
 from promptls.runner.script.results import result_for_script
 from promptls.runner.script.schemas import received
 from promptls.runner.script.sites import Sites
@@ -29,7 +30,7 @@ from promptls.text.wording import code, counted, listed
 _META_OPTIONS = ("title", "description", "group", "model")
 
 
-class Session:
+class ScriptHost:
     def __init__(self, run: Run, deno: Deno, permissions: Permissions) -> None:
         self._run = run
         self._permissions = permissions
@@ -47,8 +48,9 @@ class Session:
             Callbacks(self._bridge, self._sites, permissions),
             lambda: Messages(self._workspace, permissions, run.log),
         )
-        self._options = Options(Fields(None), source.line(0))
+        self._options = CallOptions(Fields(None), source.line(0))
         self._inputs: list[JsonObject] = []
+        self._warnings: set[str] = set()
         self._result: Result | None = None
 
     async def perform(self) -> Result | None:
@@ -89,7 +91,7 @@ class Session:
             try:
                 program = to_typescript(self._source, self._included)
             except Malformed as error:
-                raise RunError(str(error), [Failure(str(error), error.finding.span)]) from None
+                raise RunError.at(error.finding.span, str(error)) from None
         self._staged.write_bytes(program.encode())
 
     def _included(self, filename: str) -> str:
@@ -113,10 +115,10 @@ class Session:
     async def _script(self, call: Fields) -> JsonObject | None:
         if not self._sites.passes_through_script(call):
             return None  # It belongs to another script, which this one imports.
-        self._prompts.check_options(call)
-        self._warn_of_system_scripts(call.inner("options"))
+        self._check_options(call)
         options, site = call.inner("options").over(self._options.fields.value), self._sites.of(call)
-        self._options = Options(options, site)
+        refiner = self._options.refiner if call.get("refiner") is None else call.count("refiner")
+        self._options = CallOptions(options, site, refiner)
         parameters = received(options.inner("parameters").value, site)
         return {
             "vars": await declared_vars(self._run, parameters, options.inner("vars").value),
@@ -136,10 +138,20 @@ class Session:
             )
         return accepted
 
-    def _warn_of_system_scripts(self, options: Fields) -> None:
+    def _check_options(self, call: Fields) -> None:
+        self._prompts.check_options(call)
+        options = call.inner("options")
+        for warning in misspellings(options.value):
+            self._warn(f"The option {warning}")
         names = [code(str(name)) for name in options.items("system") if name not in ("", "system")]
         if names:
-            self._run.log(f"GenAIScript's system prompts are not sent: {listed(names)}")
+            self._warn(f"GenAIScript's system prompts are not sent: {listed(names)}")
+
+    def _warn(self, message: str) -> None:
+        """Once, though the call may be in a loop."""
+        if message not in self._warnings:
+            self._warnings.add(message)
+            self._run.log(message)
 
     def _reference(self, call: Fields) -> str:
         name, options = call.text("name", ""), call.inner("options")
@@ -149,9 +161,8 @@ class Session:
         return blocks.reference(name, options.over(inherited.value))
 
     async def _run_prompt(self, call: Fields) -> JsonObject:
-        self._prompts.check_options(call)
-        own = Options(call.inner("options"), self._sites.of(call))
-        self._warn_of_system_scripts(own.fields)
+        self._check_options(call)
+        own = CallOptions(call.inner("options"), self._sites.of(call), call.count("refiner"))
         conversation = self._prompts.conversation(call, own, self._options.fields)
         if conversation is None:
             raise ScriptError("The prompt is empty. Add to the context that `runPrompt` passes")
@@ -162,7 +173,7 @@ class Session:
         try:
             conversation = self._prompts.conversation(call, self._options, self._options.fields)
         except ScriptError as error:
-            raise RunError(str(error), [Failure(str(error), self._options.site)]) from None
+            raise RunError.at(self._options.site, str(error)) from None
         if conversation:
             self._result = await self._run.converse(conversation)
         self._bridge.close()
