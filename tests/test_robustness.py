@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from promptls.analysis import Analysis, completion, navigation, preview
+from promptls.analysis import Analysis, completion, navigation, preview, sent
 from promptls.analysis.cursor import Cursor
 from promptls.fixes import edits_for
 from promptls.readers import format_of
@@ -46,7 +46,7 @@ def exercise(path, text, index):
     shown = preview.hover([report], cursor)
     spans += filter(None, [shown and shown.span, navigation.definition([report], cursor)])
     for request in report.reading.requests:
-        preview.sent_text(report, request)
+        sent.sent_text(report, request)
     for span in spans:
         assert 0 <= span.start <= span.end <= len(span.source.data), text
 

@@ -48,7 +48,7 @@ def test_note_tells_how_it_is_sent_and_who_accepts_it():
         """
     ).notes
     accepted, rejected = note.split(";")
-    assert accepted.startswith("Sent as a strict response format. Accepted by OpenAI")
+    assert accepted.startswith("Sent as a strict response format. The whole schema is accepted by")
     assert "Azure" in rejected
 
 
@@ -88,3 +88,11 @@ def test_reference_leads_to_its_definition_in_any_file():
 def test_mention_in_a_prompt_leads_to_its_schema():
     text = 'defSchema("BOAT", { type: "array" })\n$`Use a fence with schema=BO$0AT.`'
     assert at_cursor(text, navigation.definition).text == '"BOAT"'
+
+
+def test_reference_leads_to_the_schema_that_has_its_id():
+    text = """
+        //- a.json
+        {"type": "array", "items": {"$ref": "hu$0ll"}, "$defs": {"Hull": {"$id": "hull"}}}
+        """
+    assert at_cursor(text, navigation.definition).text == '"Hull"'

@@ -50,3 +50,13 @@ def test_keyword_that_decides_what_is_valid_is_removed_only_on_request():
     text = json.dumps({"contents": [], "generationConfig": {"responseSchema": schema}})
     assert fixed_text(text, "a.json", unsafe=False) == text
     assert "$schema" not in fixed_text(text, "a.json")
+
+
+def test_constant_that_may_have_other_uses_is_rewritten_only_on_request():
+    text = """\
+const title = "City list"
+const schema = { type: "object", properties: { kind: { type: "string", const: title } } }
+script({ responseFormat: { name: title, schema } })
+"""
+    assert fixed_text(text, unsafe=False) == text
+    assert 'title = "City_list"' in fixed_text(text)

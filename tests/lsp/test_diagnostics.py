@@ -8,7 +8,7 @@ import pytest
 from lsprotocol import types
 
 from support.programs import PROMPTLS, ROOT, promptls
-from support.session import PULL, extent, session, until
+from support.session import PULL, PUSH, extent, session, until
 
 BAD_NAME = '{"description": "😀", "name": "a b", "schema": {"type": "object", "properties": {}}}'
 LENGTH = json.dumps(
@@ -158,6 +158,63 @@ async def test_random_edits_end_with_the_findings_of_a_fresh_check(tmp_path):
     assert sorted(in_editor) == sorted((f["file"], f["line"], f["message"]) for f in fresh)
 
 
+FAULTY_READER = """
+import sys
+from promptls.cli import main
+from promptls.readers import genaiscript
+genaiscript.read = lambda source, loader: 1 / 0
+sys.exit(main())
+"""
+
+
+@pytest.mark.parametrize("capabilities", [PUSH, PULL], ids=["push", "pull"])
+async def test_fault_of_ours_in_one_file_leaves_the_others_served(tmp_path, capabilities):
+    program = (sys.executable, "-c", FAULTY_READER)
+    async with session(tmp_path, capabilities, program=program) as editor:
+        editor.open("a.genai.mjs", "script({})")
+        editor.open("b.json", BAD_NAME)
+        for name, rule in [("b.json", "invalid-name"), ("a.genai.mjs", "unresolved-schema")]:
+            [found] = await (
+                editor.pull(name) if capabilities is PULL else editor.pushed(name, rule)
+            )
+            assert found.code == rule
+        assert "ZeroDivisionError" in found.message
+        assert await editor.hover("b.json", 0, 48)
+
+
+async def test_findings_go_when_the_closed_file_that_sent_the_schema_is_deleted(tmp_path):
+    sender = tmp_path / "a.genai.mjs"
+    sender.write_text('import { s } from "./s.mjs"\ndefSchema("S", s)')
+    (tmp_path / "s.mjs").write_text(
+        'export const s = { type: "object", properties: { a: { type: "strnig" } } }'
+    )
+    async with session(tmp_path) as editor:
+        editor.open("s.mjs")
+        await editor.pushed("s.mjs", "invalid-type")
+        sender.unlink()
+        deleted = types.FileEvent(sender.as_uri(), types.FileChangeType.Deleted)
+        editor.client.workspace_did_change_watched_files(
+            types.DidChangeWatchedFilesParams([deleted])
+        )
+        await editor.pushed("s.mjs")
+
+
+async def test_files_that_refer_to_one_another_follow_each_edit_and_closing(tmp_path):
+    def referring(other):
+        return json.dumps({"type": "array", "items": {"$ref": f"{other}#/items"}})
+
+    async with session(tmp_path) as editor:
+        editor.open("a.json", referring("b.json"))
+        await editor.pushed("a.json", "dangling-ref")
+        editor.open("b.json", json.dumps({"type": "array", "items": {"items": {"$ref": "a.json"}}}))
+        await editor.pushed("a.json")
+        editor.edit("b.json", '{"items": {"type": "strnig"}}')
+        await editor.pushed("b.json", "invalid-type")
+        editor.close("b.json")
+        await editor.pushed("b.json")
+        await editor.pushed("a.json", "dangling-ref")
+
+
 def ask(server, method, params):
     """By hand, as no client library sends what is malformed."""
     body = json.dumps({"jsonrpc": "2.0", "id": method, "method": method, "params": params})
@@ -171,7 +228,8 @@ def ask(server, method, params):
 
 
 def start_server():
-    return subprocess.Popen([*PROMPTLS, "server"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    return subprocess.Popen([*PROMPTLS, "server"], **pipes)
 
 
 def test_malformed_request_is_answered_and_the_server_lives():
@@ -179,6 +237,7 @@ def test_malformed_request_is_answered_and_the_server_lives():
         ask(server, "initialize", {"capabilities": {}})
         assert ask(server, "textDocument/hover", {"position": 1})["error"]["code"] == -32602
         assert "error" not in ask(server, "shutdown", None)
+        assert len(server.communicate(timeout=60)[1].splitlines()) == 1
 
 
 def test_server_ends_when_its_editor_dies():

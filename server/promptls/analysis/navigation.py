@@ -3,16 +3,11 @@
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from promptls.analysis import Report
 from promptls.analysis.cursor import Cursor, schema_at, schema_named_at
-from promptls.model.finding import Malformed
 from promptls.model.request import Request
-from promptls.model.schema import resolve_reference
-from promptls.model.traced import Traced
-from promptls.syntax.documents import parse_document
-from promptls.text.files import Loader
+from promptls.syntax.references import Resolver, Target
 from promptls.text.source import Span
 
 
@@ -28,8 +23,9 @@ def definition(reports: list[Report], cursor: Cursor) -> Span | None:
     hit = schema_at(reports, cursor)
     keyword = hit.keyword_at(cursor) if hit else None
     if hit and keyword and keyword.step == "$ref" and isinstance(keyword.value, str):
-        target = _follow(keyword, hit.request.schema, hit.report.loader)
-        return (target.origin.key or target.origin.span.first_line()) if target else None
+        target = Resolver(hit.request.schema, hit.report.loader).resolve(hit.schema.value)
+        origin = target.schema.origin if isinstance(target, Target) else None
+        return (origin.key or origin.span.first_line()) if origin else None
     source = cursor.source
     before = source.data[source.line_start(source.line_of(cursor.offset)) : cursor.offset]
     if re.search(rb"""schema=["']?[\w-]*$""", before[-200:]) and (
@@ -48,17 +44,3 @@ def symbols(report: Report) -> Iterator[Symbol]:
         if here := here or ([site] if site and site.source.path == report.source.path else []):
             start, end = min(span.start for span in here), max(span.end for span in here)
             yield Symbol(request, report.source.span(start, end), here[0].first_line())
-
-
-def _follow(reference: Traced, root: Traced, loader: Loader) -> Traced | None:
-    file, _, fragment = reference.value.partition("#")
-    if file:
-        source = loader.find(reference.origin.span.source.path.parent / unquote(file))
-        if source is None:
-            return None
-        try:
-            root = parse_document(source)
-        except Malformed:
-            return None
-    found = resolve_reference(root.value, f"#{fragment}")
-    return root.at(found[0]) if found else None

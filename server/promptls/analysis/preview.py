@@ -1,13 +1,12 @@
-"""What to show for a schema: its type, how it travels, and what exactly is sent."""
+"""What to show for a schema: its type, how it travels and who accepts it."""
 
-import json
 from typing import NamedTuple
 
 from promptls import profiles, rules
 from promptls.analysis import Report
 from promptls.analysis.cursor import Cursor, Hit, schema_at, schema_named_at
-from promptls.model.request import Delivery, Request, Role
-from promptls.model.values import JsonObject, Pointer, is_known
+from promptls.model.request import Delivery, Request
+from promptls.model.values import Pointer, is_known
 from promptls.profiles.keywords import KEYWORDS
 from promptls.render.typescript import render_type, render_types
 from promptls.syntax.references import bundle
@@ -39,11 +38,6 @@ class Preview(NamedTuple):
     notes: tuple[str, ...]
 
 
-class SentText(NamedTuple):
-    title: str
-    text: str
-
-
 def hover(reports: list[Report], cursor: Cursor) -> Preview | None:
     hit = schema_at(reports, cursor)
     keyword = hit.keyword_at(cursor) if hit else None
@@ -60,38 +54,6 @@ def type_declarations(report: Report) -> str:
         (_type_name(request), bundle(request.schema, report.loader).value)
         for request in report.reading.requests
     )
-
-
-def sent_text(report: Report, request: Request) -> SentText:
-    """The request's definition, as JSON, for the first provider that it may go to."""
-    provider = next(iter(rules.providers_for(request, report.targets)), profiles.DEFAULTS[0])
-    profile, sent = profiles.load(provider), request.sent(provider)
-    title = f"{request.label or 'Schema'} for {profile.title}"
-    if sent.is_refused:
-        return SentText(title, json.dumps({"error": [f.message for f in sent.findings]}, indent=2))
-    shown = sent.schema.value
-    delivery = sent.delivery or request.delivery
-    if delivery not in (Delivery.PROMPT, Delivery.NONE):
-        shown = _envelope(request, delivery, profile) | {_schema_key(request, profile): shown}
-    text = json.dumps(shown, indent=2, ensure_ascii=False, default=lambda u: f"<{u.reason}>")
-    return SentText(title, text)
-
-
-def _envelope(request: Request, delivery: Delivery, profile: profiles.Profile) -> JsonObject:
-    if request.role is Role.RESPONSE and profile.names.get("response", True) is None:
-        return {}
-    envelope: JsonObject = {"name": request.name.value if request.name else request.default_name}
-    if request.description:
-        envelope["description"] = request.description.value
-    if delivery is not Delivery.GUIDANCE:
-        envelope["strict"] = delivery is Delivery.STRICT
-    return envelope
-
-
-def _schema_key(request: Request, profile: profiles.Profile) -> str:
-    if request.role is not Role.TOOL:
-        return "schema"
-    return "input_schema" if profile.name == "anthropic" else "parameters"
 
 
 def _preview_type(hit: Hit, cursor: Cursor) -> Preview:
@@ -125,6 +87,8 @@ def _explain_delivery(hit: Hit) -> str:
         if (titles := [profiles.load(name).title for name in accepts if accepts[name] is verdict])
     ]
     sentence = "; ".join(verdicts)
+    if hit.pointer:
+        sentence = f"the whole schema is {sentence}"
     if request.delivery is not Delivery.STRICT:
         sentence = f"in strict mode, {sentence}"
     if not is_known(request.schema.value):

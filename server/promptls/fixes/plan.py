@@ -113,13 +113,9 @@ def start_of(entry: Origin) -> int:
     return (entry.key or entry.use).start
 
 
-def covers(outer: Span, inner: Span) -> bool:
-    return outer.source is inner.source and outer.start <= inner.start <= inner.end <= outer.end
-
-
 def is_in_place(origin: Origin) -> bool:
     """Whether the value is spelled out where it is used, and not reached through a name."""
-    return covers(origin.use, origin.span)
+    return origin.use.holds(origin.span)
 
 
 def insertion(beside: Span, offset: int, text: str) -> Edit:

@@ -11,7 +11,7 @@ from itertools import takewhile
 
 from promptls.fixes.code import CodeLiteral, continued_string
 from promptls.fixes.entries import Layout, first_layout
-from promptls.fixes.plan import Addition, Declined, covers
+from promptls.fixes.plan import Addition, Declined
 from promptls.model.origin import Notation, Origin
 from promptls.syntax.python import lexing
 from promptls.syntax.python.tree import parse, span_of
@@ -63,7 +63,7 @@ class PythonLiteral(CodeLiteral):
     def takes_parameter(self, entry: Origin) -> bool:
         words = re.findall(r"\w+", entry.use.text)
         functions = (each for word in words for each in self._index.parameters.get(word, ()))
-        return any(covers(function, entry.use) for function in functions)
+        return any(function.holds(entry.use) for function in functions)
 
     def is_argument(self, value: Origin) -> bool:
         return value.span in value.span.source.derive(_Index).arguments
@@ -80,6 +80,16 @@ def literal_around(span: Span) -> Span:
     if holder is None:
         raise Declined
     return holder
+
+
+def may_serve_other_code(value: Span) -> bool:
+    """Whether a variable holds it that has a second use, or that another module may import."""
+    index = value.source.derive(_Index)
+    name = index.constants.get(value)
+    if name is None:
+        return False
+    is_local = any(function.holds(value) for function in index.functions)
+    return index.mentions[name] > 2 or not (is_local or name.startswith("_"))
 
 
 def is_between_tokens(source: Source, offset: int) -> bool:
@@ -116,6 +126,7 @@ class _Index:
         # The name to which each value is assigned.
         self.constants: dict[Span, str] = {}
         self.mentions: Counter[str] = Counter()
+        self.functions: list[Span] = []
         # The functions that have a parameter of each name.
         self.parameters: dict[str, list[Span]] = {}
         for node in ast.walk(parse(source).module):
@@ -133,6 +144,7 @@ class _Index:
             case (
                 ast.FunctionDef(args=args) | ast.AsyncFunctionDef(args=args) | ast.Lambda(args=args)
             ):
+                self.functions.append(span_of(self._source, node))
                 for each in (*args.posonlyargs, *args.args, *args.kwonlyargs):
                     self.parameters.setdefault(each.arg, []).append(span_of(self._source, node))
             case ast.Dict(keys=keys):

@@ -6,7 +6,7 @@ from itertools import takewhile
 from promptls.fixes import javascript
 from promptls.fixes.code import continued_string
 from promptls.fixes.containers import holder_of
-from promptls.fixes.plan import Declined, Plan, covers, insertion
+from promptls.fixes.plan import Declined, Plan, insertion
 from promptls.fixes.sentences import describer_of, following, sentence
 from promptls.fixes.spelling import Style, grouped, margin_of, matched, starts_line
 from promptls.model import intents
@@ -47,7 +47,7 @@ def _required_and_nullable(property_: Traced) -> list[Edit]:
     optional = [link for link in links if link.name in _OPTIONAL]
     is_nullable = any(link.name == "nullable" for link in (*_same_value(written.link), *links))
     is_private = javascript.names_private_constant(origin.use, origin.span)
-    if not all(covers(origin.span if is_private else origin.use, each.span) for each in optional):
+    if not all((origin.span if is_private else origin.use).holds(each.span) for each in optional):
         return [_unwrapped_at_use(property_, optional, is_nullable)]
     if is_constructor(cause):
         return [_renamed(cause, "nullable")]
@@ -93,7 +93,7 @@ def _plain_union(link: External) -> list[Edit]:
     arguments = link.arguments or ()
     if link.name == "xor":
         return [_renamed(link, "union")]
-    if link.name != "discriminatedUnion" or not covers(link.span, arguments[1].use):
+    if link.name != "discriminatedUnion" or not link.span.holds(arguments[1].use):
         raise Declined
     tag, options = arguments[0].use, arguments[1].use
     end = tag.end + len(matched(rb"\s*,\s*", tag.source, tag.end))
@@ -136,7 +136,7 @@ def _continued(description: Traced, addition: str, check: External, owner: Trace
     place = link.span if link else description.origin.use
     # Were the two written apart, others who use the constant would lose the check unawares.
     chains = (_last_call(check.span), owner.origin.span)
-    if not any(covers(chain, place) and covers(chain, check.span) for chain in chains):
+    if not any(chain.holds(place) and chain.holds(check.span) for chain in chains):
         raise Declined
     if link is None:
         return holder_of(description).continued(description.origin, description.value, suffix)[0]

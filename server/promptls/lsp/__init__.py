@@ -8,6 +8,7 @@ import os
 import sys
 
 from promptls.lsp import actions, commands, features, lifecycle
+from promptls.lsp.protocol import keep_log_short
 from promptls.lsp.server import Server
 
 
@@ -22,6 +23,7 @@ def serve() -> int:
     # Whatever a library prints must not land in the protocol's stream.
     protocol_output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    keep_log_short()
     server = create_server()
     gc.freeze()  # Or a keystroke would now and then wait for a sweep of all that pygls imports.
     server.start_io(stdout=protocol_output)

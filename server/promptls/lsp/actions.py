@@ -6,8 +6,9 @@ from itertools import groupby
 from lsprotocol import types
 
 from promptls import fixes
-from promptls.analysis import Report, distinct, fixing
+from promptls.analysis import Report, fixing
 from promptls.analysis.cursor import Cursor, request_at
+from promptls.analysis.workspace import findings_in
 from promptls.lsp import commands
 from promptls.lsp.server import Server
 from promptls.model.finding import Finding
@@ -67,8 +68,7 @@ def _offers(
     server: Server, params: types.CodeActionParams, reports: list[Report], selection: Span
 ) -> Iterator[types.CodeAction]:
     uri, source = params.text_document.uri, selection.source
-    everywhere = (finding for report in reports for finding in report.findings)
-    findings = distinct(each for each in everywhere if each.span.source.path == source.path)
+    findings = findings_in(source.path, reports)
     selected = [each for each in findings if _overlaps(each.span, selection)][:_MOST_FINDINGS]
 
     for finding in selected:

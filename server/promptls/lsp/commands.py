@@ -10,8 +10,8 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
 from promptls import profiles, rules
-from promptls.analysis import preview
 from promptls.analysis.cursor import request_at
+from promptls.analysis.sent import sent_text
 from promptls.lsp.running import run
 from promptls.lsp.server import Server
 from promptls.model.values import JsonObject
@@ -59,12 +59,15 @@ def _show_request(server: Server, source: Source, position: JsonObject | None) -
     reports = server.project.reports_on(source.path)
     sender = None
     if position:
-        at = types.Position(position["line"], position["character"])
+        try:
+            at = types.Position(position["line"], position["character"])
+        except (KeyError, TypeError, ValueError):
+            raise JsonRpcInvalidParams("`position` takes a `line` and a `character`") from None
         sender = request_at(reports, server.documents.cursor(source, at))
     first = ((report, request) for report in reports for request in report.reading.requests)
     if (sender := sender or next(first, None)) is None:
         return None
-    title, text = preview.sent_text(*sender)
+    title, text = sent_text(*sender)
     if not server.options.shows_results and server.supports("window.show_document.support"):
         file_name = re.sub(r"[^\w-]+", "-", title)[:80]
         path = Path(_scratch_folder().name, f"{file_name}.json")

@@ -1,5 +1,6 @@
 """Where promptls departs from pygls's handling of messages."""
 
+import logging
 from typing import Any
 
 from lsprotocol import types
@@ -30,3 +31,16 @@ class Protocol(LanguageServerProtocol):
             if "method" in data and "id" in data:
                 self._send_response(data["id"], error=error.to_response_error())
             raise
+
+
+def keep_log_short() -> None:
+    """A traceback is for a fault of ours. Editors cancel finished requests all the time."""
+    handler = logging.StreamHandler()
+    handler.addFilter(_shortened)
+    logging.basicConfig(level=logging.ERROR, format="%(message)s", handlers=[handler])
+
+
+def _shortened(record: logging.LogRecord) -> bool:
+    if record.exc_info and isinstance(error := record.exc_info[1], JsonRpcException):
+        record.msg, record.args, record.exc_info = f"Refused a message: {error}", None, None
+    return not str(record.msg).startswith("Unable to deserialize")  # It is then refused too.

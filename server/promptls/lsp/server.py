@@ -58,7 +58,7 @@ class Server(LanguageServer):
 
     def report(self, uri: str) -> Report | None:
         source = self.documents.source_of(uri)
-        return self.analysis.check(source.path) if source else None
+        return self.project.report(source.path) if source else None
 
     def reports_on(self, uri: str) -> tuple[Source, list[Report]] | None:
         source = self.documents.source_of(uri)

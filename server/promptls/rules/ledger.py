@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from promptls.model.finding import Finding, Related, Severity, token
+from promptls.model.intents import ReplaceValue
 from promptls.model.origin import Notation
 from promptls.model.request import Delivery, Request
 from promptls.profiles import Support
@@ -77,6 +78,8 @@ class _Entry:
             rule = "ignored-keyword" if is_ignored else gravest.rule
             text = sentences(message(list(map(in_authors_terms, objections))), choice)
             finding = Finding(rule, gravest.severity, text, span, gravest.subject, gravest.fix)
+        if finding.fix and _rewrites_constant(finding):
+            finding = finding._replace(fix=finding.fix._replace(is_safe=False))
         if self.sites:
             return finding._replace(related=(*finding.related, *self.sites.values()))
         return finding
@@ -124,6 +127,13 @@ class Ledger:
         ]
 
 
+def _rewrites_constant(finding: Finding) -> bool:
+    """Whether its fix changes a value behind a name, which may also stand in an `enum`, say."""
+    subject, fix = finding.subject, finding.fix
+    is_replaced = fix is not None and isinstance(fix.intent, ReplaceValue)
+    return bool(is_replaced and subject and not subject.origin.use.holds(subject.origin.span))
+
+
 def _is_graver(finding: Finding, other: Finding) -> bool:
     return finding.severity is Severity.ERROR and other.severity is not Severity.ERROR
 
@@ -133,11 +143,7 @@ def _is_far(span: Span, request: Request) -> bool:
     site, origin = request.site, request.schema.origin
     if site.source is not span.source:
         return True
-    if origin.notation in (Notation.JSON, Notation.YAML) or _holds(site, span):
+    if origin.notation in (Notation.JSON, Notation.YAML) or site.holds(span):
         return False
     written = [part.origin for part in (request.schema, request.name, request.envelope) if part]
-    return not any(each.use == each.span and _holds(each.span, span) for each in written)
-
-
-def _holds(outer: Span, inner: Span) -> bool:
-    return outer.source is inner.source and outer.start <= inner.start and inner.end <= outer.end
+    return not any(each.use == each.span and each.span.holds(span) for each in written)

@@ -152,5 +152,8 @@ class Span(NamedTuple):
         """Whether a cursor at `offset` is in the span or at its end."""
         return self.start <= offset <= self.end and self.source.path == source.path
 
+    def holds(self, inner: Span) -> bool:
+        return self.source is inner.source and self.start <= inner.start <= inner.end <= self.end
+
     def first_line(self) -> Span:
         return Span(self.source, self.start, min(self.end, self.source.line_end(self.line)))
