@@ -1,30 +1,13 @@
-import json
 import os
 from pathlib import Path
 from textwrap import dedent
-from typing import NamedTuple
 from unittest import mock
 
 import pytest
 
 from promptls.cli import main
 from support.model_server import ModelServer
-
-
-class Ran(NamedTuple):
-    exit: int
-    stdout: str
-    stderr: str
-    requests: list
-
-    @property
-    def data(self):
-        assert self.exit == 0, self.stderr
-        return json.loads(self.stdout)
-
-    @property
-    def events(self):
-        return [json.loads(line) for line in self.stdout.splitlines()]
+from support.ran import Ran
 
 
 class Project:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
@@ -13,9 +13,10 @@ from promptls.analysis.cursor import Cursor, Hit, schema_at
 from promptls.analysis.gap import Gap, Place, gap_at
 from promptls.model.origin import Notation
 from promptls.model.request import Delivery, Role
-from promptls.model.schema import DEFINITION_KEYWORDS, TYPE_NAMES, declared_types
-from promptls.model.values import JsonObject, pointer_text
+from promptls.model.schema import TYPE_NAMES, declared_types, definitions
+from promptls.model.values import JsonObject
 from promptls.profiles.keywords import FORMATS, KEYWORDS
+from promptls.syntax.languages import yaml_in
 from promptls.text.edits import Edit
 from promptls.text.source import Source, Span
 
@@ -42,6 +43,10 @@ def complete(analysis: Analysis, cursor: Cursor, users: Sequence[Path] = ()) -> 
     path = cursor.source.path
     if mention := _schema_mention(cursor):
         return _schema_names(analysis.check(path), mention)
+    if word := _picoschema_container(cursor):
+        from promptls.readers.dotprompt.picoschema import CONTAINERS
+
+        return [Completion(name, Kind.VALUE, Edit(word, name)) for name in CONTAINERS]
     gap = gap_at(cursor)
     if gap is None:
         return []
@@ -69,9 +74,10 @@ def _suggest(reports: list[Report], source: Source, gap: Gap) -> list[Completion
         kind, values = _values(hit, str(keyword.step), gap)
         return [_completion(value, kind, gap, notation) for value in values]
     choices = reports[0].reading.choices
-    if gap.place is Place.VALUE and (values := choices(inside.offset, gap.key) if choices else ()):
-        notation = Notation.JAVASCRIPT if gap.is_in_brackets else Notation.YAML
-        return [_completion(value, Kind.VALUE, gap, notation) for value in values]
+    if gap.place is not Place.ITEM and choices and (values := choices(inside.offset, gap.key)):
+        notation = Notation.YAML if inside.is_on(yaml_in(source)) else Notation.JAVASCRIPT
+        kind = Kind.KEYWORD if gap.place is Place.KEY else Kind.VALUE
+        return [_completion(value, kind, gap, notation) for value in values]
     return None
 
 
@@ -98,14 +104,8 @@ def _values(hit: Hit, keyword: str, gap: Gap) -> tuple[Kind, Sequence[str]]:
         names = [name for name in properties if name not in listed]
         return Kind.PROPERTY, names if gap.place is Place.ITEM else []
     if keyword == "$ref":
-        return Kind.REFERENCE, [*_definitions(hit.request.schema.value), "#"]
+        return Kind.REFERENCE, [*(each for _, each in definitions(hit.request.schema.value)), "#"]
     return Kind.VALUE, []
-
-
-def _definitions(root: JsonObject) -> Iterator[str]:
-    for keyword in DEFINITION_KEYWORDS:
-        if isinstance(root.get(keyword), dict):
-            yield from (f"#{pointer_text((keyword, name))}" for name in root[keyword])
 
 
 def _accepted(
@@ -137,7 +137,7 @@ def _completion(label: str, kind: Kind, gap: Gap, notation: Notation) -> Complet
             label if _may_be_bare(label, kind, notation) else json.dumps(label, ensure_ascii=False)
         )
         text += ": " * (kind is Kind.KEYWORD and not gap.has_colon)
-    description = KEYWORDS[label].description if kind is Kind.KEYWORD else ""
+    description = KEYWORDS[label].description if kind is Kind.KEYWORD and label in KEYWORDS else ""
     return Completion(label, kind, Edit(gap.word, text), description)
 
 
@@ -152,6 +152,16 @@ def _schema_mention(cursor: Cursor) -> Span | None:
     source, offset = cursor
     typed = re.search(rb"""\bschema=["']?([\w-]*)\Z""", source.data[max(0, offset - 100) : offset])
     return source.span(offset - len(typed[1]), offset) if typed else None
+
+
+def _picoschema_container(cursor: Cursor) -> Span | None:
+    """The word after the bracket of a key such as `tags(array)`."""
+    source, offset = cursor
+    if source.path.suffix.lower() != ".prompt" or not cursor.is_on(yaml_in(source)):
+        return None
+    line = source.line(source.line_of(offset))
+    key = re.compile(rb" ++[^\s(:#]++\((\w*+)").match(source.data, line.start, line.end)
+    return source.span(*key.span(1)) if key and key.start(1) <= offset <= key.end(1) else None
 
 
 def _schema_names(report: Report, mention: Span) -> list[Completion]:

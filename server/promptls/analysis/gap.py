@@ -16,6 +16,7 @@ _WORD = rb"[\w$\x80-\xff-]*"
 _QUOTED_WORD = rb"[\w$#/.~\x80-\xff-]*"
 _STRING = rb""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
 _LINE_COMMENT = rb"(?<!\S)(?://|#)[^\n]*"
+_QUOTE_AROUND_JSON = rb"^(jsonSchema: +)'"
 _KEY_BEFORE = rb"""([\w$]+)["']?\s*:\s*(?:\[[^][{}]*)?$"""
 
 
@@ -54,6 +55,8 @@ class Gap(NamedTuple):
         before, after = source.data[: self.start] + filled.encode(), source.data[self.end :]
         if not self.is_in_brackets:
             yield Source(source.path, before + after)
+            # Quotes cannot stand before further text, such as a Picoschema description.
+            yield Source(source.path, source.data[: self.start] + word.encode() + after)
             return
         yield Source(source.path, before + _comma_before(after) + after)
         line = source.line(self.word.line)
@@ -68,6 +71,7 @@ def gap_at(cursor: Cursor) -> Gap | None:
     line = source.line(source.line_of(offset))
     head = source.data[max(line.start, offset - _LOOK_BACK) : offset]
     tail = source.data[offset : min(line.end, offset + _LOOK_BACK)]
+    head = re.sub(_QUOTE_AROUND_JSON, rb"\1 ", head)
     opening = re.search(rb"""(["'])([^\n]*)$""", re.sub(_STRING, _blank, head))
     quote = opening[1] if opening else b""
     start = offset - (len(opening[2]) if opening else _length_of(_WORD, head[::-1]))

@@ -15,6 +15,7 @@ from promptls.model.finding import Finding
 from promptls.model.intents import Intent, RequireAsNullable
 from promptls.model.origin import Notation
 from promptls.model.traced import Traced
+from promptls.syntax.yaml_string import EmbeddedOrigin, StringContent
 from promptls.text.edits import Edit
 
 _INSTALLED = frozenset({"node_modules", "site-packages", "dist-packages"})
@@ -31,7 +32,8 @@ def edits_for(finding: Finding) -> list[Edit] | None:
 
 def edits_for_many(findings: Iterable[Finding]) -> tuple[list[Edit], int]:
     """The edits of all the fixes that can be made at once, and how many fixes those are."""
-    return combine(filter(None, map(_plan, findings)))
+    edits, count = combine(filter(None, map(_plan, findings)))
+    return [_in_file(edit) for edit in edits], count
 
 
 def ignore_line(finding: Finding) -> Edit | None:
@@ -44,6 +46,8 @@ def _plan(finding: Finding) -> Plan | None:
     # What a host made up has no text of its own.
     if not finding.fix or not subject or subject.origin is not subject.written.origin:
         return None
+    if isinstance(subject.origin, EmbeddedOrigin):
+        subject = subject.origin.inner
     plan = Plan()
     try:
         _write(plan, finding.fix.intent, subject.written)
@@ -67,6 +71,11 @@ def _write(plan: Plan, intent: Intent, subject: Traced) -> None:
         pydantic.write(plan, intent, subject)
     else:
         literals.write(plan, intent, subject)
+
+
+def _in_file(edit: Edit) -> Edit:
+    source = edit.span.source
+    return source.outer_edit(edit) if isinstance(source, StringContent) else edit
 
 
 def _is_installed(path: Path) -> bool:

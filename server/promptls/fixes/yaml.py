@@ -94,6 +94,8 @@ class Block:
     @cached_property
     def _style(self) -> Style:
         style = Style.around(self.span, Notation.YAML)
+        if not self._is_list:  # JSON within one of its strings says nothing of its own keys.
+            style = style._replace(quotes_keys=bool(matched(b"[\"']", self._source, self._start)))
         is_quoted = self._is_list and matched(rb"-\s+[\"']", self._source, self._start)
         return style._replace(quotes_values=style.quotes_keys or bool(is_quoted))
 

@@ -15,7 +15,7 @@ from promptls.model.values import Step
 from promptls.runner.conversation import Failure
 from promptls.runner.source import RunError
 from promptls.syntax.references import bundle
-from promptls.text.files import Files, Loader
+from promptls.text.files import Loader
 from promptls.text.source import Source, Span
 from promptls.text.wording import counted
 
@@ -26,7 +26,7 @@ class Preflight:
         # What only another provider would reject does not doom this request.
         self._analysis.overrides = analysis.overrides._replace(also_providers=(), strict=False)
         self._path = path
-        self._loader = _ConfinedLoader(analysis.files, project)
+        self._loader = _ConfinedLoader(analysis.files, project=lambda: project)
         self._reported: set[tuple[Span, str]] = set()
 
     @cached_property
@@ -53,8 +53,15 @@ class Preflight:
         return bundle(_placed(schema, next(twins, None)), self._loader)
 
     def check(self, requests: Sequence[Request]) -> list[Finding]:
+        return self.heed(self._analysis.check_requests(self._path, requests) if requests else [])
+
+    def passes(self, request: Request) -> bool:
+        findings = self._analysis.check_requests(self._path, [request])
+        return not any(each.severity is Severity.ERROR for each in findings)
+
+    def heed(self, findings: Sequence[Finding]) -> list[Finding]:
         """The warnings that have not been given yet. Raises RunError if the request is doomed."""
-        findings = self._analysis.check_requests(self._path, requests) if requests else []
+        findings = self._analysis.shown(self._path, findings)
         if errors := [each for each in findings if each.severity is Severity.ERROR]:
             failures = [Failure(f"{each.message} [{each.rule}]", each.span) for each in errors]
             problem = counted(len(errors), "error")
@@ -105,13 +112,6 @@ class _OriginOf(Origin):
 class _ConfinedLoader(Loader):
     """What a `$ref` brings in is sent, so it may reach no further than a script may read."""
 
-    def __init__(self, files: Files, project: Path) -> None:
-        super().__init__(files)
-        self._project = project.resolve()
-
     def find(self, path: Path) -> Source | None:
         source = super().find(path)
-        if source is None or not (real := path.resolve()).is_relative_to(self._project):
-            return None
-        parts = real.relative_to(self._project).parts
-        return None if any(part.lower().startswith(".env") for part in parts) else source
+        return source if source and self.is_in_project(path) else None

@@ -79,6 +79,8 @@ class _Stream:
                 raise Malformed.too_deep(at.first_line()) from None
             if at.text == "\t":
                 problem = "a tab cannot indent a line. Use spaces"
+            elif blank := _no_break_space_near(at):
+                at, problem = blank, "this is a no-break space. Use an ordinary one"
             elif "invalid Unicode character escape" in problem:
                 problem = (
                     r"`\u` takes no half of a surrogate pair, unlike in JSON. "
@@ -168,6 +170,14 @@ class _Stream:
         if self._text.isascii():
             return range(start, end + 1)
         return list(accumulate(map(len, map(str.encode, self._text)), initial=start))
+
+
+def _no_break_space_near(error: Span) -> Span | None:
+    """One that indents or follows a key, which the parser may notice only a line or two later."""
+    source, line = error.source, error.line
+    start, end = source.line_start(max(0, line - 2)), source.line_end(line)
+    found = re.compile(rb"(?m)(?:^[ -]*+|\w:)(\xc2\xa0)").search(source.data, start, end)
+    return source.span(*found.span(1)) if found else None
 
 
 class _YamlOrigin(Origin):

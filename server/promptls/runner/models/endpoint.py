@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
+from promptls.runner.conversation import OwnBase
 from promptls.runner.environment import Environment, Variable
 from promptls.runner.models.choice import Model
 from promptls.runner.models.providers import Provider
@@ -38,9 +39,13 @@ class _Address(NamedTuple):
     query: str
 
 
-def endpoint_for(model: Model, environment: Environment, trusted: Sequence[str]) -> Endpoint:
+def endpoint_for(
+    model: Model, environment: Environment, trusted: Sequence[str], of_file: OwnBase | None = None
+) -> Endpoint:
     provider = model.provider
     base, key = environment.find(*provider.bases), environment.find(*provider.keys)
+    if not base and of_file and (declared := of_file(provider.name)):
+        base = Variable("the endpoint", *declared)
     address = _address(provider, base)
     if not key and provider.name != "ollama" and _is_official(provider, address):
         raise _unset(provider, "key", provider.keys)

@@ -53,9 +53,8 @@ class Switchboard:
             raise DryRunEnd(model, body)
         if model.provider.name == "local":
             return await self._embedded.complete(body, to)
-        return _without_keys(
-            await self._hosted.complete(model, wire, body, to), self.chooser.environment
-        )
+        reply = await self._hosted.complete(prompt, wire, body, to)
+        return _without_keys(reply, self.chooser.environment)
 
     async def close(self) -> None:
         await self._embedded.worker.stop()

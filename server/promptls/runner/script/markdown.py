@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from promptls.model.finding import Malformed
 from promptls.runner.errors import ScriptError
-from promptls.runner.script.templates import with_line_feeds
 from promptls.syntax.genai_markdown import CodeBlock, Prose, split_script
 from promptls.syntax.yaml_document import parse_yaml
 from promptls.text.source import Source, Span
+from promptls.text.wording import with_line_feeds
 
 # An ordinary fence comes first, so that nothing within it is taken for one of the others.
 _SPECIAL = re.compile(

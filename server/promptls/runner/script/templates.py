@@ -4,10 +4,7 @@ import re
 from collections.abc import Sequence
 
 from promptls.runner.errors import ScriptError
-
-
-def with_line_feeds(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+from promptls.text.wording import with_line_feeds
 
 
 def interpolate(strings: Sequence[str], values: Sequence[str]) -> str:

@@ -1,0 +1,45 @@
+"""`*.prompt`. The format has no strict flag, so only `--strict` holds it to a provider's rules."""
+
+from promptls.hosts.genaiscript import DEFAULT_RESPONSE_NAME, ReplyFormat
+from promptls.model.request import Delivery, Reading, Request, Role
+from promptls.readers.dotprompt.picoschema import to_json_schema
+from promptls.readers.prompt_file import Model, Notes, PromptFile, front_matter, given
+from promptls.text.files import Loader
+from promptls.text.source import Source
+
+
+def read(source: Source, loader: Loader) -> Reading:
+    return load(source).reading
+
+
+def load(source: Source) -> PromptFile:
+    notes, header = Notes(), front_matter(source, after_comments=True)
+    model = Model.from_id(header.value.get("model"))
+    inputs, output = notes.mapping(header, "input"), notes.mapping(header, "output")
+    values = notes.mapping(inputs, "default")
+    schema = to_json_schema(inputs.get("schema"), notes)
+    reply_format: ReplyFormat = "text"
+    if kind := given(output, "format"):
+        notes.offer(kind, ("json", "text"))
+        reply_format = "json" if kind.value == "json" else "text"
+    since = len(notes.found)
+    if response := to_json_schema(output.get("schema"), notes):
+        call = model.call(output.origin.key or output.origin.span)
+        # Formats such as `text` and `jsonl` ask for a reply that is not one JSON value.
+        is_sent = kind is None or kind.value in ("json", "array")
+        reply_format = "json" if is_sent else "text"
+        request = Request(
+            Role.RESPONSE,
+            Delivery.GUIDANCE if is_sent else Delivery.NONE,
+            response,
+            call.site,
+            default_name=DEFAULT_RESPONSE_NAME,
+            provider=call.provider,
+            model=call.model,
+            host=notes.refusal("Dotprompt", since),
+        )
+        notes.found.append(request)
+    options = notes.mapping(header, "config").value
+    reading = notes.reading(source, is_runnable=not source.path.name.startswith("_"))
+    declared = schema.value if schema else None
+    return PromptFile(reading, header, model, options, reply_format, declared, values.value)

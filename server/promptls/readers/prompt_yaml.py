@@ -1,0 +1,94 @@
+"""`*.prompt.yml`, the format of GitHub Models, whose definition is JSON in a YAML string."""
+
+from promptls.hosts.genaiscript import ReplyFormat, unknown_choice
+from promptls.model.finding import Anchor, Finding, Malformed, Severity, token
+from promptls.model.intents import Fix, SetMember
+from promptls.model.request import Delivery, Reading, Request
+from promptls.model.traced import Traced
+from promptls.readers import wire
+from promptls.readers.prompt_file import Model, Notes, PromptFile, given, top_mapping
+from promptls.syntax.yaml_string import parse_json_in
+from promptls.text.files import Loader
+from promptls.text.source import Source
+
+_ROLES = ("system", "user", "assistant")
+_FORMATS: dict[str, ReplyFormat] = {
+    "json_schema": "json",
+    "json_object": "json_object",
+    "text": "text",
+}
+
+
+def read(source: Source, loader: Loader) -> Reading:
+    return load(source).reading
+
+
+def load(source: Source) -> PromptFile:
+    notes, header = Notes(), top_mapping(source.span(0, len(source.data)), "A `.prompt.yml` file")
+    model = Model.from_id(header.value.get("model"))
+    _check_messages(header, notes)
+    _check_rows(header, notes)
+    kind = given(header, "responseFormat")
+    if kind:
+        notes.offer(kind, list(_FORMATS))
+    if kind and str(kind.value) not in _FORMATS:
+        notes.found.append(unknown_choice(kind, "a response format", tuple(_FORMATS)))
+    reply_format = _FORMATS.get(str(kind.value), "json") if kind else "text"
+    if written := given(header, "jsonSchema"):
+        call = model.call(written.origin.key or written.origin.span)
+        is_sent = reply_format == "json"
+        for each in _read_definition(written, call, notes):
+            if isinstance(each, Request) and not is_sent:
+                each = each._replace(delivery=Delivery.NONE)
+            notes.found.append(each)
+        if not is_sent:
+            _warn_unsent(written, header, notes)
+    elif kind and kind.value == "json_schema":
+        notes.error(kind, "missing-schema", "`responseFormat: json_schema` needs a `jsonSchema`")
+    options = notes.mapping(header, "modelParameters").value
+    reading = notes.reading(source, is_runnable="messages" in header.value)
+    return PromptFile(reading, header, model, options, reply_format)
+
+
+def _read_definition(written: Traced, call: wire.Call, notes: Notes) -> wire.Found:
+    if isinstance(written.value, str):
+        try:
+            yield from wire.read_definition(parse_json_in(written), call)
+        except Malformed as error:
+            yield error.finding
+    else:
+        message = "`jsonSchema` must be a string that holds JSON. Write `jsonSchema: |-` above it"
+        notes.error(written, "invalid-option", message, Anchor.KEY)
+        yield from wire.read_definition(written, call)
+
+
+def _warn_unsent(written: Traced, header: Traced, notes: Notes) -> None:
+    message = "`jsonSchema` is never sent without `responseFormat: json_schema`"
+    fix = Fix("Send the schema", SetMember("responseFormat", "json_schema"), is_safe=False)
+    key = token(written.origin, Anchor.KEY)
+    notes.found.append(Finding("ignored-option", Severity.WARNING, message, key, header, fix))
+
+
+def _check_messages(header: Traced, notes: Notes) -> None:
+    messages = given(header, "messages")
+    if messages and not isinstance(messages.value, list):
+        notes.error(messages, "invalid-option", "`messages` must be a list")
+    for message in messages.items() if messages else ():
+        role, content = given(message, "role"), given(message, "content")
+        if role:
+            notes.offer(role, _ROLES)
+        if role and role.value not in _ROLES:
+            notes.found.append(unknown_choice(role, "a role", _ROLES))
+        elif not role or not content or not isinstance(content.value, str):
+            notes.error(
+                message, "invalid-option", "A message needs a `role`, and text as `content`"
+            )
+
+
+def _check_rows(header: Traced, notes: Notes) -> None:
+    if rows := given(header, "testData"):
+        is_list = isinstance(rows.value, list)
+        for row in rows.items() if is_list else [rows]:
+            if not is_list or not isinstance(row.value, dict):
+                message = "`testData` must be a list of mappings, each from names to values"
+                notes.error(row, "invalid-option", message)

@@ -1,0 +1,198 @@
+"""`*.prompty`, whose two versions are told apart by their keys."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from promptls.hosts.genaiscript import ReplyFormat
+from promptls.model.finding import Anchor
+from promptls.model.request import Delivery, Reading, Request, Role
+from promptls.model.traced import Traced
+from promptls.model.values import JsonObject, Unknown
+from promptls.readers import wire
+from promptls.readers.prompt_file import Model, Notes, PromptFile, front_matter, given
+from promptls.readers.prompty.properties import KINDS, Converter, kind_of, named
+from promptls.readers.prompty.references import References
+from promptls.readers.servers import provider_at
+from promptls.text.files import Loader
+from promptls.text.source import Source, Span
+
+_V2_MODEL_KEYS = frozenset({"id", "provider", "connection", "options", "apiType"})
+_INPUT_KINDS = (*KINDS, "thread", "image")
+
+
+def read(source: Source, loader: Loader) -> Reading:
+    return load(source, loader, loader.is_in_project).reading
+
+
+def load(source: Source, loader: Loader, may_read: Callable[[Path], bool]) -> PromptFile:
+    """`may_read` is asked before `${file:}` touches a file."""
+    notes, written = Notes(), front_matter(source)
+    references = References(loader, may_read, notes)
+    header = references.expanded(written)
+    if is_v2(header):
+        model, options = _read_v2(header, written, notes)
+        _check_folders(references, source, notes)
+    else:
+        model, options = _read_v1(header, notes)
+    reading = notes.reading(source)
+    reading = reading._replace(referent=partial(_referent, references, reading, source))
+    prompt = PromptFile(reading, header, model, options, "text", *_inputs(header))
+    return prompt._replace(reply_format="json" if prompt.response else _schemaless_format(options))
+
+
+def is_v2(header: Traced) -> bool:
+    model = header.value.get("model")
+    if isinstance(model, str) or (isinstance(model, dict) and _V2_MODEL_KEYS & model.keys()):
+        return True
+    entries = (entry for key in ("inputs", "outputs") for _, entry in named(header.get(key)))
+    is_list = isinstance(header.value.get("outputs"), list)
+    return is_list or any(entry.get("kind") for entry in entries)
+
+
+def _inputs(header: Traced) -> tuple[JsonObject, JsonObject]:
+    """Their schema, in which only `required: false` makes one optional, and their defaults."""
+    properties, required, defaults = {}, [], {}
+    for written_name, entry in named(header.get("inputs")):
+        name = str(written_name.value)
+        fields = entry.value if isinstance(entry.value, dict) else {"default": entry.value}
+        kind = fields.get("kind", fields.get("type"))
+        properties[name] = {"type": "number" if kind == "float" else kind}
+        if fields.get("required", kind != "thread"):
+            required.append(name)
+        if (default := fields.get("default", fields.get("sample"))) is not None:
+            defaults[name] = default
+    sample = header.value.get("sample")
+    defaults |= sample if isinstance(sample, dict) else {}
+    return {"properties": properties, "required": required}, defaults
+
+
+def _read_v1(header: Traced, notes: Notes) -> tuple[Model, JsonObject]:
+    is_unknown = isinstance(header.value.get("model"), Unknown)
+    settings = header.derived({}) if is_unknown else notes.mapping(header, "model")
+    where = notes.mapping(settings, "configuration").value
+    model = Model.of(
+        where.get("type"),
+        where.get("azure_deployment") or where.get("name") or where.get("model"),
+        where.get("azure_endpoint") or where.get("base_url") or where.get("endpoint"),
+    )
+    parameters = notes.mapping(settings, "parameters")
+    notes.found += wire.read_body(parameters, _call(model, parameters))
+    if not given(parameters, "response_format") and (outputs := given(header, "outputs")):
+        message = (
+            "Prompty v1 never sends `outputs`. Give `model.parameters.response_format`, or move to"
+            " v2, whose properties have a `kind`"
+        )
+        notes.warn(outputs, "ignored-option", message)
+    return model, parameters.value
+
+
+def _read_v2(header: Traced, written: Traced, notes: Notes) -> tuple[Model, JsonObject]:
+    name = header.value.get("model")
+    is_short = isinstance(name, str | Unknown)
+    settings = header.derived({"id": name}) if is_short else notes.mapping(header, "model")
+    endpoint = notes.mapping(settings, "connection").value.get("endpoint")
+    model = Model.of(settings.value.get("provider"), settings.value.get("id"), endpoint)
+    options = notes.mapping(settings, "options")
+    further = notes.mapping(options, "additionalProperties")
+    if parameters := given(settings, "parameters"):
+        _warn_v1_parameters(written.at(("model", "parameters")), parameters, notes)
+    for _, entry in named(header.get("inputs")):
+        if isinstance(entry.value, dict) and (kind := kind_of(entry, notes)):
+            notes.offer(kind, _INPUT_KINDS)
+    _read_tools(header, model, notes)
+    outputs = header.get("outputs")
+    outputs = outputs if outputs and outputs.value else None
+    if outputs:
+        call = _call(model, written["outputs"])
+        request = _request(Role.RESPONSE, outputs, outputs, call, notes, is_strict=True)
+        notes.found.append(request._replace(default_name="structured_output"))
+    if response_format := given(further, "response_format"):
+        as_written = written.at(("model", "options", "additionalProperties", "response_format"))
+        if outputs:
+            message = "Prompty sends `outputs` in place of this `response_format`"
+            notes.warn(as_written, "ignored-option", message)
+        elif as_written.step == "response_format" and isinstance(as_written.value, str):
+            message = (
+                "Prompty sends this as text: it expands no reference in `additionalProperties`"
+            )
+            notes.error(as_written, "invalid-option", message)
+        else:
+            notes.found += wire.read_response_format(response_format, _call(model, further))
+    return model, further.value | options.value
+
+
+def _warn_v1_parameters(written: Traced, parameters: Traced, notes: Notes) -> None:
+    message = "Prompty v2 silently ignores `model.parameters`. Move these to `model.options`"
+    if parameters.get("response_format"):
+        written = written.get("response_format") or written
+        message = (
+            "Prompty v2 silently ignores `model.parameters`, so this `response_format` is never"
+            " sent. Describe the reply under `outputs`"
+        )
+    notes.warn(written, "ignored-option", message)
+
+
+def _read_tools(header: Traced, model: Model, notes: Notes) -> None:
+    for name, tool in named(header.get("tools")):
+        if not isinstance(tool.value, dict) or tool.value.get("kind") != "function":
+            continue
+        call, is_strict = _call(model, header["tools"]), bool(tool.value.get("strict"))
+        parameters = given(tool, "parameters")
+        request = _request(Role.TOOL, parameters or tool, parameters, call, notes, is_strict)
+        notes.found.append(request._replace(name=name, description=given(tool, "description")))
+
+
+def _check_folders(references: References, source: Source, notes: Notes) -> None:
+    for reference, path in references.followed:
+        if not path.is_relative_to(source.path.parent):
+            message = (
+                "Prompty v2 throws on a file outside the prompt's folder, unless the code that"
+                " loads the prompt passes `allowed_file_roots`"
+            )
+            notes.warn(reference, "helper-throws", message, anchor=Anchor.VALUE)
+
+
+def _call(model: Model, holder: Traced) -> wire.Call:
+    call = model.call(holder.origin.key or holder.origin.span.first_line())
+    if isinstance(model.endpoint, str) and call.provider in (None, "openai"):
+        return call._replace(provider=provider_at(model.endpoint))
+    return call
+
+
+def _request(
+    role: Role,
+    holder: Traced,
+    properties: Traced | None,
+    call: wire.Call,
+    notes: Notes,
+    is_strict: bool,
+) -> Request:
+    since = len(notes.found)
+    schema = Converter(notes, call.provider, is_strict).object(holder, properties, is_strict)
+    return Request(
+        role,
+        Delivery.STRICT if is_strict else Delivery.GUIDANCE,
+        schema,
+        call.site,
+        provider=call.provider,
+        model=call.model,
+        host=notes.refusal("Prompty", since),
+        batch=call.site,
+    )
+
+
+def _schemaless_format(options: JsonObject) -> ReplyFormat:
+    return "json_object" if options.get("response_format") == {"type": "json_object"} else "text"
+
+
+def _referent(
+    references: References, reading: Reading, source: Source, offset: int
+) -> tuple[Span, Span] | None:
+    """The schema in the file that a reference names."""
+    for reference, path in references.followed:
+        for request in reading.requests:
+            token, schema = reference.origin.span, request.schema.origin.span
+            if token.touches(source, offset) and schema.source.path == path:
+                return token, schema
+    return None
