@@ -4,6 +4,7 @@ import textwrap
 
 import pytest
 
+from promptls.fixes import edits_for
 from support.markers import analyse
 
 PRELUDE = """\
@@ -161,6 +162,9 @@ def test_a_written_request_is_checked_once_whatever_sends_it(code, provider):
         "reply = gateway(response_format=Mapped)\nother = gateway(response_format=given)",
         "reply = transcribe(response_format='srt')\nagent = Agent(tools=[search])",
         "assert sent == {'response_format': FORMAT}",
+        "create.assert_called_with(response_format=FORMAT)",
+        "URL = 'https://api.example.com/chat/completions'\n"
+        "reply = requests.post(URL, json={'response_format': FORMAT})",
         "def text(sms, **more):\n  sms.messages.create(**more)\noutput_format = 'csv'",
         "def named(name):\n  return {'name': name}\n"
         "client.chat.completions.create(functions=[{'name': 'f'}], "
@@ -181,7 +185,7 @@ def test_what_is_not_at_fault_gets_nothing(code):
     ],
 )
 def test_a_written_request_is_not_blamed_for_what_is_changed_later(code):
-    assert "open-object" not in rules_in(code)
+    assert rules_in(code) <= {"unresolved-schema"}
 
 
 DECLARED = "'tools': [{'function_declarations': [{'name': 'f', 'parameters': %s}]}]"
@@ -207,3 +211,67 @@ def test_only_vertex_takes_additional_properties(config, rule, options, severity
 def test_an_injected_gen_ai_client_needs_no_import():
     code = "def ask(ai):\n  ai.models.generate_content(config={'response_schema': {'$id': 'a'}})"
     assert [finding.rule for finding in analyse(code, "app.py").findings] == ["helper-throws"]
+
+
+def test_an_unknown_spread_may_replace_what_comes_before_it():
+    send = "\nclient.chat.completions.create(tools=[{'type': 'function', 'function': %s}])"
+
+    def errors(function):
+        return [
+            each.rule for each in report_on(send % function).findings if each.severity == "error"
+        ]
+
+    assert errors("{'name': 'f', 'parameters': {'type': 'thing', **load()}}") == []
+    assert errors("{'name': 'f', 'parameters': {**load(), 'type': 'thing'}}") == ["invalid-type"]
+
+
+def test_recursion_over_what_is_unknown_hides_no_later_call():
+    assert rules_in("""
+        def clean(part):
+            if isinstance(part, dict):
+                return {**clean(part["a"]), **clean(part["b"]), **clean(part["c"])}
+            return clean(part.rest)
+        client.responses.create(**clean(load()))
+        client.responses.parse(text_format=Mapped)
+    """) == {"unsupported-map"}
+
+
+def test_one_unknown_is_one_schema_by_however_many_paths():
+    report = report_on("""
+        tools = load()
+        client.responses.parse(tools=tools, text_format=Plain if x else Closed)
+        client.responses.create(tools=tools if x else tools if y else None)
+    """)
+    assert (len(report.reading.requests), report.unresolved) == (4, 2)
+
+
+def test_a_written_request_past_the_limits_gets_a_note():
+    doubling = "OPEN = {'anyOf': [OPEN, OPEN]}\n" * 30
+    body = "{'type': 'json_schema', 'json_schema': {'name': 'n', 'schema': OPEN}}"
+    assert rules_in(f"{doubling}reply = post(response_format={body})") == {"unresolved-schema"}
+
+
+@pytest.mark.parametrize(
+    ("code", "is_fixed"),
+    [
+        ("NAME = 'a b'\nsend(NAME)", False),
+        ("_NAME = 'a b'\nsend(_NAME)\nopen(_NAME)", False),
+        ("_NAME = 'a b'\nsend(_NAME)", True),
+        ("def main():\n  title = 'a b'\n  send(title)", True),
+        ("send('a b')", True),
+    ],
+)
+def test_a_fix_leaves_a_constant_that_other_code_may_rely_on(code, is_fixed):
+    definition = "{'type': 'json_schema', 'name': name, 'schema': OPEN}"
+    send = f"def send(name):\n  client.responses.create(text={{'format': {definition}}})\n"
+    [finding] = report_on(send + code).findings
+    assert (finding.rule, bool(edits_for(finding))) == ("invalid-name", is_fixed)
+
+
+def test_a_caller_supplies_strictness_too():
+    assert rules_in("""
+        def ask(strict):
+            tool = {"type": "function", "name": "f", "strict": strict, "parameters": OPEN}
+            client.responses.create(tools=[tool])
+        ask(True)
+    """) == {"open-object"}

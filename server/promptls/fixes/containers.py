@@ -86,6 +86,11 @@ def replaced_literal(origin: Origin, value: Json) -> Edit:
 
         if not is_replaceable(origin.span):
             raise Declined
+    if notation is Notation.PYTHON:
+        from promptls.fixes.python import may_serve_other_code
+
+        if may_serve_other_code(origin.span):
+            raise Declined
     return Edit(origin.span, style.like(origin.span).inline(value))
 
 

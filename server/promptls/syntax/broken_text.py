@@ -28,9 +28,9 @@ def outer_keys(source: Source) -> set[str]:
 def closers(source: Source) -> bytes:
     """What to append to a file that was cut short, so that it parses."""
     if languages.is_python(source):
-        from promptls.syntax import python
+        from promptls.syntax.python import closing
 
-        return python.closers(source.data)
+        return closing.closers(source.data)
     if languages.is_javascript(source) or languages.is_markdown(source):
         from promptls.syntax.genai_markdown import code_in_place
         from promptls.syntax.javascript import brackets

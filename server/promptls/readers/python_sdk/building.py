@@ -1,13 +1,22 @@
-"""The parts of a request body that an SDK builds, and that nobody wrote out."""
+"""The parts of a request that nobody wrote out."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from promptls.model.origin import Notation, Origin
-from promptls.model.request import Host, Hosted
+from promptls.model.request import Delivery, Host, Hosted, Request, Role
 from promptls.model.traced import Traced
+from promptls.model.values import Unknown
 from promptls.syntax.python.tracing import from_traced
 from promptls.syntax.python.values import Dictionary, Items, Place, Slot, Value
+from promptls.text.source import Span
+
+TOO_MANY_STEPS = "it takes too many steps to work out. Later calls are not checked either"
+
+
+def unresolved(span: Span, reason: str) -> Request:
+    schema = Traced(Unknown(reason), Origin(span, Notation.DERIVED))
+    return Request(Role.RESPONSE, Delivery.GUIDANCE, schema, span)
 
 
 def hosted(slot: Slot, schema: Traced, host: Host) -> Slot:

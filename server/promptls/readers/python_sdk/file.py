@@ -8,13 +8,12 @@ from functools import cached_property, partial
 from itertools import islice
 
 from promptls.model.finding import Finding
-from promptls.model.origin import Notation, Origin
-from promptls.model.request import Delivery, Reading, Request, Role
-from promptls.model.traced import Traced
+from promptls.model.request import Reading, Request
 from promptls.model.values import Unknown, is_known
 from promptls.readers import wire
 from promptls.readers.python_sdk.arguments import hidden_arguments, variants
 from promptls.readers.python_sdk.bodies import Body
+from promptls.readers.python_sdk.building import TOO_MANY_STEPS, unresolved
 from promptls.readers.python_sdk.endpoints import endpoint_of, is_certainly_sdk
 from promptls.readers.python_sdk.helpers import Helpers
 from promptls.readers.python_sdk.markers import may_send_schema, mentions_schema
@@ -29,7 +28,7 @@ from promptls.syntax.python.program import Program
 from promptls.syntax.python.tree import parse
 from promptls.syntax.python.values import Call, Opaque, Place
 from promptls.text.files import Loader
-from promptls.text.source import Source, Span
+from promptls.text.source import Source
 
 _Found = list[Request | Finding]
 # A function that wraps an SDK call gets its schema from its callers, or from theirs.
@@ -56,7 +55,7 @@ class File:
             found += self._doubtful[:1]
         garbled = parse(source).garbled
         found += (
-            _unresolved(span, "the code here does not parse")
+            unresolved(span, "the code here does not parse")
             for span in garbled
             if may_send_schema(source.data[span.start : span.end])
         )
@@ -80,12 +79,11 @@ class File:
                 try:
                     found = self._read_with_callers(site, frame)
                 except RecursionError:
-                    found = [_unresolved(callee, _TOO_DEEP)]
+                    found = [unresolved(callee, _TOO_DEEP)]
                 if self._module.program.is_exhausted:
-                    reason = "it takes too many steps to work out. Later calls are skipped too"
-                    yield _unresolved(callee, reason)
+                    yield unresolved(callee, TOO_MANY_STEPS)
                     return
-                yield from found
+                yield from _without_repeats(found)
 
     def _read_written_bodies(self, sent: list[Request]) -> list[Request]:
         """Beside a call whose schema is unknown, one may be a draft that is changed on its way."""
@@ -96,7 +94,7 @@ class File:
             written = written_requests(self._module, self._sdk_calls)
             return [request for request in written if request.schema.origin.span not in seen]
         except RecursionError:
-            return [_unresolved(self._source.span(0, 0), _TOO_DEEP)]
+            return [unresolved(self._source.span(0, 0), _TOO_DEEP)]
 
     def _read_with_callers(self, site: Site, generic: Frame) -> _Found:
         if endpoint_of(Place(generic, site.callee)) is None:
@@ -104,13 +102,13 @@ class File:
         self._sdk_calls.add(site.call)
         best = self._read_run(site, generic, None)
         for levels in _CALLER_LEVELS:
-            if best and all(is_known(request.schema.value) for request in _requests(best)):
+            if best and all(map(_is_settled, _requests(best))):
                 break
             found: _Found = []
             for caller, run in islice(runs_of(generic, levels), _MOST_CALLERS):
                 if not is_ruled_out(Place(run, site.call)):
                     found += self._read_run(site, run, caller)
-            if _schemas_in(found) > _schemas_in(best):
+            if _knowledge(found) > _knowledge(best):
                 best = found
         return best
 
@@ -121,13 +119,13 @@ class File:
             return []
         call = _arguments(site, run)
         if (hidden := hidden_arguments(endpoint.api, call)) and is_certainly_sdk(endpoint, callee):
-            self._doubtful.append(_unresolved(callee.span, hidden.reason))
+            self._doubtful.append(unresolved(callee.span, hidden.reason))
         alternatives = variants(endpoint.api, call)
         for test in undecided_tests(place) if caller or len(alternatives) > 1 else ():
             is_choosing = len(alternatives) > 1 or _reads_local(Place(run, test))
             if alternatives and is_choosing and self._has_rival(site):
                 reason = f"{Place(run, test).quoted} decides which call sends it"
-                return [_unresolved(callee.span, reason)]
+                return [unresolved(callee.span, reason)]
         span = (caller or place).span
         found: _Found = []
         for arguments in alternatives:
@@ -160,16 +158,30 @@ def _reads_local(test: Place) -> bool:
     return any(frame.scopes.declared_in(frame.scope, name) for name in names)
 
 
-def _unresolved(span: Span, reason: str) -> Request:
-    schema = Traced(Unknown(reason), Origin(span, Notation.DERIVED))
-    return Request(Role.RESPONSE, Delivery.GUIDANCE, schema, span)
+def _without_repeats(found: _Found) -> _Found:
+    """Many paths may lead to one unknown, which is still one schema."""
+    distinct: dict[object, Request | Finding] = {}
+    for each in found:
+        if isinstance(each, Request) and isinstance(each.schema.value, Unknown) and not each.name:
+            distinct.setdefault(each.schema.origin.span, each)
+        else:
+            distinct[id(each)] = each
+    return list(distinct.values())
 
 
 def _requests(found: _Found) -> list[Request]:
     return [each for each in found if isinstance(each, Request)]
 
 
-def _schemas_in(found: _Found) -> tuple[int, int]:
-    """How many are wholly known, and how many at least in part."""
-    values = [request.schema.value for request in _requests(found)]
-    return sum(map(is_known, values)), sum(isinstance(value, dict) for value in values)
+def _is_settled(request: Request) -> bool:
+    """Whether no caller could tell more that bears on a rule."""
+    strict = request.envelope and request.envelope.get("strict")
+    return all(is_known(part.value) for part in (request.schema, request.name, strict) if part)
+
+
+def _knowledge(found: _Found) -> tuple[int, int, int]:
+    """How many requests are settled, how many schemas are wholly known, and how many in part."""
+    requests = _requests(found)
+    values = [request.schema.value for request in requests]
+    partly_known = sum(isinstance(value, dict) for value in values)
+    return sum(map(_is_settled, requests)), sum(map(is_known, values)), partly_known

@@ -4,12 +4,15 @@ They go into a batch file, to `requests.post`, to `extra_body` or to a wrapper i
 """
 
 import ast
+import re
 from collections.abc import Iterator
 
 from promptls.model.request import OTHER_PROVIDER, Request, Role
+from promptls.model.values import Unknown
 from promptls.readers import wire
-from promptls.readers.python_sdk.building import shaped
+from promptls.readers.python_sdk.building import TOO_MANY_STEPS, shaped, unresolved
 from promptls.readers.python_sdk.clients import route_to
+from promptls.readers.servers import provider_at
 from promptls.syntax.python.functions import keywords_of
 from promptls.syntax.python.program import Module
 from promptls.syntax.python.scopes import start_of
@@ -17,19 +20,31 @@ from promptls.syntax.python.tracing import to_traced
 from promptls.syntax.python.values import Dictionary, Place, Slot, Value, text_of
 
 _SCHEMA_KEYS = ("response_format", "output_config", "tools")
+_API_ADDRESS = r"https?://\S+/(?:v1|chat/completions|responses|messages)\b"
 _OPENAI_PREFIXES = ("openai/", "azure/")
 
 
 def written_requests(module: Module, sdk_calls: set[ast.Call]) -> Iterator[Request]:
-    holders = (node for node in module.scopes.parents if _has_schema_key(node))
-    for node in sorted(holders, key=start_of):
+    holders = sorted(filter(_has_schema_key, module.scopes.parents), key=start_of)
+    addressee = _addressee(module) if set(holders) - sdk_calls else None
+    for node in holders:
         place = module.place(node)
         body = None if node in sdk_calls or _is_expectation(place) else _body(place)
-        if body:
-            call = wire.Call(place.span.first_line(), _provider(place, body))
-            for found in wire.read_body(to_traced(Slot.of(body)), call):
-                if isinstance(found, Request) and _is_own(found):
-                    yield found
+        if body is None:
+            continue
+        site, traced = place.span.first_line(), to_traced(Slot.of(body))
+        if module.program.is_exhausted:
+            yield unresolved(site, TOO_MANY_STEPS)
+            return
+        if isinstance(traced.value, Unknown):
+            yield unresolved(site, traced.value.reason)
+        found = wire.read_body(traced, wire.Call(site, _provider(place, body) or addressee))
+        requests = [each for each in found if isinstance(each, Request) and _is_own(each)]
+        arguments = body.members.values() if isinstance(node, ast.Call) else ()
+        if requests and any(module.mutations.may_change(each.place.node) for each in arguments):
+            yield unresolved(site, "the function that is called may change it")
+        else:
+            yield from requests
 
 
 def _is_own(request: Request) -> bool:
@@ -45,13 +60,16 @@ def _has_schema_key(node: ast.AST) -> bool:
 
 
 def _is_expectation(place: Place) -> bool:
-    return isinstance(place.frame.scopes.statement_of(place.node), ast.Assert)
+    match place.frame.scopes.statement_of(place.node):
+        case ast.Expr(value=ast.Call(func=ast.Attribute(attr=method))):
+            return method.startswith("assert")
+        case statement:
+            return isinstance(statement, ast.Assert)
 
 
 def _body(place: Place) -> Dictionary | None:
     """Tools have other shapes in other libraries, so they count only in a whole request."""
-    frame, node = place
-    is_call = isinstance(node, ast.Call)
+    node = place.node
     value = (
         keywords_of(place, node.keywords) if isinstance(node, ast.Call) else _as_last_used(place)
     )
@@ -59,13 +77,8 @@ def _body(place: Place) -> Dictionary | None:
         return None
     keys = value.members.keys()
     is_whole = "model" in keys and not keys.isdisjoint(("messages", "input"))
-    members = {
-        key: slot
-        for key, slot in value.members.items()
-        if key in ("model", *(_SCHEMA_KEYS if is_whole else ["response_format"]))
-        and not (is_call and frame.module.mutations.is_changed_by_callee(slot.place.node))
-    }
-    return shaped(place, members)
+    wanted = ("model", *(_SCHEMA_KEYS if is_whole else ["response_format"]))
+    return shaped(place, {key: slot for key, slot in value.members.items() if key in wanted})
 
 
 def _as_last_used(place: Place) -> Value:
@@ -78,6 +91,15 @@ def _as_last_used(place: Place) -> Value:
             if variable and variable.reads:
                 return frame.module.value_of(variable.reads[-1])
     return frame.evaluate(node)
+
+
+def _addressee(module: Module) -> str | None:
+    """The provider at the API addresses that the file spells out."""
+    texts = (node.value for node in module.scopes.parents if type(node) is ast.Constant)
+    providers = {provider_at(t) for t in texts if isinstance(t, str) and re.match(_API_ADDRESS, t)}
+    if len(providers) > 1:
+        return OTHER_PROVIDER if OTHER_PROVIDER in providers else None
+    return next(iter(providers), None)
 
 
 def _provider(place: Place, body: Dictionary) -> str | None:

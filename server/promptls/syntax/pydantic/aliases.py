@@ -19,7 +19,7 @@ from promptls.syntax.python.values import (
 )
 
 
-def key_of(field: Field, config: Config) -> str | None:
+def property_name(field: Field, config: Config) -> str | None:
     """None if only running the code would tell."""
     if (by_alias := config.get("validate_by_alias")) and not truth_of(by_alias.value):
         return None if truth_of(by_alias.value) is None else field.name

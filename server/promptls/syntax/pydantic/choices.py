@@ -2,7 +2,7 @@
 
 from promptls.model.traced import Traced
 from promptls.model.values import Json, unknowns
-from promptls.syntax.pydantic.aliases import key_of
+from promptls.syntax.pydantic.aliases import property_name
 from promptls.syntax.pydantic.annotations import Annotation
 from promptls.syntax.pydantic.models import Model, flavour_of
 from promptls.syntax.pydantic.shapes import Shape
@@ -58,7 +58,7 @@ def tagged_union(
         field = model.fields.get(text_of(tag.value) or "")
         if field is None or field.type.name != "typing.Literal":
             return not_modelled
-        keys.add(key_of(field, model.config))
+        keys.add(property_name(field, model.config))
         for value in literal_values(field.type):
             if type(value.value) not in (str, int):
                 return not_modelled

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from promptls.model.traced import Traced
 from promptls.model.values import Unknown
-from promptls.syntax.pydantic.aliases import key_of
+from promptls.syntax.pydantic.aliases import property_name
 from promptls.syntax.pydantic.annotations import pydantic_name
 from promptls.syntax.pydantic.choices import literal
 from promptls.syntax.pydantic.conversion import Types
@@ -48,7 +48,7 @@ def object_shape(place: Place, fields: Iterable[Field], types: Types) -> Shape:
     properties: dict[str, Traced] = {}
     required: list[Traced] = []
     for field in fields:
-        key = key_of(field, types.config)
+        key = property_name(field, types.config)
         if key is None:
             return Shape.unresolved(field.target, f"the alias of {code(field.name)} is unknown")
         shape = _field_shape(field, key, types)

@@ -12,8 +12,11 @@ from promptls.syntax.python.functions import enter, result_of, unfollowed
 from promptls.syntax.python.guards import is_ruled_out
 from promptls.syntax.python.values import (
     Call,
+    Constant,
+    Dictionary,
     Function,
     Instance,
+    Items,
     Opaque,
     Place,
     Value,
@@ -23,6 +26,8 @@ from promptls.syntax.python.values import (
 
 if TYPE_CHECKING:
     from promptls.syntax.python.frame import Frame
+
+_DATA = (Constant, Dictionary, Items, Class)
 
 
 def define(place: Place) -> Value:
@@ -59,10 +64,23 @@ def runs_of(generic: Frame, levels: int) -> Iterator[tuple[Place, Frame]]:
                 yield start, enter(callee, unfollowed(here, node, callee))
 
 
+def _follow(function: Function, call: Call) -> Value:
+    """Recursion over what is not known would never find its end."""
+    stack, node = call.place.frame.program.call_stack, function.place.node
+    arguments = (each.value for each in (*call.positional, *call.keywords.members.values()))
+    if node in stack and not all(isinstance(each, _DATA) for each in arguments):
+        return Opaque(call.place)
+    stack.append(node)
+    try:
+        return result_of(enter(function, call), call.place)
+    finally:
+        stack.pop()
+
+
 def _result(call: Call) -> Value:
     callee = call.callee
     if isinstance(callee, Function):
-        return result_of(enter(callee, call), call.place)
+        return _follow(callee, call)
     if isinstance(callee, Class):
         return Opaque(call.place) if callee.is_enum else Instance(call.place, callee)
     return library.result_of(call) or call.place.frame.program.reveal(call) or call

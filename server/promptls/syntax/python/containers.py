@@ -88,6 +88,8 @@ def merge(place: Place, parts: Iterable[tuple[Hashable, Slot] | Slot]) -> Dictio
             _spread(result, part)
             continue
         key, result.members[part[0]] = part
+        if key in result.replaceable:
+            result.replaceable -= {key}
         if key in written and isinstance(place.node, ast.Dict) and isinstance(key, str):
             result.repeated_keys += (key,)
         written.add(key)
@@ -103,10 +105,14 @@ def key_of(value: Value) -> Constant | None:
 def _spread(result: Dictionary, slot: Slot) -> None:
     value = slot.value
     if isinstance(value, Dictionary) and slot.place.frame.program.spend(len(value.members)):
+        if value.rest or result.replaceable:
+            before = frozenset(result.members) if value.rest else result.replaceable
+            result.replaceable = before.difference(value.members) | value.replaceable
         result.members |= value.members
         result.rest = result.rest or value.rest
         return
     result.rest = result.rest or as_opaque(value, slot.place)
+    result.replaceable = frozenset(result.members)
     if isinstance(value, Spoiled):
         result.members |= dict.fromkeys(value.keys, slot)
 

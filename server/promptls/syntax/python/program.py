@@ -36,6 +36,8 @@ class Program:
         self.loader = loader
         self.reveal = reveal
         self.depth = 0
+        # The functions whose results are being worked out.
+        self.call_stack: list[ast.AST] = []
         self._steps = 0
         self._modules: dict[Path, Module] = {}
 

@@ -9,7 +9,7 @@ from functools import partial
 
 from promptls.model.origin import Notation, Origin
 from promptls.model.traced import Traced
-from promptls.model.values import IrregularObject, Step, Unknown
+from promptls.model.values import IrregularObject, Overlay, Step, Unknown
 from promptls.syntax.python.classes import EnumMember
 from promptls.syntax.python.operators import is_printable
 from promptls.syntax.python.values import (
@@ -72,7 +72,7 @@ def to_traced(slot: Slot, depth: int = 0) -> Traced:
     try:
         traced, size, _ = _trace(slot, depth)
         # A shared value is traced once, but whoever takes it goes through all of it.
-        slot.place.frame.program.spend(size // 2 if depth else size // 16)
+        slot.place.frame.program.spend(size // 2 if depth else size // 4)
         return traced
     except _TooLarge:
         limits = f"{MAX_NESTING} levels or {MAX_EXPANDED_VALUES:,} values"
@@ -109,7 +109,8 @@ def _container(value: Dictionary | Items, origin: Origin, depth: int) -> Measure
         members = {k: _trace(v, depth) for k, v in value.members.items() if isinstance(k, str)}
         parts = list(members.values())
         traced = compose({key: member.traced for key, member in members.items()}, origin)
-        rest = Unknown(value.rest.reason) if value.rest else None
+        replaceable = frozenset(members.keys() & value.replaceable)
+        rest: Unknown | None = Overlay(value.rest.reason, replaceable) if value.rest else None
         if len(members) < len(value.members):
             rest = Unknown("one of its keys is not a string")
         if rest or value.repeated_keys:

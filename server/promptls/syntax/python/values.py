@@ -141,13 +141,16 @@ class Dictionary(Value):
         self.members = members
         # Set when it may have further keys.
         self.rest = rest
+        # The keys that came before it, and so may have been replaced.
+        self.replaceable: frozenset[Hashable] = frozenset()
         self.repeated_keys: tuple[str, ...] = ()
         # The class of an SDK's object, which is sent as the dictionary of its arguments.
         self.class_name = ""
 
-    def with_members(self, members: dict[Hashable, Slot], rest: Opaque | None = None) -> Dictionary:
-        result = Dictionary(self.place, members, self.rest or rest)
+    def with_members(self, members: dict[Hashable, Slot]) -> Dictionary:
+        result = Dictionary(self.place, members, self.rest)
         result.origin, result.class_name = self.origin, self.class_name
+        result.replaceable = self.replaceable
         return result
 
 
