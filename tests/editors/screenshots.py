@@ -56,7 +56,7 @@ SETTINGS = {
     "editor.hideCursorInOverviewRuler": True,
     "workbench.activityBar.location": "hidden",
 }
-VIEW = {"viewport": {"width": 1180, "height": 800}, "device_scale_factor": 2}
+VIEW = {"viewport": {"width": 1230, "height": 800}, "device_scale_factor": 2}
 HIDE_CURSOR = ".cursors-layer { display: none }"
 MODEL_DOWNLOAD_MS = 900_000
 
@@ -64,7 +64,7 @@ MODEL_DOWNLOAD_MS = 900_000
 def save(window, path, lowest):
     """The editors, from their tabs down to a little under the element `lowest`."""
     top, box = window.editor.bounding_box()["y"], lowest.bounding_box()
-    height = box["y"] + box["height"] + 16 - top
+    height = box["y"] + box["height"] + 20 - top
     clip = window.page.viewport_size | {"x": 0, "y": top, "height": height}
     window.page.screenshot(path=path, clip=clip, animations="disabled", style=HIDE_CURSOR)
 
@@ -83,11 +83,15 @@ def take_hover(window, path):
     window.editor.locator(".view-line").get_by_text("Trip").last.hover()
     hover = window.editor.locator(".monaco-hover:visible").first
     expect(hover).to_contain_text("type Trip")
-    save(window, path, hover)
+    # The hover grows once its code block is coloured.
+    last_line = hover.locator("p").last
+    expect(last_line).to_be_in_viewport(ratio=1)
+    save(window, path, last_line)
     window.command("View: Toggle Primary Side Bar Visibility")
 
 
 def take_run(window, path):
+    window.page.set_viewport_size({"width": 1140, "height": 800})
     open_alone(window, "trip.genai.mjs")
     window.lens("Run").click()
     expect(window.verdict).to_have_text("Valid", timeout=MODEL_DOWNLOAD_MS)

@@ -21,7 +21,8 @@ from editors.samples import (
     knows_only_lisbon,
 )
 from support.model_server import Reply
-from support.neovim import eventually, open_neovim
+from support.neovim import open_neovim
+from support.waiting import eventually
 
 FLOATS = """vim.iter(vim.api.nvim_list_wins())
   :filter(function(window) return vim.fn.win_gettype(window) == 'popup' end)
@@ -115,7 +116,7 @@ def test_a_run_shows_progress_and_can_be_cancelled(neovim, model):
     editor = neovim(SOUND)
     editor.command("PromptRun")
     assert editor.split("result", "gpt-4.1").startswith("Running…")
-    assert model.has_request.wait(90)
+    eventually(model.has_request.is_set)
     editor.command("PromptCancel")
     assert editor.result() == "Cancelled"
 
@@ -127,7 +128,7 @@ def test_a_server_that_stops_ends_the_run(neovim, model):
     model.answers = [Reply("{", then="stall")]
     editor = neovim(SOUND)
     editor.command("PromptRun")
-    assert model.has_request.wait(90)
+    eventually(model.has_request.is_set)
     editor.lua("vim.lsp.get_clients()[1]:stop(true)")
     assert editor.result().startswith("Failed\n")
 

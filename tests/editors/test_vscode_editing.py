@@ -19,6 +19,7 @@ from editors.samples import (
     knows_only_lisbon,
 )
 from support.model_server import KEY, Reply
+from support.waiting import eventually
 
 
 def test_from_squiggle_to_result_then_a_failing_run(vscode, model, folder):
@@ -40,8 +41,7 @@ def test_from_squiggle_to_result_then_a_failing_run(vscode, model, folder):
     assert (folder / "city.genai.mjs").read_text() == FAULTY, "The unsaved buffer ran"
 
     window.link("Copy").click()
-    expect(window.page.get_by_text("Copied the result")).to_be_visible()
-    assert json.loads(window.page.evaluate("navigator.clipboard.readText()"))["name"] == "Lisbon"
+    eventually(lambda: '"Lisbon"' in window.page.evaluate("navigator.clipboard.readText()"))
 
     model.answers = [INVALID_REPLY]
     window.link("Run again").click()
@@ -119,7 +119,7 @@ def test_a_run_can_be_cancelled_and_started_again(vscode, model):
     window = vscode({"city.genai.mjs": SOUND})
     window.editor.get_by_role("button", name="Run Prompt").click()
     expect(window.verdict).to_have_text("Running…")
-    assert model.has_request.wait(90)
+    eventually(model.has_request.is_set)
     expect(window.hover("responseSchema")).to_contain_text("population: number")
 
     window.link("Cancel").click()

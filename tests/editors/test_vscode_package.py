@@ -1,9 +1,11 @@
 """The extension's sources and manifest, against the server that it carries."""
 
 import json
+import re
 import subprocess
 
 from promptls import __version__, profiles
+from promptls.runner.models.providers import PROVIDERS
 from support.programs import ROOT, node_project
 
 CLIENT = ROOT / "client-vscode"
@@ -20,6 +22,13 @@ def test_the_version_and_the_providers_are_the_servers():
     assert MANIFEST["version"] == __version__
     assert set(SETTINGS["promptls.provider"]["enum"]) == {"", *profiles.NAMES}
     assert set(SETTINGS["promptls.alsoProviders"]["items"]["enum"]) == set(profiles.NAMES)
+
+
+def test_model_prefixes_and_key_names_are_the_runners():
+    source = (CLIENT / "src/providers.ts").read_text("utf-8")
+    offered = re.findall(r'prefix: "(\w+):"(?:,\s*variable: "(\w+)")?', source)
+    assert {name for name, _ in offered} == PROVIDERS.keys() - {"local"}
+    assert all(PROVIDERS[name].keys[0] == variable for name, variable in offered if variable)
 
 
 def test_every_setting_and_command_is_documented():

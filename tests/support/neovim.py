@@ -4,21 +4,10 @@ import contextlib
 import json
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 from support.programs import ROOT, conda_program
-
-PATIENCE_SECONDS = 90
-
-
-def eventually(ask):
-    """The first true answer of `ask`."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not (answer := ask()):
-        assert time.monotonic() < deadline, "The editor never got there"
-        time.sleep(0.05)
-    return answer
+from support.waiting import PATIENCE_SECONDS, eventually
 
 
 @contextlib.contextmanager

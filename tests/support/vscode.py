@@ -11,8 +11,9 @@ from urllib.parse import quote
 from playwright.sync_api import expect, sync_playwright
 
 from support.programs import ROOT, conda_program, debian_program, node_project
+from support.waiting import PATIENCE_SECONDS
 
-PATIENCE_MS = 90_000
+PATIENCE_MS = PATIENCE_SECONDS * 1000
 
 _BROWSER_FLAGS = [
     "--disable-gpu",
