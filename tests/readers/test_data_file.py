@@ -204,8 +204,9 @@ def test_merged_yaml_keys_are_blamed_where_they_are_written():
             "[&l0 [1], " + ", ".join(f"&l{n + 1} [{f'*l{n},' * 9}]" for n in range(9)) + "]",
         ),
         ("a.yaml", f"[&text {'a' * 20_000}, {'*text,' * 1000}]"),
+        ("a.yaml", f"[&a [{'1,' * 300}], {'*a,' * 300}]"),
     ],
-    ids=["deep", "very deep", "deep yaml", "cycle", "alias bomb", "long aliases"],
+    ids=["deep", "very deep", "deep yaml", "cycle", "alias bomb", "long aliases", "small bomb"],
 )
 def test_input_past_a_limit_is_refused(name, body):
     template = (

@@ -231,3 +231,8 @@ def test_several_schemas_share_what_is_the_same_and_rename_what_is_not():
         *["A = Id | Box", "Id = string", "Box = Array<Inner>", "Inner = null"],
         *["A2 = Id | Box2", "Box2 = Array<Inner2>", "Inner2 = number"],
     ]
+
+
+def test_schemas_of_one_name_are_numbered_in_order():
+    text = render_types(("A", {"const": number}) for number in range(4))
+    assert text.split("\n\n") == ["type A = 0", "type A2 = 1", "type A3 = 2", "type A4 = 3"]

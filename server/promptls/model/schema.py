@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from promptls.model.traced import Traced
-from promptls.model.values import Json, JsonObject, Pointer, Step
+from promptls.model.values import Json, JsonObject, Pointer, Step, pointer_text
 
 TYPE_NAMES = ("string", "number", "integer", "boolean", "object", "array", "null")
 DEFINITION_KEYWORDS = ("$defs", "definitions")
@@ -115,3 +115,14 @@ def _anchors(root: Json) -> dict[str, tuple[Pointer, Json]]:
             if isinstance(name, str):
                 found.setdefault(name, (pointer, node))
     return found
+
+
+def definitions(root: Json) -> Iterator[tuple[str, str]]:
+    """The name of each top-level definition, and the reference to it."""
+    for keyword in DEFINITION_KEYWORDS:
+        if isinstance(root, dict) and isinstance(root.get(keyword), dict):
+            yield from ((name, reference_to((keyword, name))) for name in root[keyword])
+
+
+def reference_to(pointer: Pointer) -> str:
+    return "#" + pointer_text(pointer).replace("%", "%25")

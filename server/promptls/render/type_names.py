@@ -1,7 +1,6 @@
 """Names that TypeScript accepts for a type."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Mapping
 
 # Keywords, built-in types, and the two generics that rendered types use.
 _RESERVED = """
@@ -27,16 +26,26 @@ def identifier(name: str) -> str:
 class TypeNames:
     """Hands out each name once."""
 
-    def __init__(self, taken: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        declared: Container[str] = (),
+        shared: Container[str] = (),
+        numbers: Mapping[str, int] | None = None,
+    ) -> None:
+        """Of the names `declared` before it reuses only the `shared`. It counts from `numbers`."""
+        self._declared = declared
+        self._shared = shared
+        self._earlier_numbers = numbers or {}
         self._reserved = set(_RESERVED.split())
-        self._taken = set(taken)
-        self._repeats: Counter[str] = Counter()
+        self._taken: set[str] = set()
+        # For each stem, the number that its last name has.
+        self.numbers: dict[str, int] = {}
 
     def claim(self, wanted: str) -> str:
         stem = identifier(wanted)
         name = stem = stem + "_" if stem in self._reserved else stem
-        while name in self._taken:
-            self._repeats[stem] += 1
-            name = f"{stem}{self._repeats[stem] + 1}"
+        while name in self._taken or (name in self._declared and name not in self._shared):
+            self.numbers[stem] = self.numbers.get(stem, self._earlier_numbers.get(stem, 1)) + 1
+            name = f"{stem}{self.numbers[stem]}"
         self._taken.add(name)
         return name

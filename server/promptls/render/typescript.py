@@ -44,9 +44,10 @@ def render_type(name: str, schema: Json, at: Pointer = (), *, exported: bool = F
 def render_types(schemas: Iterable[tuple[str, Json]]) -> str:
     """Several named schemas. What they have in common is declared once."""
     texts: dict[str, str] = {}
+    numbers: dict[str, int] = {}
     seen = set()
     for name, schema in schemas:
-        own = _declared(name, schema, (), "type", TypeNames())
+        own = _declared(name, schema, (), "type", names := TypeNames())
         if (alone := tuple(own.values())) in seen:
             continue
         seen.add(alone)
@@ -55,8 +56,9 @@ def render_types(schemas: Iterable[tuple[str, Json]]) -> str:
             if all(texts.get(each, text) == text for each, text in own.items()):
                 break
             shared = {each for each, text in own.items() if may_share and texts.get(each) == text}
-            own = _declared(name, schema, (), "type", TypeNames(texts.keys() - shared))
+            own = _declared(name, schema, (), "type", names := TypeNames(texts, shared, numbers))
         texts |= own
+        numbers |= {stem: max(last, numbers.get(stem, 0)) for stem, last in names.numbers.items()}
     return "\n\n".join(texts.values())
 
 

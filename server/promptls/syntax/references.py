@@ -11,6 +11,7 @@ from promptls.model.finding import Malformed
 from promptls.model.schema import (
     DEFINITION_KEYWORDS,
     map_subschemas,
+    reference_to,
     resolve_reference,
     subschemas,
     walk,
@@ -23,7 +24,6 @@ from promptls.model.values import (
     Unknown,
     is_complete,
     is_known,
-    pointer_text,
 )
 from promptls.syntax.documents import parse_document
 from promptls.text.files import Loader
@@ -251,7 +251,7 @@ class _Bundler:
             return schema
         else:
             pointer = target.pointer
-        return schema.changed({"$ref": schema["$ref"].derived(f"#{pointer_text(pointer)}")})
+        return schema.changed({"$ref": schema["$ref"].derived(reference_to(pointer))})
 
     def _name(self, target: Target) -> str:
         key = target.resolver, target.pointer

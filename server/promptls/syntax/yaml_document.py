@@ -14,7 +14,12 @@ from promptls.model.finding import Malformed
 from promptls.model.origin import Notation, Origin
 from promptls.model.traced import Traced
 from promptls.model.values import Json, JsonObject, Step, object_from_pairs
-from promptls.text.limits import MAX_EXPANDED_VALUES, MAX_FILE_BYTES, MAX_NESTING
+from promptls.text.limits import (
+    MAX_ALIASED_VALUES,
+    MAX_EXPANDED_VALUES,
+    MAX_FILE_BYTES,
+    MAX_NESTING,
+)
 from promptls.text.source import Span
 
 _TAG = "tag:yaml.org,2002:"
@@ -63,7 +68,9 @@ class _Stream:
     def __init__(self, span: Span) -> None:
         self._span = span
         self._text = span.text
-        self._values_left = MAX_EXPANDED_VALUES
+        # Without aliases, each value takes at least one character.
+        self._most_values = min(MAX_EXPANDED_VALUES, len(self._text) + MAX_ALIASED_VALUES)
+        self._values_left = self._most_values
         self._characters_left = MAX_FILE_BYTES
         # An alias shares the origins of all that is within its anchor.
         self.origins: dict[tuple[Node | None, Node], _YamlOrigin] = {}
@@ -98,7 +105,9 @@ class _Stream:
         """Aliases are expanded, within the limits; one that holds itself is too deep."""
         self._values_left -= 1
         if self._values_left < 0:
-            raise self._too_large(f"{MAX_EXPANDED_VALUES:,} values")
+            is_small = self._most_values < MAX_EXPANDED_VALUES
+            by_aliases = f"{MAX_ALIASED_VALUES:,} values from aliases"
+            raise self._too_large(by_aliases if is_small else f"{MAX_EXPANDED_VALUES:,} values")
         if isinstance(node, ScalarNode):
             return self._scalar(node)
         if depth > MAX_NESTING:

@@ -5,6 +5,8 @@ MAX_FILE_BYTES = 16 * 1024 * 1024
 MAX_NESTING = 128
 # Values that one document or schema may hold once aliases, constants or models are expanded.
 MAX_EXPANDED_VALUES = 500_000
+# Those that YAML's aliases may add, so that a few lines cannot cost as much as a huge file.
+MAX_ALIASED_VALUES = 50_000
 # The compiler of regular expressions recurses on each, and would overflow the process's stack.
 MAX_PATTERN_ALTERNATIVES = 2_000
 # What evaluating the code of one file and its imports may take: expressions in all, and

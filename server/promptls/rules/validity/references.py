@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from promptls.model.finding import Finding, Severity
 from promptls.model.intents import Fix, ReplaceValue
-from promptls.model.schema import DEFINITION_KEYWORDS
+from promptls.model.schema import definitions
 from promptls.model.traced import Traced
-from promptls.model.values import Json, Unknown, pointer_text
+from promptls.model.values import Json, Unknown
 from promptls.rules.cycles import closing_references
 from promptls.rules.spelling import likeliest
 from promptls.rules.survey import Survey
@@ -24,14 +24,14 @@ def unresolved_references(survey: Survey) -> Iterator[Finding]:
         if outcome and not (isinstance(outcome, Target) and _may_be_schema(outcome.value))
     ]
     root = survey.resolver.document.value
-    definitions = _definitions(root) if faulty else {}
+    known = dict(definitions(root)) if faulty else {}
     for reference, outcome in faulty:
         address = reference.value
         name = address.replace("#", "/").rpartition("/")[2]
-        meant = definitions.get(name)
+        meant = known.get(name)
         if isinstance(outcome, Dangling):
             if address.startswith("#"):
-                meant = meant or definitions.get(likeliest(name, definitions) or "")
+                meant = meant or known.get(likeliest(name, known) or "")
             yield _dangling(reference, outcome.reason, meant)
         elif isinstance(outcome, Target):
             yield _dangling(reference, "what is there is not a schema", None)
@@ -52,16 +52,6 @@ def _dangling(reference: Traced, reason: str, meant: str | None) -> Finding:
 
 def _may_be_schema(value: Json) -> bool:
     return isinstance(value, (dict, bool, Unknown))
-
-
-def _definitions(root: Json) -> dict[str, str]:
-    """The reference to each top-level definition, by its name."""
-    return {
-        name: "#" + pointer_text((keyword, name)).replace("%", "%25")
-        for keyword in DEFINITION_KEYWORDS
-        if isinstance(root, dict) and isinstance(root.get(keyword), dict)
-        for name in root[keyword]
-    }
 
 
 def reference_loops(survey: Survey) -> Iterator[Finding]:
