@@ -21,6 +21,8 @@ return {
       on_dir(vim.fs.root(buffer, { 'promptls.toml', '.git' }))
     end
   end,
+  -- Neovim 0.11 cannot be asked to pull again when settings or imports change, so it gets pushes.
+  capabilities = vim.fn.has('nvim-0.12') == 0 and { textDocument = { diagnostic = vim.NIL } } or nil,
   init_options = { showsResults = true },
   -- The server's lenses and code actions name these.
   commands = {

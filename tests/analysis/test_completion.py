@@ -29,6 +29,12 @@ def test_keywords_suit_the_type_and_the_provider():
     assert "maxLength" not in completions(text, provider="azure")
 
 
+def test_keywords_of_the_root_are_offered_there_alone():
+    assert "$defs" in completions('defSchema("A", { type: "array", $0 })')
+    inner = completions(script('{ type: "string", $0 } } } })'))
+    assert not {"$defs", "$schema", "$dynamicRef", "$vocabulary"} & inner.keys()
+
+
 def test_schema_that_is_only_prompted_may_use_any_keyword():
     assert "uniqueItems" in completions('defSchema("A", { type: "array", $0 })')
 

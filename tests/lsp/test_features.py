@@ -54,6 +54,7 @@ async def test_completion_definition_and_symbols(tmp_path):
         at_type = types.CompletionParams(document, types.Position(7, 19))
         items = {item.label: item for item in await client.text_document_completion_async(at_type)}
         assert "{type: integer, max" in applied(DEFINITION, [items["integer"].text_edit])
+        assert items["integer"].filter_text == "integer"
 
         at_reference = types.DefinitionParams(document, types.Position(5, 22))
         target = await client.text_document_definition_async(at_reference)

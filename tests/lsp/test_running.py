@@ -51,6 +51,18 @@ async def test_failure_stays_on_its_schema_line_until_the_next_edit(tmp_path):
             await editor.pushed(NAME)
 
 
+async def test_failure_is_pushed_to_a_client_that_cannot_be_asked_to_pull(tmp_path):
+    pulls = {"textDocument": {"diagnostic": {}}}
+    with ModelServer('{"crew": -17}') as model:
+        async with session(tmp_path, pulls, env=model.environment()) as editor:
+            editor.open(NAME, SCRIPT)
+            await run(editor)
+            await editor.pushed(NAME, None)
+            assert await editor.pull(NAME) == []
+            editor.edit(NAME, " ", (5, 0))
+            await editor.pushed(NAME)
+
+
 @pytest.mark.parametrize("way", ["request", "progress"])
 async def test_run_leaves_the_server_responsive_and_can_be_cancelled(tmp_path, way):
     with ModelServer(Reply("{", then="stall")) as model:

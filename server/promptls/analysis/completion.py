@@ -22,6 +22,15 @@ from promptls.text.source import Source, Span
 
 _PLACEHOLDER = "promptlsCursor"
 _COMMONEST = ("type", "description", "properties", "required", "additionalProperties", "items")
+_ROOT_ONLY = ("$schema", "$id", "$defs", "definitions")
+# They serve those who extend JSON Schema itself.
+_NEVER_OFFERED = (
+    "$vocabulary",
+    "$dynamicRef",
+    "$dynamicAnchor",
+    "$recursiveRef",
+    "$recursiveAnchor",
+)
 
 
 class Kind(Enum):
@@ -84,10 +93,11 @@ def _suggest(reports: list[Report], source: Source, gap: Gap) -> list[Completion
 def _keywords(hit: Hit) -> list[str]:
     node: JsonObject = hit.schema.value
     types = set(declared_types(node))
+    unwanted = {*node, *_NEVER_OFFERED, *(_ROOT_ONLY if hit.pointer else ())}
     fitting = [
         name
         for name, keyword in KEYWORDS.items()
-        if name not in node and (not keyword.types or not types or types & set(keyword.types))
+        if name not in unwanted and (not keyword.types or not types or types & set(keyword.types))
     ]
     accepted = _accepted(hit, fitting, profiles.Profile.keyword)
     return sorted(accepted, key=lambda name: (name not in _COMMONEST, not KEYWORDS[name].types))

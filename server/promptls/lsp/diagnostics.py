@@ -25,7 +25,11 @@ _QUICK_SECONDS = 0.02
 
 
 class Diagnostics:
-    """An open file goes one way or the other, never both. Nobody pulls a closed one."""
+    """Each diagnostic goes one way, never both.
+
+    What a client would not know to pull is pushed: all of a closed file's, and a run's failures
+    if it cannot be asked to pull again.
+    """
 
     def __init__(self, client: LanguageServer, workspace: Workspace, documents: Documents) -> None:
         self.is_pulled = False
@@ -41,7 +45,7 @@ class Diagnostics:
         self._last_duration = 0.0
 
     def pull(self, path: Path) -> list[types.Diagnostic]:
-        self._pulled[path] = self._of(path, self._workspace.findings_in(path))
+        self._pulled[path] = self._for_pull(path, self._workspace.findings_in(path))
         return self._pulled[path]
 
     def set_run_failures(self, script: Path, by_file: dict[Path, list[types.Diagnostic]]) -> None:
@@ -81,25 +85,34 @@ class Diagnostics:
             related_information=related or None,
         )
 
-    def _of(self, path: Path, findings: Iterable[Finding]) -> list[types.Diagnostic]:
-        failures = (each for files in self._run_failures.values() for each in files.get(path, ()))
+    def _failures_in(self, path: Path) -> list[types.Diagnostic]:
+        return [each for files in self._run_failures.values() for each in files.get(path, ())]
+
+    def _for_pull(self, path: Path, findings: Iterable[Finding]) -> list[types.Diagnostic]:
+        failures = self._failures_in(path) if self.can_ask_for_pull else []
         return [*map(self.convert, findings), *failures]
 
     def _update(self) -> None:
         started = time.perf_counter()
         findings = self._workspace.findings_by_file()
         failed = [path for by_file in self._run_failures.values() for path in by_file]
-        current = {path: self._of(path, findings.get(path, ())) for path in (*findings, *failed)}
-        if self.is_pulled:
-            for_pull = {path: current.pop(path) for path in self._workspace.open_files}
-            self._ask_for_pull(for_pull)
-        self._push(current)
+        to_pull, to_push = {}, {}
+        for path in dict.fromkeys([*findings, *failed]):
+            own, failures = findings.get(path, ()), self._failures_in(path)
+            if not (self.is_pulled and path in self._workspace.open_files):
+                to_push[path] = [*map(self.convert, own), *failures]
+            elif self.can_ask_for_pull:
+                to_pull[path] = self._for_pull(path, own)
+            elif failures:
+                to_push[path] = failures
+        self._ask_for_pull(to_pull)
+        self._push(to_push)
         self._last_duration = time.perf_counter() - started
 
     def _ask_for_pull(self, current: dict[Path, list[types.Diagnostic]]) -> None:
         """A file that was edited since its last pull will be pulled without asking."""
         stale = [path for path, had in self._pulled.items() if current.get(path, had) != had]
-        if stale and self.can_ask_for_pull:
+        if stale:
             self._pulled |= {path: current[path] for path in stale}
             self._client.workspace_diagnostic_refresh(None)
 

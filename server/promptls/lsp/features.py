@@ -54,6 +54,7 @@ def complete(server: Server, params: types.CompletionParams) -> list[types.Compl
             kind=_COMPLETION_KINDS[each.kind],
             detail=each.description or None,
             sort_text=f"{rank:04}",
+            filter_text=each.label,  # Without it, Neovim 0.11 filters no item that has an edit.
             text_edit=types.TextEdit(extent, each.edit.text),
         )
         for rank, each in enumerate(found)
