@@ -112,3 +112,28 @@ def test_harmless_choices_are_quiet(code):
 )  # fmt: skip
 def test_what_cannot_be_seen_is_neither_blamed_nor_passed_in_silence(code):
     assert found(code) == [UNRESOLVED]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "const m = customProvider({ languageModels: { a: m.languageModel('a') } });"
+        "generateObject({ model: m.languageModel('a'), schema: Empty })",
+        "import { Traced } from 'tracing'; const c = new Traced(c); c.responses.create({})",
+    ],
+)
+def test_a_client_or_model_that_wraps_itself_has_no_provider(code):
+    assert found(code) == []
+
+
+def test_a_file_of_declarations_is_not_read():
+    declared = 'declare const responseSchema: import("ai").Lazy<{ a: 1 }>; let json_schema = ,'
+    assert analyse(declared, "index.d.ts").findings == []
+
+
+def test_each_broken_statement_mutes_only_its_own_findings():
+    broken = "const b = { json_schema: , };\n"
+    code = broken * 3 + send("open") + ";\n" + broken * 3 + send("open", ", :")
+    findings = analyse(PRELUDE + code, "app.ts").findings
+    assert [each.rule for each in findings].count("unresolved-schema") == 7
+    assert [each.rule for each in findings if each.severity == "error"] == ["open-object"]

@@ -6,6 +6,7 @@ result and findings, and every result is plain data.
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -90,8 +91,14 @@ class Analysis:
         """The report is reused until a file that it rests on changes."""
         settings = self.settings_for(path)
         report = self._reports.get(path)
-        if report is None or report.settings != settings or not report.loader.is_current():
-            report = self._reports[path] = self._check(self.read(path))
+        if report and report.settings == settings and report.loader.is_current():
+            return report
+        if report:
+            # Evaluated code is full of cycles. Freed while it is young, it never builds up into a
+            # sweep that one keystroke in twenty would wait for.
+            del report, self._reports[path]
+            gc.collect(0)
+        report = self._reports[path] = self._check(self.read(path))
         return report
 
     def read(self, path: Path) -> Report:

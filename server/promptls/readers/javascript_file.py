@@ -11,7 +11,7 @@ from promptls.model.finding import Finding, Malformed, Severity
 from promptls.model.traced import Traced
 from promptls.syntax.javascript.manifests import major_of
 from promptls.syntax.javascript.objects import array_value
-from promptls.syntax.javascript.parsing import callee_name, callee_of, field
+from promptls.syntax.javascript.parsing import NAMES, callee_name, callee_of, field
 from promptls.syntax.javascript.program import Packages, Program
 from promptls.syntax.javascript.resolution import Resolver
 from promptls.syntax.javascript.scope import Scope
@@ -30,8 +30,9 @@ _PACKAGES = Packages(
     data_makers=("openai/helpers/", "@anthropic-ai/sdk/helpers"),
     string_enums={("@google/genai", "Type")},
 )
-_NAMES = ("identifier", "shorthand_property_identifier", "shorthand_property_identifier_pattern")
-_SCHEMA_WORDS = r"(?:def|response|input)Schema|defTool|response_format|(?:json|input)_schema"
+_SCHEMA_WORDS = (
+    r"\b(?:(?:def|response|input)Schema|defTool|response_format|(?:json|input)_schema)\b"
+)
 
 
 class JavaScriptFile:
@@ -100,4 +101,4 @@ def _named_by(token: Node) -> Node | None:
         return parent.child_by_field_name("alias") or token
     if parent and parent.type == "member_expression" and token.type == "property_identifier":
         return parent
-    return token if token.type in _NAMES else None
+    return token if token.type in NAMES else None

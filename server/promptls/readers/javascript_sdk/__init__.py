@@ -23,6 +23,8 @@ _CALL = (
 
 
 def read(source: Source, loader: Loader) -> Reading:
+    if source.path.name.endswith((".d.ts", ".d.mts", ".d.cts")):  # These hold no values.
+        return Reading()
     if not any(map(source.data.__contains__, _TELLING_WORDS)) and not re.search(_CALL, source.data):
         return Reading()
     from promptls.readers.javascript_sdk.application import Application

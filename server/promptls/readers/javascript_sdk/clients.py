@@ -8,10 +8,11 @@ from promptls.model.request import OTHER_PROVIDER
 from promptls.readers.servers import provider_at
 from promptls.readers.wire import Call
 from promptls.syntax.javascript.options import alternatives, is_open, member_at, string_in
-from promptls.syntax.javascript.values import Either, External, Slot, Value
+from promptls.syntax.javascript.values import External, Slot, Value
 
 GOOGLE = "@google/genai"
 AZURE_INFERENCE = "@azure-rest/ai-inference"
+_MOST_WRAPPERS = 8
 _VERCEL_PROVIDER_PACKAGE = r"ai-sdk|ai-provider"
 _VERCEL_PROVIDERS = {
     "openai": "openai",
@@ -34,9 +35,13 @@ def is_from_anthropic(value: Value) -> bool:
     return is_from(value, "@anthropic-ai")
 
 
-def provider_of_client(value: Value) -> str | None:
+def is_from_vercel(value: Value) -> bool:
+    return is_from(value, "ai") or is_from(value, "@ai-sdk/provider-utils")
+
+
+def provider_of_client(value: Value, depth: int = 0) -> str | None:
     """For any chain that starts at an SDK's client, such as `client.chat.completions`."""
-    if not isinstance(value, External) or not value.package:
+    if not isinstance(value, External) or not value.package or depth > _MOST_WRAPPERS:
         return None
     if is_from_anthropic(value):
         return "anthropic"
@@ -52,7 +57,7 @@ def provider_of_client(value: Value) -> str | None:
         wrapped = next(iter(client.arguments or ()), None)
         is_wrapper = wrapped and isinstance(wrapped.value, External) and wrapped.value.is_new
         if wrapped and is_wrapper:
-            return provider_of_client(wrapped.value)
+            return provider_of_client(wrapped.value, depth + 1)
         # Any other function may be a team's own factory, and any `OpenAI` a thin layer over theirs.
         return OTHER_PROVIDER if client.is_new and "OpenAI" not in client.name else None
     if client.name == "AzureOpenAI":
@@ -62,19 +67,33 @@ def provider_of_client(value: Value) -> str | None:
 
 def with_vercel_model(call: Call, model: Slot | None) -> Call:
     """`model` is such as `openai("gpt-5")`, or `"openai/gpt-5"` for Vercel's gateway."""
+    calls = {_with_model(call, each) for each in alternatives(_unwrapped(model))}
+    if len(calls) == 1:
+        return calls.pop()
+    providers = {each.provider for each in calls}
+    return call._replace(provider=providers.pop() if len(providers) == 1 else None)
+
+
+def _unwrapped(model: Slot | None) -> Slot | None:
+    """The model behind any middleware, and behind an alias of a `customProvider`."""
+    for _ in range(_MOST_WRAPPERS):
+        value = model.value if model else None
+        if not isinstance(value, External) or not value.arguments:
+            break
+        if value.name == "wrapLanguageModel":
+            model = member_at(value.arguments[0], "model")
+        elif value.target and value.target.name == "customProvider" and value.target.arguments:
+            models = member_at(value.target.arguments[0], "languageModels")
+            model = member_at(models, string_in(value.arguments[0]) or "")
+    return model
+
+
+def _with_model(call: Call, given: Slot) -> Call:
+    model = _unwrapped(given)
     value = model.value if model else None
-    if isinstance(value, Either):
-        branches = (each for each in alternatives(model) if not isinstance(each.value, Either))
-        providers = {with_vercel_model(call, each).provider for each in branches}
-        return call._replace(provider=providers.pop() if len(providers) == 1 else None)
-    if isinstance(value, External) and value.name == "wrapLanguageModel" and value.arguments:
-        return with_vercel_model(call, member_at(value.arguments[0], "model"))
     if not isinstance(value, External) or not value.package:
         return _by_gateway_id(call, string_in(model))
     name = string_in(value.arguments[0]) if value.arguments else None
-    if value.target and value.target.name == "customProvider" and value.target.arguments:
-        models = member_at(value.target.arguments[0], "languageModels")
-        return with_vercel_model(call, member_at(models, name or ""))
     if value.package in ("ai", "@ai-sdk/gateway"):
         return _by_gateway_id(call, name)
     if not re.search(_VERCEL_PROVIDER_PACKAGE, value.package):
@@ -88,9 +107,9 @@ def with_vercel_model(call: Call, model: Slot | None) -> Call:
 
 
 def _by_gateway_id(call: Call, model_id: str | None) -> Call:
-    if model_id is None:
+    maker, _, name = (model_id or "").replace(":", "/", 1).partition("/")
+    if not name:
         return call
-    maker, _, name = model_id.replace(":", "/", 1).partition("/")
     provider = _VERCEL_PROVIDERS.get(maker, OTHER_PROVIDER)
     return call._replace(provider=provider, is_responses_api=True).with_model(name)
 

@@ -11,6 +11,7 @@ from promptls.hosts.report import Report
 from promptls.model.request import Host, Hosted, Role, Sent
 from promptls.model.traced import Traced
 from promptls.model.values import Unknown, is_complete
+from promptls.readers.javascript_sdk.clients import is_from_vercel
 from promptls.syntax.javascript.tracing import to_traced
 from promptls.syntax.javascript.values import External, Slot
 from promptls.syntax.openapi import respell
@@ -115,7 +116,7 @@ def vercel_schema(
 
 def _for_vercel(zod: Zod, slot: Slot) -> Hosted:
     value, uses_references = slot.value, False
-    if isinstance(value, External) and value.arguments and _is_from_vercel(value):
+    if isinstance(value, External) and value.arguments and is_from_vercel(value):
         slot, *options = value.arguments
         if value.name == "jsonSchema":
             return plain(zod, slot)
@@ -132,10 +133,6 @@ def _for_vercel(zod: Zod, slot: Slot) -> Hosted:
     options_4 = zod4.Options(is_draft_7=True, is_input=True, shares_reused=uses_references)
     hosted = _from_zod_4(schema, slot, "ai", options_4)
     return _then(hosted, "ai", lambda sent, _, __: vercel.close_objects(sent))
-
-
-def _is_from_vercel(call: External) -> bool:
-    return call.package in ("ai", "@ai-sdk/provider-utils")
 
 
 def _for_anthropic(zod: Zod, slot: Slot, helper: str) -> Hosted:

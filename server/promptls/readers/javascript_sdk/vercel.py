@@ -10,7 +10,7 @@ from promptls.model.values import Unknown
 from promptls.readers.javascript_file import JavaScriptFile
 from promptls.readers.javascript_sdk import helpers
 from promptls.readers.javascript_sdk.branches import by_branch
-from promptls.readers.javascript_sdk.clients import is_from, with_vercel_model
+from promptls.readers.javascript_sdk.clients import is_from, is_from_vercel, with_vercel_model
 from promptls.readers.javascript_sdk.shapes import Shapes
 from promptls.readers.wire import Call, Found
 from promptls.syntax.javascript.options import (
@@ -34,8 +34,7 @@ _STRICT_OPTION = "strictJsonSchema"
 
 
 def is_call_of(value: Value, *names: str) -> bool:
-    is_from_sdk = is_from(value, "ai") or is_from(value, "@ai-sdk/provider-utils")
-    return is_from_sdk and isinstance(value, External) and value.name in names
+    return is_from_vercel(value) and isinstance(value, External) and value.name in names
 
 
 def _is_unseen(value: Value) -> bool:

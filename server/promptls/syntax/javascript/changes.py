@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _MOST_PATHS = 100
 
 
-class Step(Enum):
+class Wildcard(Enum):
     """A step of a path that is not a known key."""
 
     ANY = auto()  # Some key or index.
@@ -33,30 +33,30 @@ class Step(Enum):
 
 
 # The last step of each path is what is written or deleted.
-Changes: TypeAlias = frozenset[tuple[str | Step, ...]]
+Changes: TypeAlias = frozenset[tuple[str | Wildcard, ...]]
 NOTHING = Changes()
-ANYTHING = Changes({(Step.BELOW,)})
+ANYTHING = Changes({(Wildcard.BELOW,)})
 
 
-def under(step: str | Step, changes: Changes) -> Changes:
+def under(step: str | Wildcard, changes: Changes) -> Changes:
     """The changes to a whole, given those to one part."""
     if len(changes) > _MOST_PATHS:
         changes = ANYTHING
     return Changes((step, *path) for path in changes)
 
 
-def inside(step: str | Step, changes: Changes) -> Changes:
+def inside(step: str | Wildcard, changes: Changes) -> Changes:
     """The changes to one part, given those to the whole. To replace a part is not to change it."""
     return Changes(
         path[1:] or path
         for path in shared_by_copy(changes)
-        if path[0] in (step, Step.ANY, Step.BELOW) or step is Step.ANY
+        if path[0] in (step, Wildcard.ANY, Wildcard.BELOW) or step is Wildcard.ANY
     )
 
 
 def shared_by_copy(changes: Changes) -> Changes:
     """The changes to a shallow copy that reach its original."""
-    return Changes(path for path in changes if len(path) > 1 or path[0] is Step.BELOW)
+    return Changes(path for path in changes if len(path) > 1 or path[0] is Wildcard.BELOW)
 
 
 def after_changes(
@@ -68,7 +68,7 @@ def after_changes(
     unknown = Opaque(value.source, value.place, reason)
     value = program.contents(value)
     if isinstance(value, Array):
-        if changes != {(Step.END,)}:
+        if changes != {(Wildcard.END,)}:
             return unknown
         return Array(value.source, value.place, [*value.items, Slot.of(unknown)], is_complete=False)
     if not isinstance(value, Object):
@@ -76,7 +76,7 @@ def after_changes(
     members, rest = dict(value.members), value.rest
     possible = dict(rest.possible) if rest else {}
     for key in {path[0] for path in changes}:
-        if isinstance(key, Step):
+        if isinstance(key, Wildcard):
             return unknown
         if (key,) in changes or key in possible:
             was_there = members.pop(key, None) or key in possible

@@ -154,7 +154,7 @@ def _constructor_fields(scope: Scope, constructor: Node) -> list[Node]:
 
 def _field_value(scope: Scope, name: Node) -> Value:
     module, definition = scope.module, name.parent or name
-    writes = module.mutations.field_writes(text(name), scope.node)
+    writes = list(module.uses.field_writes(text(name), scope.node))
     is_parameter = definition.type.endswith("_parameter")
     initial = definition.child_by_field_name("value")
     value: Value = scope.opaque(name, f"the field {code(text(name))} gets its value at run time")

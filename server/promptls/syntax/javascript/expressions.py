@@ -18,8 +18,17 @@ from promptls.syntax.javascript.objects import (
     object_value,
     text_of,
 )
-from promptls.syntax.javascript.parsing import WRAPPERS, callee_of, field, parts, text, unwrapped
+from promptls.syntax.javascript.parsing import (
+    NAMES,
+    WRAPPERS,
+    callee_of,
+    field,
+    parts,
+    text,
+    unwrapped,
+)
 from promptls.syntax.javascript.primitives import (
+    MAX_SAFE_INTEGER,
     NotModelled,
     combine,
     is_nullish,
@@ -56,7 +65,7 @@ _CONSTANTS: dict[str, Primitive] = {
     "NaN": math.nan,
     "Infinity": math.inf,
 }
-_NUMBER_CONSTANTS = {"MAX_SAFE_INTEGER": 2**53 - 1, "MIN_SAFE_INTEGER": 1 - 2**53}
+_NUMBER_CONSTANTS = {"MAX_SAFE_INTEGER": MAX_SAFE_INTEGER, "MIN_SAFE_INTEGER": -MAX_SAFE_INTEGER}
 _TYPE_NAMES = {str: "string", int: "number", float: "number", bool: "boolean"}
 
 
@@ -217,10 +226,7 @@ def _sequence(scope: Scope, node: Node) -> Value:
 
 EVALUATORS: dict[str, Callable[[Scope, Node], Value]] = {
     **dict.fromkeys(("true", "false", "null", "undefined"), _constant),
-    **dict.fromkeys(("identifier", "type_identifier", "import"), _name),
-    **dict.fromkeys(
-        ("shorthand_property_identifier", "shorthand_property_identifier_pattern"), _name
-    ),
+    **dict.fromkeys((*NAMES, "type_identifier", "import"), _name),
     **dict.fromkeys(("arrow_function", "function_expression"), function_value),
     **dict.fromkeys(("call_expression", "new_expression"), _call),
     **dict.fromkeys(WRAPPERS, _wrapper),

@@ -12,6 +12,7 @@ from promptls.syntax.javascript.mutations import Mutations
 from promptls.syntax.javascript.objects import in_key_order, key_of, member
 from promptls.syntax.javascript.parsing import field, has_keyword, parse, parts, text
 from promptls.syntax.javascript.scope import Scope
+from promptls.syntax.javascript.uses import Uses
 from promptls.syntax.javascript.values import External, Object, Opaque, Rest, Slot, Value
 from promptls.text.source import Source
 from promptls.text.wording import code
@@ -27,6 +28,7 @@ class Module:
         self.program = program
         self.source = source
         self.code = parse(source)
+        self.uses = Uses(self)
         self.mutations = Mutations(self)
         self.scope = Scope(self, self.code.root, None)
         self._scopes: dict[int, Scope] = {}

@@ -1,13 +1,13 @@
-"""Which variables are assigned again, and which parts of their values are changed in place.
+"""Which parts of a value the code changes in place.
 
 Order is ignored: a change anywhere makes that part unknown everywhere. A value is followed through
 aliases, containers, arguments and results. A package is trusted not to change what it is given,
-unless one of its functions is called for no other reason.
+and so is any other code that cannot be seen, unless it is called for no other reason.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from tree_sitter import Node
@@ -17,7 +17,7 @@ from promptls.syntax.javascript.changes import (
     ANYTHING,
     NOTHING,
     Changes,
-    Step,
+    Wildcard,
     after_changes,
     inside,
     shared_by_copy,
@@ -25,21 +25,18 @@ from promptls.syntax.javascript.changes import (
 )
 from promptls.syntax.javascript.declarations import (
     FUNCTIONS,
-    PATTERNS,
     bound_by,
-    is_inner_pattern,
     parameters_of,
 )
 from promptls.syntax.javascript.parsing import call_of, field, parts, text, unwrapped, wrapped
-from promptls.syntax.javascript.values import External, Function, Opaque, Slot, Value
+from promptls.syntax.javascript.uses import write_to
+from promptls.syntax.javascript.values import External, Function, Opaque, Value
 from promptls.text.wording import code
 
 if TYPE_CHECKING:
     from promptls.syntax.javascript.module import Module
     from promptls.syntax.javascript.scope import Variable
 
-_USES = ("identifier", "shorthand_property_identifier", "shorthand_property_identifier_pattern")
-_ASSIGNMENTS = ("assignment_expression", "augmented_assignment_expression", "for_in_statement")
 # Array methods that move items about, and those that hand them on.
 _REORDERING = frozenset(
     {"pop", "shift", "unshift", "splice", "sort", "reverse", "fill", "copyWithin"}
@@ -58,34 +55,19 @@ _COPYING_FUNCTIONS = frozenset(
 )
 # Methods that are called for their effect, but only ever read their argument.
 _READING = frozenset({"log", "debug", "info", "warn", "error", "trace", "json", "send", "defTool"})
-_EVERY_ITEM = Changes({(Step.ANY,)})
+_EVERY_ITEM = Changes({(Wildcard.ANY,)})
 
 
 class Mutations:
     def __init__(self, module: Module) -> None:
         self._module = module
         self._program = module.program
-        self._reassigned: dict[int, bool] = {}
+        self._uses = module.uses
         # By the id of a declaring token, or the name of a member.
         self._changes: dict[int | str, Changes] = {}
         # What is under way, or rests on something that is. It holds for the present search only.
         self._provisional: dict[int | str, Changes] = {}
         self._cycles = 0
-
-    def is_reassigned(self, variable: Variable) -> bool:
-        scope, name = variable
-        if name.id not in self._reassigned:
-            is_redeclared = len(self._module.declarations(scope.node)[text(name)]) > 1
-            self._reassigned[name.id] = is_redeclared or (
-                not _is_constant(name) and any(map(_write_to, self._uses(variable)))
-            )
-        return self._reassigned[name.id]
-
-    def field_writes(self, name: str, class_body: Node) -> list[Node]:
-        """Each assignment to a member of this name, less those of other classes to their own."""
-        within = set(self._accesses(name, class_body))
-        others = (each for each in self._accesses(name) if field(each, "object").type != "this")
-        return list(filter(None, map(_write_to, within.union(others))))
 
     def applied(self, variable: Variable, value: Value) -> Value:
         """`value`, less the parts of it that the code changes through this variable."""
@@ -93,7 +75,7 @@ class Mutations:
             return value
         reason = f"the code changes {code(text(variable.name))} after making it"
         changes = self._of_variable(variable)
-        assigned = self._assigned_members(variable) if changes else {}
+        assigned = self._uses.assigned_members(variable) if changes else {}
         return after_changes(value, changes, reason, self._program, assigned)
 
     def applied_to_field(self, name: str, value: Value) -> Value:
@@ -108,47 +90,14 @@ class Mutations:
         except Exhausted:
             return True
 
-    def _assigned_members(self, variable: Variable) -> dict[str, list[Slot]]:
-        """By key, the right side of each `variable.key = …`."""
-        assigned: dict[str, list[Slot]] = {}
-        for use in self._uses(variable):
-            _, access = wrapped(use)
-            write = _write_to(access) if access and access.type == "member_expression" else None
-            if (
-                access
-                and write
-                and write.type == "assignment_expression"
-                and access.parent == write
-            ):
-                slot = self._module.slot(field(write, "right"))
-                assigned.setdefault(text(field(access, "property")), []).append(slot)
-        return assigned
-
-    def _uses(self, variable: Variable) -> Iterator[Node]:
-        scope, declaration = variable
-        name = text(declaration)
-        for token in self._module.code.tokens(name, scope.node):
-            if token.type in _USES and token != declaration:
-                found = self._variable_at(token)
-                if found is None or found.name == declaration:
-                    yield token
-
-    def _variable_at(self, token: Node) -> Variable | None:
-        scope = self._module.scope_at(token)
-        return scope.find(text(token)) if scope else None
-
-    def _accesses(self, name: str, within: Node | None = None) -> Iterator[Node]:
-        for token in self._module.code.tokens(name, within):
-            access = token.parent
-            if access and access.type == "member_expression" and field(access, "property") == token:
-                yield access
-
     def _of_variable(self, variable: Variable | None) -> Changes:
-        return self._once(variable.name.id, self._uses(variable)) if variable else NOTHING
+        return (
+            self._once(variable.name.id, self._uses.of_variable(variable)) if variable else NOTHING
+        )
 
     def _of_member(self, name: str) -> Changes:
         """Which object has the member is not tracked, so any of that name counts."""
-        return self._once(name, (each for each in self._accesses(name) if not _write_to(each)))
+        return self._once(name, (each for each in self._uses.of_member(name) if not write_to(each)))
 
     def _once(self, key: int | str, uses: Iterable[Node]) -> Changes:
         if key in self._changes:
@@ -188,7 +137,7 @@ class Mutations:
         if kind in ("member_expression", "subscript_expression"):
             return self._through_member(parent) if field(parent, "object") == node else NOTHING
         if kind == "call_expression":
-            return under(Step.RESULT, self._of(parent))
+            return under(Wildcard.RESULT, self._of(parent))
         if kind == "arguments":
             return self._as_argument(parent, node)
         if kind in ("pair", "object", "array", "spread_element"):
@@ -200,7 +149,7 @@ class Mutations:
         if kind == "for_in_statement" and field(parent, "right") == node:
             is_over_items = field(parent, "operator").type == "of"
             changes = self._of_pattern(field(parent, "left")) if is_over_items else NOTHING
-            return under(Step.ANY, changes)
+            return under(Wildcard.ANY, changes)
         return self._as_assigned(parent, node)
 
     def _as_assigned(self, parent: Node, node: Node) -> Changes:
@@ -214,36 +163,36 @@ class Mutations:
     def _of_target(self, target: Node) -> Changes:
         """The changes to whatever is stored in a variable, a pattern or a member."""
         if target.type == "subscript_expression":
-            return inside(Step.ANY, self._of_target(field(target, "object")))
+            return inside(Wildcard.ANY, self._of_target(field(target, "object")))
         if target.type in ("member_expression", "property_identifier"):
             return self._of_member(text(field(target, "property")))
         return self._of_pattern(target)
 
     def _of_pattern(self, pattern: Node) -> Changes:
         if pattern.type == "identifier":
-            return self._of_variable(self._variable_at(pattern))
+            return self._of_variable(self._uses.variable_at(pattern))
         if pattern.type.endswith("_parameter"):
             return self._of_pattern(field(pattern, "pattern"))
         changes = NOTHING
         for entry in parts(pattern) if pattern.type == "object_pattern" else [pattern]:
-            if any(self._of_variable(self._variable_at(name)) for name in bound_by(entry)):
+            if any(self._of_variable(self._uses.variable_at(name)) for name in bound_by(entry)):
                 changes |= under(_step(entry.child_by_field_name("key") or entry), ANYTHING)
         return changes
 
     def _through_member(self, access: Node) -> Changes:
         step = _step(access.child_by_field_name("index") or field(access, "property"))
-        if _write_to(access):
+        if write_to(access):
             return Changes({(step,)})
         if call := call_of(access):
             if step == "push":
-                return Changes({(Step.END,)})
+                return Changes({(Wildcard.END,)})
             if step in _REORDERING:
                 return _EVERY_ITEM
             if step in _VISITING:
                 return self._through_visit(call, step)
         return under(step, self._of(access))
 
-    def _through_visit(self, call: Node, method: str | Step) -> Changes:
+    def _through_visit(self, call: Node, method: str | Wildcard) -> Changes:
         """An array method gives its items to a callback, and often to its result."""
         if self._of_callback(call, position=1 if method == "reduce" else 0):
             return ANYTHING
@@ -254,7 +203,7 @@ class Mutations:
     def _in_container(self, entry: Node, node: Node) -> Changes:
         kind = entry.type
         if kind in ("object", "array"):
-            return inside(text(node) if kind == "object" else Step.ANY, self._of(entry))
+            return inside(text(node) if kind == "object" else Wildcard.ANY, self._of(entry))
         outer = entry.parent or entry
         if kind == "pair":
             is_value = field(entry, "value") == node
@@ -292,14 +241,14 @@ class Mutations:
         """An argument of an array method, or what a callback returns, may end up in its result."""
         if method == "push":
             array = field(unwrapped(field(call, "function")), "object")
-            return inside(Step.ANY, self._of_target(array))
+            return inside(Wildcard.ANY, self._of_target(array))
         if method == "reduce" and position == 0:
-            return under(Step.RESULT, self._of(call))
+            return under(Wildcard.RESULT, self._of(call))
         if method == "reduce":
             return self._of(call) | self._of_callback(call, position=0)
         if not shared_by_copy(self._of(call)):
             return NOTHING
-        return ANYTHING if method == "concat" else under(Step.RESULT, ANYTHING)
+        return ANYTHING if method == "concat" else under(Wildcard.RESULT, ANYTHING)
 
     def _of_callback(self, call: Node, position: int) -> Changes:
         callback = next(iter(parts(field(call, "arguments"))), None)
@@ -332,33 +281,13 @@ class Mutations:
             changes = self._of_member(text(field(function, "name")))
         else:
             changes = self._of(function)
-        return inside(Step.RESULT, changes)
+        return inside(Wildcard.RESULT, changes)
 
 
-def _step(key: Node) -> str | Step:
+def _step(key: Node) -> str | Wildcard:
     if key.type == "string" and "\\" not in text(key):
         return text(key)[1:-1]
-    return text(key) if "property_identifier" in key.type else Step.ANY
-
-
-def _is_constant(name: Node) -> bool:
-    outer = name.parent
-    while outer and (outer.type in PATTERNS or outer.type == "variable_declarator"):
-        outer = outer.parent
-    return outer is None or "import" in outer.type or field(outer, "kind").type == "const"
-
-
-def _write_to(target: Node) -> Node | None:
-    """The assignment, `++` or `delete` whose target this is."""
-    node, parent = wrapped(target)
-    while parent and is_inner_pattern(node, parent):
-        node, parent = parent, parent.parent
-    if parent is None:
-        return None
-    if parent.type in _ASSIGNMENTS:
-        return parent if field(parent, "left") == node else None
-    is_write = parent.type == "update_expression" or field(parent, "operator").type == "delete"
-    return parent if is_write else None
+    return text(key) if "property_identifier" in key.type else Wildcard.ANY
 
 
 def _may_write(callee: Value, node: Node) -> bool:

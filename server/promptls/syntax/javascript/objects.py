@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from tree_sitter import Node
 
@@ -35,6 +35,7 @@ from promptls.syntax.javascript.values import (
 if TYPE_CHECKING:
     from promptls.syntax.javascript.scope import Scope
 
+T = TypeVar("T")
 _INHERITED = frozenset(
     {"constructor", "hasOwnProperty", "isPrototypeOf", "propertyIsEnumerable"}
     | {"toLocaleString", "toString", "valueOf", "__proto__"}
@@ -45,23 +46,26 @@ def object_value(scope: Scope, node: Node) -> Value:
     members: dict[str, Slot] = {}
     rest: Rest | None = None
     written: set[str] = set()
+    since_spread: set[str] = set()
     repeated = []
     for entry in node.named_children:
         kind = entry.type
         if kind == "spread_element":
-            rest = spread_into(members, rest, scope, scope.evaluate(parts(entry)[0]))
-        elif kind != "comment" and (found := _entry(scope, entry, kind)):
-            key, slot = found
-            if key is None:
-                unknown = scope.opaque(entry, "one of its keys is known only at run time")
-                rest = spread_into(members, rest, scope, unknown)
-                continue
+            spread = scope.evaluate(parts(entry)[0])
+        elif kind == "comment" or not (found := _entry(scope, entry, kind)):
+            continue
+        elif (key := found[0]) is None:
+            spread = scope.opaque(entry, "one of its keys is known only at run time")
+        else:
             if key in written:
                 repeated.append(key)
             written.add(key)
-            members[key] = slot
-            if rest:
-                rest = overwritten(rest, {key})
+            since_spread.add(key)
+            members[key] = found[1]
+            continue
+        rest = spread_into(members, overwritten(rest, since_spread), scope, spread)
+        since_spread.clear()
+    rest = overwritten(rest, since_spread)
     return Object(scope.source, node, in_key_order(members), rest, tuple(repeated))
 
 
@@ -91,7 +95,7 @@ def method_slot(scope: Scope, method: Node, function: Function) -> Slot:
     )
 
 
-def in_key_order(members: dict[str, Slot]) -> dict[str, Slot]:
+def in_key_order(members: dict[str, T]) -> dict[str, T]:
     """JavaScript puts keys that are array indices first, in ascending order."""
     indices = [key for key in members if key.isdecimal() and _index(key) is not None]
     return {key: members[key] for key in sorted(indices, key=int)} | members if indices else members

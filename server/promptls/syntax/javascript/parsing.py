@@ -33,6 +33,8 @@ _HARMLESS_ERRORS = frozenset(
 STATEMENT_LISTS = frozenset(
     {"program", "statement_block", "class_body", "switch_case", "switch_default"}
 )
+# Tokens that name a variable.
+NAMES = ("identifier", "shorthand_property_identifier", "shorthand_property_identifier_pattern")
 # Nodes that have the value of the expression inside them.
 WRAPPERS = frozenset(
     {"parenthesized_expression", "await_expression", "as_expression", "satisfies_expression"}

@@ -16,6 +16,7 @@ from promptls.syntax.javascript.values import (
     Value,
 )
 
+MAX_SAFE_INTEGER = 2**53 - 1
 _ESCAPE = (
     r"(?s)\\(?:x([\da-fA-F]{2})|u([\da-fA-F]{4})|u\{0*((?:10|[\da-fA-F])?[\da-fA-F]{1,4})\}|(.))"
 )

@@ -119,15 +119,15 @@ class Scope:
         return found.scope._values.get(name) or found.scope._define(name, found)
 
     def _define(self, name: str, variable: Variable) -> Value:
-        token, values, mutations = variable.name, self._values, self.module.mutations
+        token, values, module = variable.name, self._values, self.module
         values[name] = self.opaque(token, f"{code(name)} is defined in terms of itself")
-        if self.module.code.is_garbled(token):
+        if module.code.is_garbled(token):
             value: Value = self.opaque(token, f"{code(name)} has a syntax error")
-        elif mutations.is_reassigned(variable):
+        elif module.uses.is_reassigned(variable):
             value = self.opaque(token, f"{code(name)} is reassigned")
         else:
             value = self.evaluate(token, bound_value)
         if isinstance(value, Opaque):
             value = declared_instance(self, token) or value
-        values[name] = mutations.applied(variable, value)
+        values[name] = module.mutations.applied(variable, value)
         return values[name]

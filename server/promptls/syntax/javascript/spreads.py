@@ -34,13 +34,14 @@ def spread_into(
     members |= added.members
     if rest is None:
         return None
+    scope.budget.spend(len(rest.replaceable))
     doubtful = added.rest.replaceable if added.rest else frozenset()
     return overwritten(rest, added.members.keys() - doubtful)
 
 
-def overwritten(rest: Rest, keys: Set[str]) -> Rest:
+def overwritten(rest: Rest | None, keys: Set[str]) -> Rest | None:
     """The rest, once these keys have been written after it."""
-    if rest.replaceable.isdisjoint(keys):
+    if rest is None or rest.replaceable.isdisjoint(keys):
         return rest
     return Rest(rest, rest.possible, rest.is_open, rest.replaceable - keys)
 
@@ -48,7 +49,7 @@ def overwritten(rest: Rest, keys: Set[str]) -> Rest:
 def unknown_items(scope: Scope, spread: Node, value: Value) -> Value:
     """One item that stands for all those of `...(condition ? [a] : [])`, or of any such spread."""
     items: list[Slot] = []
-    for branch in branches_of(scope, value):
+    for branch in _branches_of(scope, value):
         items += branch.items if isinstance(branch, Array) else [Slot.of(branch)]
     scope.budget.spend(len(items))
     if not isinstance(value, Either):
@@ -60,7 +61,7 @@ def either(cause: Value, *branches: Slot) -> Either:
     return Either(cause.source, cause.place, why_unknown(cause), branches)
 
 
-def branches_of(scope: Scope, value: Value) -> list[Value]:
+def _branches_of(scope: Scope, value: Value) -> list[Value]:
     found, pending = [], [value]
     while pending:
         scope.budget.spend(1)
@@ -85,7 +86,7 @@ def _as_object(scope: Scope, value: Value) -> Object:
 def _of_any_branch(scope: Scope, choice: Either) -> Rest:
     values: dict[str, list[Slot]] = {}
     is_open = False
-    for branch in branches_of(scope, choice):
+    for branch in _branches_of(scope, choice):
         added = _as_object(scope, branch)
         members = {**added.rest.possible, **added.members} if added.rest else added.members
         is_open |= added.rest is not None and added.rest.is_open

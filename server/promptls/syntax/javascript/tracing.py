@@ -87,7 +87,7 @@ class _Conversion:
         self._make_room(1, depth)
         if isinstance(value, Literal):
             return None if value.value is UNDEFINED else value.value
-        if isinstance(value, Object | Array):
+        if isinstance(value, (Object, Array)):
             return self._container(value, depth)
         if isinstance(value, (External, Either)) and self._convert:
             converted = self._converted.get(value) or self._convert(value)

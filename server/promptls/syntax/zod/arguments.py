@@ -100,7 +100,9 @@ class Call:
         return self.data_in(self.slot(index))
 
     def data_in(self, slot: Slot) -> Json:
-        value = self.context.contents(slot.value)
+        value = slot.value
+        if isinstance(value, External):
+            value = self.context.contents(value)
         if isinstance(value, Literal):
             return Unknown("it is undefined") if value.value is UNDEFINED else value.value
         return to_traced(Slot.of(value)).value

@@ -63,9 +63,6 @@ class Zod:
         result = self._evaluate(value)
         return result if isinstance(result, ZodType) else None
 
-    def is_schema(self, value: Value) -> bool:
-        return self.schema(value) is not None
-
     def convert(self, value: Value) -> Traced | None:
         """A Zod schema as its author means it, or what a converter's call gives."""
         schema = self.schema(value)
@@ -136,10 +133,10 @@ class Zod:
         return result
 
     def _follow(self, target: _Result, link: External, length: int) -> _Result:
-        if isinstance(target, ZodType | _Namespace) and link.arguments is not None:
+        if link.arguments is not None and isinstance(target, (ZodType, _Namespace)):
             return None if link.name in _NO_SCHEMA else self._call(target, link, length)
         if link.target is None:
-            if versions.exports_only_zod(link.package):
+            if link.package not in versions.REEXPORTERS:
                 return _Namespace(versions.imported_as(link, self._manifests))
             return _Reexporter(link)
         if link.arguments is not None:

@@ -3,11 +3,10 @@
 from math import isfinite
 
 from promptls.model.values import Json, Unknown
+from promptls.syntax.javascript.primitives import MAX_SAFE_INTEGER
 from promptls.syntax.javascript.values import Object, RegExp, why_unknown
 from promptls.syntax.zod.arguments import Call
 from promptls.syntax.zod.tree import Check
-
-MAX_SAFE_INTEGER = 2**53 - 1
 
 _SHARED_FORMATS = {"email", "url", "uuid", "datetime", "date", "time", "duration", "emoji", "jwt"}
 _SHARED_FORMATS |= {"cuid", "cuid2", "ulid", "nanoid", "base64", "base64url"}

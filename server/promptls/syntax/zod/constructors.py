@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from promptls.model.values import Json, Unknown
+from promptls.syntax.javascript.objects import in_key_order
 from promptls.syntax.javascript.values import Array, Literal, Object, Slot
 from promptls.syntax.zod.arguments import Call
 from promptls.syntax.zod.checks import FORMATS, format_check
@@ -115,8 +116,7 @@ def _enum(call: Call) -> ZodType:
     if not choices or not all(type(value) in (str, int, float, Unknown) for _, value, _ in choices):
         raise call.not_modelled()
     if call.version[0] == 4:  # It keeps them as the keys of an object.
-        choices = tuple({choice[0]: choice for choice in choices}.values())
-        choices = tuple(sorted(choices, key=lambda choice: _rank_as_key(choice[0])))
+        choices = tuple(in_key_order({choice[0]: choice for choice in choices}).values())
     return call.make("enum", choices=choices, variant="" if isinstance(given, Array) else "native")
 
 
@@ -128,12 +128,6 @@ def _members_of_enum(call: Call) -> tuple[tuple[str, Json, Slot], ...]:
     # TypeScript also maps each number back to its name.
     numbers = {str(value) for _, value, _ in members if not isinstance(value, str)}
     return tuple(member for member in members if member[0] not in numbers)
-
-
-def _rank_as_key(name: str) -> float:
-    """JavaScript puts array indexes before other keys."""
-    is_index = name.isascii() and name.isdecimal() and len(name) < 10 and str(int(name)) == name
-    return int(name) if is_index else float("inf")
 
 
 def _literal(call: Call) -> ZodType:

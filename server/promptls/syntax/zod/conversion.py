@@ -111,7 +111,7 @@ class _Finisher:
         self._grow(len(draft) + 1, depth)
         value = dict(draft)
         for keyword, member in draft.items():
-            if type(member) is not str:
+            if isinstance(member, (dict, list)):
                 value[keyword] = self._plain(member, depth + 1)
         self._done[id(draft)] = value, self._count - count, self._deepest - depth
         self._deepest = max(deepest, self._deepest)

@@ -46,7 +46,7 @@ def read_converter_call(zod: Zod, call: External) -> ConverterCall | None:
     is_zod_4 = call.name == "toJSONSchema" and call.package in versions.PACKAGES
     if not is_zod_4 and call.package != "zod-to-json-schema":
         return None
-    if is_zod_4 and zod.is_schema(call.target):
+    if is_zod_4 and zod.schema(call.target):
         arguments = [Slot.of(call.target), *arguments]
     if not arguments:
         return None

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from promptls.model.values import Json, Unknown
+from promptls.syntax.javascript.primitives import MAX_SAFE_INTEGER
 from promptls.syntax.javascript.values import External
-from promptls.syntax.zod.checks import MAX_SAFE_INTEGER
 from promptls.syntax.zod.drafts import Draft
 from promptls.syntax.zod.tree import Check
 

@@ -63,7 +63,7 @@ def _around(schema: ZodType, kind: str, call: Call, **members: Any) -> ZodType:
 def _describe(schema: ZodType, call: Call) -> ZodType:
     notes = _inherited_notes(schema) if schema.notes else {}
     notes["description"] = Note(call.data(0), call.link)
-    return _refined(schema, call, notes=notes)
+    return schema.but(call.link, notes=notes, parent=schema if schema.major == 4 else None)
 
 
 def _meta(schema: ZodType, call: Call) -> ZodType:

@@ -11,12 +11,9 @@ ZOD_4: Version = (4, 6)
 _ZOD_4_INSIDE_3: Version = (4, 0)
 
 _ONLY_4 = ("zod/v4", "zod/mini", "zod/v4-mini", "zod/v4/mini")
-_REEXPORTERS = ("genaiscript/runtime", "@genaiscript/runtime", "@hono/zod-openapi")
-PACKAGES = frozenset({"zod", "zod/v3", *_ONLY_4, *_REEXPORTERS})
-
-
-def exports_only_zod(package: str) -> bool:
-    return package not in _REEXPORTERS
+# Packages that export `z` among other things.
+REEXPORTERS = ("genaiscript/runtime", "@genaiscript/runtime", "@hono/zod-openapi")
+PACKAGES = frozenset({"zod", "zod/v3", *_ONLY_4, *REEXPORTERS})
 
 
 def imported_as(package: External, manifests: Manifests) -> Version:
