@@ -11,7 +11,7 @@ from promptls.runner.source import RunError
 from promptls.text.wording import closest, code, listed
 
 _NO_MODEL = """No model is set up. Any one of these will do:
-  - With no key: install `promptls[local]` and pass `--model local`, which downloads 700 MB once
+  - With no key: pass `--model local`, which needs the extra `local` and downloads 700 MB once
   - With Ollama running: pass `--model ollama:NAME`
   - Set OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY, in the environment or in `.env`
   - Set AZURE_OPENAI_API_ENDPOINT and AZURE_OPENAI_API_KEY, and pass `--model azure:DEPLOYMENT`

@@ -10,6 +10,8 @@ from promptls.runner.models.exchange import ModelFault, Progress, Reply
 from promptls.runner.source import RunError
 from promptls.runner.worker import Worker, WorkerDied
 
+_NOT_INSTALLED = 'The embedded model is an extra. In a clone of promptls: `pip install ".[local]"`'
+
 
 class Embedded:
     def __init__(self, environment: Environment) -> None:
@@ -20,7 +22,7 @@ class Embedded:
     async def complete(self, body: JsonObject, to: Progress) -> Reply:
         """`body` is that of a Chat Completions request."""
         if not (find_spec("mistralrs") and find_spec("huggingface_hub")):
-            raise RunError("The embedded model needs an extra: `pip install 'promptls[local]'`")
+            raise RunError(_NOT_INSTALLED)
         if "tools" in body or any(isinstance(each["content"], list) for each in body["messages"]):
             raise RunError("The embedded model takes no tools or images. Choose another `--model`")
         text = []
