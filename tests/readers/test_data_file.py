@@ -163,11 +163,12 @@ def test_mistake_around_a_schema_does_not_pass_in_silence(document, rule, pointe
     assert (finding.rule, finding.pointer) == (rule, pointer)
 
 
-def test_script_and_file_name_a_bad_strict_flag_alike():
-    definition = json.dumps({**DEFINITION, "strict": "true"})
+@pytest.mark.parametrize("flag", [{"strict": "true"}, {"strcit": True}])
+def test_script_and_file_report_a_bad_strict_flag_alike(flag):
+    definition = json.dumps({"name": "a", "schema": CLOSED, **flag})
     [in_file] = analyse(definition, "a.json").findings
     [in_script] = analyse(f"script({{ responseFormat: {definition} }})").findings
-    assert (in_script.rule, in_script.message) == ("invalid-strict-flag", in_file.message)
+    assert (in_script.rule, in_script.message) == (in_file.rule, in_file.message)
 
 
 def test_yaml_has_the_scalars_of_json():

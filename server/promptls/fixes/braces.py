@@ -7,7 +7,7 @@ from functools import cached_property
 
 from promptls.fixes.entries import Entry, Layout, scan
 from promptls.fixes.plan import Addition, deletions, insertion, start_of
-from promptls.fixes.spelling import Style, margin_of, matched, starts_line
+from promptls.fixes.style import Style, margin_of, matched, starts_line
 from promptls.model.origin import Notation, Origin
 from promptls.model.values import Json
 from promptls.text.edits import Edit

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 
 from promptls.fixes.braces import Braces
 from promptls.fixes.plan import insertion
-from promptls.fixes.spelling import Style, grouped
+from promptls.fixes.style import Style, grouped
 from promptls.model.origin import Origin
 from promptls.text.edits import Edit
 from promptls.text.source import Span

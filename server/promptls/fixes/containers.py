@@ -5,7 +5,7 @@ from collections.abc import Callable
 from promptls.fixes.braces import Braces
 from promptls.fixes.code import CodeLiteral
 from promptls.fixes.plan import Container, Declined, is_in_place
-from promptls.fixes.spelling import Style
+from promptls.fixes.style import Style
 from promptls.model.origin import Notation, Origin
 from promptls.model.traced import Traced
 from promptls.model.values import Json

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from promptls.fixes.plan import insertion
-from promptls.fixes.spelling import margin_of
+from promptls.fixes.style import margin_of
 from promptls.model.finding import Finding
 from promptls.syntax.languages import is_javascript, is_markdown, is_python, yaml_in
 from promptls.text.edits import Edit

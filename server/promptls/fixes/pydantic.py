@@ -8,7 +8,7 @@ from promptls.fixes.plan import Declined, Plan, insertion
 from promptls.fixes.python import PythonLiteral
 from promptls.fixes.python_imports import is_imported, spelled
 from promptls.fixes.sentences import describer_of, following, sentence
-from promptls.fixes.spelling import Style, margin_of, matched, starts_line
+from promptls.fixes.style import Style, margin_of, matched, starts_line
 from promptls.model import intents
 from promptls.model.origin import Notation, Origin
 from promptls.model.traced import Traced

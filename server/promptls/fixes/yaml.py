@@ -12,7 +12,7 @@ import yaml
 from promptls.fixes.braces import Braces
 from promptls.fixes.plan import Addition, Declined, Kept, deletions, insertion
 from promptls.fixes.sentences import following
-from promptls.fixes.spelling import Style, matched, reindented, starts_line
+from promptls.fixes.style import Style, matched, reindented, starts_line
 from promptls.model.origin import Notation, Origin
 from promptls.model.values import Json
 from promptls.text.edits import Edit

@@ -8,7 +8,7 @@ from promptls.fixes.code import continued_string
 from promptls.fixes.containers import holder_of
 from promptls.fixes.plan import Declined, Plan, insertion
 from promptls.fixes.sentences import describer_of, following, sentence
-from promptls.fixes.spelling import Style, grouped, margin_of, matched, starts_line
+from promptls.fixes.style import Style, grouped, margin_of, matched, starts_line
 from promptls.model import intents
 from promptls.model.origin import Notation
 from promptls.model.traced import Traced

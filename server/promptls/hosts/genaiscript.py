@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal
 
-from promptls.hosts.definition import check_strict_flag, delivery_of
+from promptls.hosts.definition import check_fields, delivery_of
 from promptls.hosts.shorthand import expand
 from promptls.hosts.strict import STRICT
 from promptls.model.finding import Anchor, Finding, Severity
@@ -177,7 +177,7 @@ def _definition_findings(definition: Traced) -> list[Finding]:
     if lacks(definition.value, "schema"):
         message = f"`responseFormat` has no `schema`. Write {shape}"
         return [Finding.on(definition, "missing-schema", Severity.ERROR, message)]
-    return check_strict_flag(definition)
+    return [*check_fields(definition)]
 
 
 def _defined_request(definition: Traced, site: Span, convert: Convert) -> Request | None:

@@ -2,6 +2,7 @@
 
 import re
 
+from promptls.hosts.definition import FIELDS, meant_field
 from promptls.model.finding import Finding, Malformed
 from promptls.model.request import Delivery, Reading, Request, Role
 from promptls.model.schema import TYPE_NAMES
@@ -13,7 +14,6 @@ from promptls.text.files import Loader
 from promptls.text.source import Source
 from promptls.text.wording import closest
 
-_DEFINITION_KEYS = {"name", "description", "schema", "strict"}
 _TOOL_KEYS = {"type", "name", "description", "parameters", "strict"}
 _CONVERSATION_KEYS = {"messages", "input", "contents"}
 # A file that does not parse is reported only if it has all the keys of one of these.
@@ -83,10 +83,10 @@ def _is_definition(value: dict[str, Json]) -> bool:
     if "strict" in value and _is_schema(schema):
         return True
     # A misspelt key is a mistake to report, not a sign of another kind of file.
-    if len(value) > len(_DEFINITION_KEYS) or len(value.keys() & _DEFINITION_KEYS) < 2:
+    if len(value) > len(FIELDS) or len(value.keys() & FIELDS) < 2:
         return False
-    meant = {wire.meant_envelope_key(key): member for key, member in value.items()}
-    if not meant.keys() <= _DEFINITION_KEYS:
+    meant = {meant_field(key): member for key, member in value.items()}
+    if not meant.keys() <= FIELDS:
         return False
     if "strict" in meant:
         return isinstance(meant.get("schema"), dict)

@@ -3,22 +3,18 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, TypeAlias
 
-from promptls.hosts.definition import check_strict_flag, delivery_of
+from promptls.hosts.definition import check_fields, check_wrapper, delivery_of
 from promptls.model.finding import Anchor, Finding, Severity
-from promptls.model.intents import Fix, RenameKey
 from promptls.model.request import Delivery, Hosted, Reading, Request, Role
 from promptls.model.traced import Traced
 from promptls.model.values import Unknown, is_complete, lacks
 from promptls.syntax.openapi import respell
 from promptls.text.source import Span
-from promptls.text.wording import closest, code
 
 Found: TypeAlias = Iterator[Request | Finding]
 
 # Other servers that copy this API take a format in either of its two shapes.
 _OPENAI_API = ("openai", "openai-fine-tuned", "azure")
-_DEFINITION_FIELDS = ("name", "description", "schema", "strict")
-_OTHER_FIELDS = ("type", "parameters", "input_schema", "$schema")
 
 
 class Call(NamedTuple):
@@ -95,7 +91,7 @@ def read_response_format(response_format: Traced, call: Call) -> Found:
         if call.is_responses_api and call.is_to_openai_api and lacks(value, "schema"):
             message = "The Responses API takes `name` and `schema` beside `type`, with no wrapper"
             yield Finding.on(definition, "missing-schema", Severity.ERROR, message, Anchor.KEY)
-        yield from _check_outer_strict(response_format, definition)
+        yield from check_wrapper(response_format, definition)
         yield from read_definition(definition, call)
     elif "mime_type" in value and "schema" in value:
         yield from read_nameless_format(response_format, call.by_default("gemini"))
@@ -131,7 +127,7 @@ def read_tool(tool: Traced, call: Call) -> Found:
     elif not isinstance(value, dict):
         return
     elif function := tool.get("function"):
-        yield from _check_outer_strict(tool, function)
+        yield from check_wrapper(tool, function)
         yield from read_tool(function, call)
     elif declarations := _either(tool, "functionDeclarations", "function_declarations"):
         yield from read_tools(declarations, call.by_default("gemini")._replace(is_openapi=True))
@@ -176,34 +172,9 @@ def _check_chat_wrapper(response_format: Traced, call: Call) -> Found:
         yield Finding.on(schema, "missing-schema", Severity.ERROR, message, Anchor.KEY)
 
 
-def _check_outer_strict(wrapper: Traced, inner: Traced) -> Found:
-    strict = wrapper.get("strict")
-    if strict and isinstance(inner.value, dict) and lacks(inner.value, "strict"):
-        message = f"`strict` has no effect here. Move it into `{inner.step}`, beside `name`"
-        yield Finding.on(strict, "misplaced-key", Severity.WARNING, message, Anchor.KEY)
-
-
-def _check_spelling(envelope: Traced) -> Found:
-    for key in envelope.value:
-        meant = meant_envelope_key(key)
-        if meant != key and lacks(envelope.value, meant):
-            message = f"{code(key)} is not a field of this API. Did you mean `{meant}`?"
-            fix = Fix(f"Rename to `{meant}`", RenameKey(meant), is_safe=meant == "description")
-            member = envelope[key]
-            yield Finding.on(member, "misspelt-keyword", Severity.WARNING, message, Anchor.KEY, fix)
-
-
-def meant_envelope_key(key: str) -> str:
-    """The field of a definition that `key` is a misspelling of, or else `key`."""
-    if key in _OTHER_FIELDS or key in _DEFINITION_FIELDS:
-        return key
-    return closest(key, _DEFINITION_FIELDS, similarity=0.82) or key
-
-
 def _read_named(envelope: Traced, schema: Traced, role: Role, lax: Delivery, call: Call) -> Found:
     """`lax` is how the schema travels when `strict` is not set."""
-    yield from check_strict_flag(envelope)
-    yield from _check_spelling(envelope)
+    yield from check_fields(envelope)
     delivery = delivery_of(envelope, unset=lax)
     name, description = envelope.get("name"), envelope.get("description")
     yield _request(

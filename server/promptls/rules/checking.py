@@ -16,7 +16,7 @@ from promptls.rules.ledger import Ledger
 from promptls.rules.meta_schema import ANY_DRAFT, draft_of
 from promptls.rules.node import Said
 from promptls.rules.strict.budgets import Budgets
-from promptls.rules.survey import Setting, Survey, setting
+from promptls.rules.survey import Inquiry, Survey, inquiry
 from promptls.rules.targets import Targets, is_by_default, providers_for
 from promptls.rules.validity.keys import repeated_in
 from promptls.syntax.openapi import respell
@@ -116,7 +116,7 @@ def _survey(schema: Traced, resolver: Resolver, audience: Audience, validates: b
     draft = draft_of(resolver.document.value)
     if draft < 4:  # These are another language, in which `required: true` is right.
         draft, validates = ANY_DRAFT, False
-    survey = Survey(schema, _setting(validates, draft, audience), resolver)
+    survey = Survey(schema, _inquiry(validates, draft, audience), resolver)
     if validates:
         survey.said += validity.check_whole(survey)
     if audience is not NOBODY:
@@ -125,8 +125,8 @@ def _survey(schema: Traced, resolver: Resolver, audience: Audience, validates: b
 
 
 @cache
-def _setting(validates: bool, draft: int, audience: Audience) -> Setting:
-    return setting(validity.RULES + strict.RULES if validates else strict.RULES, draft, audience)
+def _inquiry(validates: bool, draft: int, audience: Audience) -> Inquiry:
+    return inquiry(validity.RULES + strict.RULES if validates else strict.RULES, draft, audience)
 
 
 def _check_other_files(survey: Survey) -> Iterator[Said]:

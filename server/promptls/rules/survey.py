@@ -23,8 +23,8 @@ from promptls.syntax.references import Resolution, Resolver
 _GATHERED = ("properties", "enum", "const", "maxItems", "$ref", "$id", "id")
 
 
-class Setting:
-    """What a walk looks for, and for whom. Made by `setting`, so that it can key a cache."""
+class Inquiry:
+    """What a walk looks for, and for whom. Made by `inquiry`, so that it can key a cache."""
 
     def __init__(self, rules: tuple[Rule, ...], draft: int, audience: Audience) -> None:
         self.rules = rules
@@ -34,7 +34,7 @@ class Setting:
         self.blank = Shape((), (), {}, (), False, draft, audience)
 
 
-setting = cache(Setting)
+inquiry = cache(Inquiry)
 
 
 class _Plan(NamedTuple):
@@ -42,13 +42,13 @@ class _Plan(NamedTuple):
     kinds: tuple[tuple[str, Callable[[Json], bool]], ...]
     checks: tuple[Callable[[Node], Iterable[Said]], ...]
     gathered: tuple[str, ...]
-    inner: tuple[tuple[str, Setting], ...]
+    inner: tuple[tuple[str, Inquiry], ...]
     is_idle: bool
 
 
 @lru_cache(maxsize=2048)
 def _plan(
-    within: Setting,
+    within: Inquiry,
     keywords: tuple[str, ...],
     types: str | tuple[str, ...],
     is_complete: bool = True,
@@ -64,14 +64,14 @@ def _plan(
     checks = tuple(rule.check for rule in rules if rule.applies(shape))
     gathered = tuple(each for each in keywords if each in _GATHERED)
     holders = (each for each in keywords if each in APPLICATORS)
-    inner = tuple((each, setting(rules, draft, audience.under(each))) for each in holders)
+    inner = tuple((each, inquiry(rules, draft, audience.under(each))) for each in holders)
     return _Plan(shape, kinds, checks, gathered, inner, not (checks or gathered or inner))
 
 
 class Survey:
     """One schema, walked: a whole document of `resolver`, or a part of it."""
 
-    def __init__(self, schema: Traced, within: Setting, resolver: Resolver) -> None:
+    def __init__(self, schema: Traced, within: Inquiry, resolver: Resolver) -> None:
         self.resolver = resolver
         self.said: list[Said] = []
         # For a few keywords, the objects that have them, outermost first.
@@ -89,7 +89,7 @@ class Survey:
         ]
 
     def _visit(
-        self, value: Json, within: Setting, parent: Node, keyword: str, name: Step | None
+        self, value: Json, within: Inquiry, parent: Node, keyword: str, name: Step | None
     ) -> None:
         """A short cut for the usual case: a plain object whose values are all of the right kind."""
         if type(value) is dict:
@@ -106,7 +106,7 @@ class Survey:
                 return
         self._visit_any(Node(value, within.blank, parent, keyword, name), within)
 
-    def _visit_any(self, node: Node, within: Setting) -> None:
+    def _visit_any(self, node: Node, within: Inquiry) -> None:
         whole = node.whole
         if not isinstance(whole, dict):
             is_names = node.keyword == "dependencies" and isinstance(whole, list)
