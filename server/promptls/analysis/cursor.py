@@ -88,9 +88,8 @@ def _touched(request: Request, cursor: Cursor) -> Iterator[tuple[Pointer, Span]]
             span for span in (origin.key, origin.use, origin.span) if span and cursor.is_on(span)
         ]
         yield from ((pointer, span) for span in spans)
-        # In JSON and YAML, all of a value lies inside its span.
-        is_elsewhere = not spans and origin.notation in (Notation.JSON, Notation.YAML)
-        if isinstance(schema.value, dict) and not is_elsewhere:
+        may_be_inside = spans or origin.may_have_part_at(cursor.source, cursor.offset)
+        if isinstance(schema.value, dict) and may_be_inside:
             pending += (
                 (pointer + steps, schema.at(steps)) for steps, _ in subschemas(schema.value)
             )

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from enum import Enum, auto
 
 from promptls.model.values import Step
-from promptls.text.source import Span
+from promptls.text.source import Source, Span
 
 
 class Notation(Enum):
@@ -49,6 +49,11 @@ class Origin:
 
     def member(self, step: Step) -> Origin | None:
         return self.members.get(step) if self.members else None
+
+    def may_have_part_at(self, source: Source, offset: int) -> bool:
+        """False only if it is certain that no part of the value was written there."""
+        is_contiguous = self.notation in (Notation.JSON, Notation.YAML)
+        return not is_contiguous or self.span.touches(source, offset)
 
     def optional_by(self) -> Span | None:
         """The text that makes this property optional, in a notation that has such a thing."""

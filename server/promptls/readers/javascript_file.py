@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from tree_sitter import Node
 
@@ -17,6 +18,7 @@ from promptls.syntax.javascript.resolution import Resolver
 from promptls.syntax.javascript.scope import Scope
 from promptls.syntax.javascript.tracing import to_traced
 from promptls.syntax.javascript.values import Array, Slot, Value
+from promptls.syntax.zod import recall
 from promptls.syntax.zod.chains import Zod
 from promptls.text.files import Loader
 from promptls.text.source import Source, Span
@@ -75,7 +77,7 @@ class JavaScriptFile:
 
     def trace(self, slot: Slot) -> Traced:
         """The value as JSON, with any Zod schema in it converted."""
-        return to_traced(slot, self.zod.convert)
+        return to_traced(slot, partial(recall.convert, zod=self.zod, program=self.module.program))
 
     def lost_schemas(self) -> Iterator[Finding]:
         """Code that did not parse may have held a schema, of which no reader finds any trace."""

@@ -125,38 +125,33 @@ def _subscript(scope: Scope, node: Node) -> Value:
 
 def _call(scope: Scope, node: Node) -> Value:
     """Also a `new`, and a tagged template."""
-    is_new = node.type == "new_expression"
-    callee_node = unwrapped(callee_of(node))
-    listed = node.child_by_field_name("arguments")
+    callee = unwrapped(callee_of(node))
+    if callee.type != "member_expression":
+        return _apply(scope, node, scope.evaluate(callee))
+    owner, name = scope.evaluate(field(callee, "object")), text(field(callee, "property"))
+    if isinstance(owner, External) and owner.package:
+        # `Colour.options.map(…)` is a call on the array behind a property of a call's result.
+        is_property = (
+            owner.arguments is None and owner.target and owner.target.arguments is not None
+        )
+        if is_property and isinstance(contents := scope.contents(owner), (Array, Literal)):
+            return call_method(scope, node, contents, name, _arguments(scope, node))
+        arguments, is_new = _arguments(scope, node).items, node.type == "new_expression"
+        return External(scope.source, node, owner.package, owner, name, arguments, is_new)
+    if isinstance(owner, (Array, Literal)):
+        return call_method(scope, node, owner, name, _arguments(scope, node))
+    return _apply(scope, node, member(scope, owner, name, callee))
+
+
+def _arguments(scope: Scope, call: Node) -> Array:
+    listed = call.child_by_field_name("arguments")
     if listed and listed.type == "arguments":
-        arguments = array_value(scope, listed)
-    else:
-        arguments = Array(scope.source, node, [scope.slot(listed)] if listed else [], not listed)
-    if callee_node.type == "member_expression":
-        owner = scope.evaluate(field(callee_node, "object"))
-        name = text(field(callee_node, "property"))
-        if isinstance(owner, External) and owner.package:
-            # The commonest call by far, as in `z.string()`.
-            link = External(scope.source, node, owner.package, owner, name, arguments.items, is_new)
-            return link if owner.arguments is not None else _revealed_call(scope, link, arguments)
-        if isinstance(owner, Array | Literal):
-            return call_method(scope, node, owner, name, arguments)
-        return _apply(scope, node, member(scope, owner, name, callee_node), arguments)
-    return _apply(scope, node, scope.evaluate(callee_node), arguments)
+        return array_value(scope, listed)
+    return Array(scope.source, call, [scope.slot(listed)] if listed else [], not listed)
 
 
-def _revealed_call(scope: Scope, link: External, arguments: Array) -> Value:
-    """A call such as `Colour.options.map(…)` is a call on the array behind it."""
-    owner = link.target
-    if owner and owner.target and owner.target.arguments is not None:
-        contents = scope.contents(owner)
-        if isinstance(contents, Array | Literal) and isinstance(link.place, Node):
-            return call_method(scope, link.place, contents, link.name, arguments)
-    return link
-
-
-def _apply(scope: Scope, node: Node, callee: Value, arguments: Array) -> Value:
-    is_new = node.type == "new_expression"
+def _apply(scope: Scope, node: Node, callee: Value) -> Value:
+    is_new, arguments = node.type == "new_expression", _arguments(scope, node)
     if isinstance(callee, Function) and arguments.is_complete and not is_new:
         return callee.call(arguments.items)
     if is_new and is_class(callee):

@@ -32,6 +32,7 @@ class Module:
         self.mutations = Mutations(self)
         self.scope = Scope(self, self.code.root, None)
         self._scopes: dict[int, Scope] = {}
+        self._scope_of: dict[int, Scope | None] = {}
         self._declarations: dict[int, dict[str, list[Node]]] = source.derive(_no_declarations_yet)
 
     def slot(self, node: Node) -> Slot:
@@ -48,6 +49,11 @@ class Module:
         return self.scope.slot(tokens[0]) if tokens else None
 
     def scope_at(self, node: Node) -> Scope | None:
+        if node.id not in self._scope_of:
+            self._scope_of[node.id] = self._find_scope(node)
+        return self._scope_of[node.id]
+
+    def _find_scope(self, node: Node) -> Scope | None:
         ancestors = self.code.ancestors(node)
         if ancestors is None:
             return None

@@ -25,7 +25,7 @@ from promptls.syntax.javascript.values import (
     why_unknown,
 )
 from promptls.text.limits import MAX_EXPANDED_VALUES, MAX_NESTING
-from promptls.text.source import Span
+from promptls.text.source import Source, Span
 
 # Gives the JSON that such a value stands for, or None if it is unknown.
 Convert: TypeAlias = Callable[[External | Either], Traced | Unknown | None]
@@ -126,10 +126,13 @@ class _Conversion:
 
     def _measure(self, value: Json, depth: int) -> None:
         """Counts data that was traced elsewhere as part of the value around it."""
-        level = [value]
-        while level := [each for each in level if isinstance(each, (dict, list))]:
-            level = [part for e in level for part in (e.values() if isinstance(e, dict) else e)]
-            self._make_room(len(level), depth)
+        level = [value] if isinstance(value, (dict, list)) else []
+        while level:
+            parts: list[Json] = []
+            for each in level:
+                parts += each.values() if isinstance(each, dict) else each
+            self._make_room(len(parts), depth)
+            level = [e for e in parts if type(e) is not str and isinstance(e, (dict, list))]
             depth += 1
 
     def _make_room(self, count: int, depth: int) -> None:
@@ -183,6 +186,9 @@ class _DataOrigin(Origin):
     def member(self, step: Step) -> Origin | None:
         part = self._data.get(step)
         return _DataOrigin(part) if part else None
+
+    def may_have_part_at(self, source: Source, offset: int) -> bool:
+        return self._data.origin.may_have_part_at(source, offset)
 
     def optional_by(self) -> Span | None:
         return self._data.origin.optional_by()

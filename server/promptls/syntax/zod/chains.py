@@ -63,6 +63,11 @@ class Zod:
         result = self._evaluate(value)
         return result if isinstance(result, ZodType) else None
 
+    def namespace(self, value: Value) -> _Namespace | None:
+        """Equal for any two values that are the same part of the same version of `z`."""
+        result = self._evaluate(value)
+        return result if isinstance(result, _Namespace) else None
+
     def convert(self, value: Value) -> Traced | None:
         """A Zod schema as its author means it, or what a converter's call gives."""
         schema = self.schema(value)
