@@ -137,3 +137,21 @@ def test_each_broken_statement_mutes_only_its_own_findings():
     findings = analyse(PRELUDE + code, "app.ts").findings
     assert [each.rule for each in findings].count("unresolved-schema") == 7
     assert [each.rule for each in findings if each.severity == "error"] == ["open-object"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if (to === 'openai') { SEND } else { other(schema) }",
+        "if (to !== 'openai') other(schema); else SEND",
+        "if (to !== 'openai') { return other(schema) }; try { SEND } finally {}",
+        "return to === 'openai' ? SEND : other(schema)",
+        "switch (to) { case 'other': return; case 'openai': case 'azure': SEND }",
+        "switch (to) { case 'other': { break } default: SEND }",
+    ],
+)
+def test_a_caller_is_blamed_only_for_a_branch_that_it_may_take(body):
+    ask = f"function ask(to, schema) {{ {body.replace('SEND', send('schema'))} }};"
+    assert found(ask + "ask('other', open); ask('openai', closed)") == []
+    assert found(ask + "ask('openai', open)") == ["error open-object"]
+    assert found(ask + "ask(load(), open)") == ["error open-object"]

@@ -56,7 +56,7 @@ class Application:
         if all(is_known(each.schema.value) for each in found if isinstance(each, Request)):
             return found
         # What is unknown may be a parameter, which the callers of the function around it supply.
-        runs = [(run, Call(self.file.site(caller))) for caller, run in runs_of(scope)]
+        runs = [(run, Call(self.file.site(caller))) for caller, run in runs_of(node, scope)]
         return [each for run, call in runs for each in self._read_in(run, node, call)] or found
 
     def _read_in(self, scope: Scope, node: Node, call: Call) -> Found:
