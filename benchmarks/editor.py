@@ -29,6 +29,15 @@ def _after_keystroke(client: Client, at: dict[str, int], ask: Callable[[], objec
     return timed(ask)()
 
 
+def _prove_that_it_checks(client: Client, in_type: dict[str, int]) -> None:
+    counts = []
+    for _ in range(2):
+        client.type_at(in_type)
+        counts.append(len(client.ask("diagnostic")["items"]))
+    if counts[0] <= counts[1]:
+        raise SystemExit(f"{client.process.args} does not see a misspelt type")
+
+
 @case
 def edit_json(folder: Path) -> Iterator[Row]:
     path = folder / "definition.json"
@@ -43,6 +52,8 @@ def edit_json(folder: Path) -> Iterator[Row]:
             schemas = [{"fileMatch": ["*.json"], "schema": _META_SCHEMA}]
             settings = {"json": {"validate": {"enable": True}, "schemas": schemas}}
             theirs.notify("workspace/didChangeConfiguration", settings=settings)
+            for each in (ours, theirs):
+                _prove_that_it_checks(each, in_type)
             rounds = 20 if lines > 10_000 else 200
             mine, peer = medians(rounds, _keystroke(ours, at), _keystroke(theirs, at))
             size = f"{lines:,} lines of JSON"

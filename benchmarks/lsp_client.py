@@ -7,6 +7,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
+_CAPABILITIES = {
+    "textDocument": {
+        "diagnostic": {},
+        "codeAction": {"resolveSupport": {"properties": ["edit"]}},
+        "completion": {"completionItem": {"snippetSupport": True}},
+    }
+}
+
 
 class Client:
     """A server with one document open."""
@@ -16,9 +24,7 @@ class Client:
         self.document = {"uri": path.as_uri()}
         self._numbers = itertools.count(1)
         self._is_typed = False
-        resolving = {"resolveSupport": {"properties": ["edit"]}}
-        capabilities = {"textDocument": {"diagnostic": {}, "codeAction": resolving}}
-        self.request("initialize", processId=None, rootUri=None, capabilities=capabilities)
+        self.request("initialize", processId=None, rootUri=None, capabilities=_CAPABILITIES)
         self.notify("initialized")
         opened = {**self.document, "languageId": language, "version": 0, "text": text}
         self.notify("textDocument/didOpen", textDocument=opened)
