@@ -23,7 +23,7 @@ class Client:
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.document = {"uri": path.as_uri()}
         self._numbers = itertools.count(1)
-        self._is_typed = False
+        self._typed = ""
         self.request("initialize", processId=None, rootUri=None, capabilities=_CAPABILITIES)
         self.notify("initialized")
         opened = {**self.document, "languageId": language, "version": 0, "text": text}
@@ -37,10 +37,10 @@ class Client:
         self.process.communicate()
 
     def type_at(self, position: dict[str, int]) -> None:
-        """Types a letter, or takes back the last one."""
-        end = {**position, "character": position["character"] + self._is_typed}
-        change = {"range": {"start": position, "end": end}, "text": "" if self._is_typed else "x"}
-        self._is_typed = not self._is_typed
+        """Types something that it has never typed before, or takes that back."""
+        end = {**position, "character": position["character"] + len(self._typed)}
+        self._typed = "" if self._typed else f"x{next(self._numbers)}"
+        change = {"range": {"start": position, "end": end}, "text": self._typed}
         document = {**self.document, "version": next(self._numbers)}
         self.notify("textDocument/didChange", textDocument=document, contentChanges=[change])
 

@@ -6,8 +6,8 @@ result and findings, and every result is plain data.
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +25,7 @@ from promptls.text.source import Source
 __all__ = ["Analysis", "Report", "Settings", "SettingsError", "distinct"]
 
 _UNSET = Settings()
+_layered = lru_cache(Settings.over)
 
 
 class Report(NamedTuple):
@@ -77,8 +78,8 @@ class Analysis:
         self._reports.pop(path, None)
 
     def settings_for(self, path: Path) -> Settings:
-        settings = self.overrides.over(self._finder.nearest(path.parent))
-        return settings.over(self.defaults_for(path)) if self.defaults else settings
+        settings = _layered(self.overrides, self._finder.nearest(path.parent))
+        return _layered(settings, self.defaults_for(path)) if self.defaults else settings
 
     def defaults_for(self, path: Path) -> Settings:
         root = next((folder for folder in path.parents if folder in self.defaults), None)
@@ -91,25 +92,21 @@ class Analysis:
         """The report is reused until a file that it rests on changes."""
         settings = self.settings_for(path)
         report = self._reports.get(path)
-        if report and report.settings == settings and report.loader.is_current():
-            return report
-        if report:
-            # Evaluated code is full of cycles. Freed while it is young, it never builds up into a
-            # sweep that one keystroke in twenty would wait for.
-            del report, self._reports[path]
-            gc.collect(0)
-        report = self._reports[path] = self._check(self.read(path))
+        if report is None or report.settings != settings or not report.loader.is_current():
+            report = self._reports[path] = self._check(self._read(path, settings))
         return report
 
     def read(self, path: Path) -> Report:
         """The file's schemas, with no rule applied to them."""
-        settings = self.settings_for(path)
+        return self._read(path, self.settings_for(path))
+
+    def _read(self, path: Path, settings: Settings) -> Report:
         loader = Loader(self.files, path, lambda: self.project_root(path))
         source = loader.find(path)
         if settings.excludes(path):
             reading = Reading()
         else:
-            reading = _read(source, loader) if source else self._explain_unreadable(path)
+            reading = _reading_of(source, loader) if source else self._explain_unreadable(path)
         return Report(source or Source(path, b""), reading, reading.findings, settings, loader)
 
     def check_requests(self, path: Path, requests: Sequence[Request]) -> list[Finding]:
@@ -164,7 +161,7 @@ def distinct(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(merged.values(), key=lambda each: (str(each.span.source.path), each.span.start))
 
 
-def _read(source: Source, loader: Loader) -> Reading:
+def _reading_of(source: Source, loader: Loader) -> Reading:
     file_format = format_of(source.path.name)
     if file_format is None or not file_format.may_hold_schema(source.data):
         return Reading()

@@ -6,6 +6,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 
 from promptls import __version__
@@ -19,12 +20,13 @@ _COMMANDS = {
     "server": "start the language server on standard input and output",
 }
 _INTERRUPTED = 130
-# Parsing makes many objects and little garbage. The default of 700 scans them over and over.
-_ALLOCATIONS_PER_COLLECTION = 50_000
+# Asking for the terminal's width would add the import of `shutil` to every start.
+_HELP_FORMATTER = partial(argparse.HelpFormatter, width=100)
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    # A command keeps nearly all that it makes. One that runs for long turns collection on again.
+    gc.disable()
     words = sys.argv[1:] if words is None else words
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -35,7 +37,9 @@ def main(words: Sequence[str] | None = None) -> int:
     command = import_module(f"{__name__}.{words[0]}")
     summary = _COMMANDS[words[0]]
     parser = argparse.ArgumentParser(
-        f"promptls {words[0]}", description=f"{summary[0].upper()}{summary[1:]}."
+        f"promptls {words[0]}",
+        description=f"{summary[0].upper()}{summary[1:]}.",
+        formatter_class=_HELP_FORMATTER,
     )
     command.add_arguments(parser)
     try:
@@ -55,6 +59,7 @@ def main(words: Sequence[str] | None = None) -> int:
     except Exception as error:  # Left alone it would exit with 1, which is a verdict.
         complain(f"promptls failed: {error!r}")
         return COULD_NOT_WORK
+    gc.freeze()  # Otherwise Python takes all that was loaded apart before it exits.
     return status
 
 

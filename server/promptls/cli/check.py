@@ -1,7 +1,6 @@
 """`promptls check`."""
 
 import argparse
-import gc
 import sys
 from collections.abc import Callable, Iterable
 from importlib import import_module
@@ -36,7 +35,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(arguments: argparse.Namespace) -> int:
-    gc.disable()  # A check keeps nearly all that it makes, so sweeps would find nothing.
     analysis = inputs.analysis_with(
         {
             "provider": arguments.provider,

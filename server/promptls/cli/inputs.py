@@ -1,5 +1,7 @@
 """From the words of a command to an analysis and the files to give it."""
 
+import os
+import stat
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -36,10 +38,13 @@ def expand(names: Sequence[str], problems: list[str]) -> Iterator[Path]:
     """The named files, and those of the named folders. What is missing goes in `problems`."""
     for name in names:
         path = absolute(name)
-        if path.is_dir():
+        try:
+            mode = os.stat(path).st_mode
+        except OSError as error:
+            problems.append(f"{name}: {error.strerror}")
+            continue
+        if stat.S_ISDIR(mode):
             yield from discover(path)
-        elif not path.exists():
-            problems.append(f"{name}: No such file or folder")
         elif format_of(path.name):
             yield path
         else:

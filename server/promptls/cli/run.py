@@ -68,13 +68,13 @@ def main(arguments: argparse.Namespace) -> int:
     signals: list[int] = []
     # Most of a short run goes on imports, which leave nothing to collect.
     gc.set_threshold(100_000)
+    gc.enable()
     try:
         options = _options(arguments, analysis)
         outcome = asyncio.run(_until_signalled(options, analysis, reporter, signals))
     except CommandError as error:
         outcome = Outcome(Status.ERROR, str(error))
     reporter.outcome(outcome)
-    gc.freeze()  # Otherwise Python takes an SDK apart, object by object, before it exits.
     return 128 + signals[0] if signals else _EXIT_STATUSES[outcome.status]
 
 

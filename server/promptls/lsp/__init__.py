@@ -11,6 +11,10 @@ from promptls.lsp import actions, commands, features, lifecycle
 from promptls.lsp.protocol import keep_log_short
 from promptls.lsp.server import Server
 
+# Evaluated code is full of cycles, which hold whole syntax trees. Swept about once a keystroke, and
+# in full every few, they never build up into a pause or into memory.
+_COLLECTION_THRESHOLDS = (5_000, 1, 1)
+
 
 def create_server() -> Server:
     server = Server()
@@ -26,5 +30,7 @@ def serve() -> int:
     keep_log_short()
     server = create_server()
     gc.freeze()  # Or a keystroke would now and then wait for a sweep of all that pygls imports.
+    gc.set_threshold(*_COLLECTION_THRESHOLDS)
+    gc.enable()
     server.start_io(stdout=protocol_output)
     return 0 if server.was_shut_down else 1

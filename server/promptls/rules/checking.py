@@ -7,11 +7,13 @@ from functools import cache
 
 from promptls import profiles
 from promptls.model.finding import Finding, Severity
+from promptls.model.origin import Notation
 from promptls.model.request import Delivery, Request, Sent
 from promptls.model.traced import Traced
-from promptls.profiles import Support
+from promptls.profiles import Limit, Support
 from promptls.rules import names, strict, validity
 from promptls.rules.audience import NOBODY, Audience, audience_of
+from promptls.rules.clean import is_known_clean, note_clean
 from promptls.rules.ledger import Ledger
 from promptls.rules.meta_schema import ANY_DRAFT, draft_of
 from promptls.rules.node import Said
@@ -75,6 +77,20 @@ class _Checker:
             yield from survey.said
             yield from self._budgets.spend(request, survey)
             return
+        audience = audience_of(request, providers, delivery)
+        clean_as = request.schema.value, request.host, (audience, providers)
+        if is_known_clean(*clean_as):
+            return
+        said = [*self._check_rewritten(request, providers, delivery)]
+        # With references it may rest on other files, and with budgets on other requests.
+        is_self_contained = not self._as_authored(request, NOBODY).references
+        if not said and is_self_contained and not audience.counts(Limit.STRICT_TOOLS):
+            note_clean(*clean_as)
+        yield from said
+
+    def _check_rewritten(
+        self, request: Request, providers: tuple[str, ...], delivery: Delivery
+    ) -> Iterator[Said]:
         yield from self._as_authored(request, NOBODY).said
         for family in _families(providers) or [()]:
             sent, rewritten = self._as_sent(request, family, delivery)
@@ -109,7 +125,9 @@ class _Checker:
 
 
 def _identity(schema: Traced) -> object:
-    return id(schema.value), schema.origin.span
+    """Equal Zod schemas share a value. JSON objects never do, and their spans cost a scan."""
+    is_unique = schema.origin.notation is Notation.JSON and isinstance(schema.value, dict)
+    return id(schema.value), is_unique or schema.origin.span
 
 
 def _survey(schema: Traced, resolver: Resolver, audience: Audience, validates: bool) -> Survey:

@@ -41,7 +41,7 @@ def parse_json(source: Source) -> Traced:
         raise _unusable_number(source) from None
     except RecursionError:
         raise Malformed.too_deep(source.line(0)) from None
-    if len(source.data) > MAX_NESTING and is_too_deep(value):
+    if source.data.count(b"{") + source.data.count(b"[") > MAX_NESTING and is_too_deep(value):
         raise Malformed.too_deep(source.line(0))
     start = len(source.data) - len(source.data.lstrip())
     return Traced(value, _JsonOrigin(source, start, value, key=None))

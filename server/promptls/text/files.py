@@ -69,7 +69,7 @@ class Files:
         stamp = (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
         saved = self._saved.get(path)
         if saved is None or saved[0] != stamp:
-            with path.open("rb") as file:
+            with open(path, "rb") as file:
                 content = file.read(min(status.st_size, MAX_FILE_BYTES + 1))
             saved = self._saved[path] = stamp, decode(path, content)
         return saved[1]
@@ -91,7 +91,7 @@ class Loader:
 
     def find(self, path: Path) -> Source | None:
         """The file, or None if it is missing or unreadable."""
-        path = absolute(path)
+        path = path if path is self._home else absolute(path)
         if path not in self.seen:
             if self.is_out_of_bounds(path):
                 return None
