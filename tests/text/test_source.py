@@ -34,6 +34,18 @@ def test_positions_and_offsets_agree_with_counting_by_hand(unit):
             assert source.offset(position, unit) == offset
 
 
+def test_edited_source_has_the_lines_of_a_fresh_one():
+    rng = random.Random(2)
+    source = Source(Path("a"), b"a\r\nb\rc\n" * 5)
+    for _ in range(2000):
+        start = rng.randrange(len(source.data) + 1)
+        end = min(len(source.data), start + rng.randrange(3))
+        source = source.edited(start, end, "".join(rng.choices("a\r\n", k=rng.randrange(3))))
+        fresh = Source(source.path, source.data)
+        offsets = range(len(source.data) + 1)
+        assert [*map(source.position, offsets)] == [*map(fresh.position, offsets)]
+
+
 def test_position_past_an_end_means_that_end():
     source = Source(Path("a"), b"ab\r\ncd")
     assert source.offset(Position(0, 99)) == 2

@@ -6,6 +6,7 @@ from promptls import profiles, rules
 from promptls.analysis import Report
 from promptls.analysis.cursor import Cursor, Hit, schema_at, schema_named_at
 from promptls.model.request import Delivery, Request
+from promptls.model.schema import walk
 from promptls.model.values import Pointer, is_known
 from promptls.profiles.keywords import KEYWORDS
 from promptls.render.typescript import render_type, render_types
@@ -57,7 +58,9 @@ def type_declarations(report: Report) -> str:
 
 
 def _preview_type(hit: Hit, cursor: Cursor) -> Preview:
-    schema = bundle(hit.request.schema, hit.report.loader).value
+    has_references = any("$ref" in node for _, node in walk(hit.schema.value))
+    whole = hit.request.schema
+    schema = (bundle(whole, hit.report.loader) if has_references else whole).value
     lines = render_type(_type_name(hit.request, hit.pointer), schema, hit.pointer).split("\n")
     if len(lines) > _MOST_HOVER_LINES:
         rest = counted(len(lines) - _MOST_HOVER_LINES, "more line")
@@ -91,7 +94,7 @@ def _explain_delivery(hit: Hit) -> str:
         sentence = f"the whole schema is {sentence}"
     if request.delivery is not Delivery.STRICT:
         sentence = f"in strict mode, {sentence}"
-    if not is_known(request.schema.value):
+    if hit.report.unresolved and not is_known(request.schema.value):
         sentence = f"as far as it is known, {sentence}"
     return f"{how}. {sentence[0].upper()}{sentence[1:]}."
 

@@ -5,16 +5,17 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from promptls.model.origin import Notation
+from promptls.syntax.json_document import end_of_value
 from promptls.text.source import Span
 
 _STRING = rb'"(?:[^"\\]|\\.)*+"'
-_TOKENS = {
-    Notation.JSON: _STRING + rb"|[][{},]|[^][{},\"\s]++",
-    # A quote or a `#` means nothing in the middle of a plain scalar.
-    Notation.YAML: _STRING
+_JSON_TOKEN = _STRING + rb"|[][{},]|[^][{},\"\s]++"
+# A quote or a `#` means nothing in the middle of a plain scalar.
+_YAML_TOKEN = (
+    _STRING
     + rb"|'[^']*+'|\#[^\r\n]*+|[][{},:]|[&!][^][{},\s]*+"
-    + rb"|(?!\s)(?:[^][{},:\s]|:(?![][{},\s])|\s++(?![][{},:\#]|\Z))++",
-}
+    + rb"|(?!\s)(?:[^][{},:\s]|:(?![][{},\s])|\s++(?![][{},:\#]|\Z))++"
+)
 
 
 class Entry(NamedTuple):
@@ -34,7 +35,19 @@ class Layout(NamedTuple):
 
 def scan(span: Span, notation: Notation) -> Layout:
     data = span.source.data
-    return first_layout(data, re.compile(_TOKENS[notation], re.DOTALL).finditer(data, span.start))
+    if notation is Notation.JSON:
+        return layout_of(data, _json_tokens(span))
+    return first_layout(data, re.compile(_YAML_TOKEN, re.DOTALL).finditer(data, span.start))
+
+
+def _json_tokens(span: Span) -> Iterator[tuple[int, int]]:
+    """An inner object or list is one token, or a large file would be lexed once a level."""
+    source, at, end = span
+    next_token = re.compile(_JSON_TOKEN, re.DOTALL).search
+    while match := next_token(source.data, at, end):
+        is_inner = match.start() > span.start and match[0] in b"[{"
+        at = end_of_value(source, match.start()) if is_inner else match.end()
+        yield match.start(), at
 
 
 def first_layout(data: bytes, matches: Iterable[re.Match[bytes]]) -> Layout:

@@ -8,7 +8,6 @@ from pygls.uris import to_fs_path
 
 from promptls.analysis.cursor import Cursor
 from promptls.analysis.workspace import Workspace
-from promptls.text.edits import Edit, apply_edits
 from promptls.text.files import absolute
 from promptls.text.source import ColumnUnit, Position, Source, Span
 
@@ -45,7 +44,8 @@ class Documents:
         source = self._workspace.open_files[path]
         for change in changes:
             if isinstance(change, types.TextDocumentContentChangePartial):
-                source = apply_edits(source, [Edit(self.span(source, change.range), change.text)])
+                _, start, end = self.span(source, change.range)
+                source = source.edited(start, end, change.text)
             else:
                 source = Source.from_text(path, change.text)
         self.versions[path] = version

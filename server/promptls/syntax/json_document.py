@@ -29,7 +29,8 @@ def _refuse_constant(name: str) -> None:
 
 
 _DECODER = json.JSONDecoder(object_pairs_hook=object_from_pairs, parse_constant=_refuse_constant)
-_skip_value = json.JSONDecoder().raw_decode
+# Not strict, since a string in JSON that stands in folded YAML may run over lines.
+_skip_value = json.JSONDecoder(strict=False).raw_decode
 
 
 def parse_json(source: Source) -> Traced:
@@ -68,6 +69,10 @@ def _unusable_number(source: Source) -> Malformed:
     return Malformed(span, f"Invalid JSON: {problem}")
 
 
+def end_of_value(source: Source, start: int) -> int:
+    return _skip_value(source.derive(_byte_view), start)[1]
+
+
 def _byte_view(source: Source) -> str:
     """One character a byte, so that the standard scanner's indexes are offsets."""
     return source.data.decode("latin-1")
@@ -86,8 +91,7 @@ class _JsonOrigin(Origin):
 
     @cached_property
     def span(self) -> Span:  # type: ignore[override]
-        _, end = _skip_value(self._source.derive(_byte_view), self._start)
-        return Span(self._source, self._start, end)
+        return Span(self._source, self._start, end_of_value(self._source, self._start))
 
     @cached_property
     def use(self) -> Span:  # type: ignore[override]

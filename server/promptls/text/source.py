@@ -71,10 +71,21 @@ class Source:
     def span(self, start: int, end: int) -> Span:
         return Span(self, start, end)
 
+    def edited(self, start: int, end: int, text: str) -> Source:
+        """The version after one keystroke. It finds again only the lines around the change."""
+        data = self.data[:start] + text.encode(errors="replace") + self.data[end:]
+        edited = Source(self.path, BOM + data if self.has_bom else data)
+        starts, shift = self._line_starts, len(data) - len(self.data)
+        first, last = self.line_of(start) - 1, self.line_of(end) + 1
+        if first >= 0 and last < len(starts):
+            around = _starts_of_lines(data[starts[first] : starts[last] + shift], starts[first])
+            later = [each + shift for each in starts[last + 1 :]]
+            edited._line_starts = starts[:first] + around + later
+        return edited
+
     @cached_property
     def _line_starts(self) -> list[int]:
-        # Unlike text, bytes split only at LF, CR and CRLF, as LSP requires.
-        starts = list(accumulate(map(len, self.data.splitlines(keepends=True)), initial=0))
+        starts = _starts_of_lines(self.data, 0)
         if self.data and not self.data.endswith((b"\n", b"\r")):
             starts.pop()
         return starts
@@ -132,6 +143,11 @@ def _width(data: bytes, unit: ColumnUnit) -> int:
         return len(data)
     characters = len(data.translate(None, _CONTINUATION_BYTES))
     return characters + (len(data.translate(None, _NARROW_BYTES)) if unit == "utf-16" else 0)
+
+
+def _starts_of_lines(data: bytes, offset: int) -> list[int]:
+    """And the end of the last. Unlike text, bytes split only at LF, CR and CRLF, as in LSP."""
+    return list(accumulate(map(len, data.splitlines(keepends=True)), initial=offset))
 
 
 class Span(NamedTuple):
