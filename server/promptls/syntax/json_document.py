@@ -45,7 +45,8 @@ def parse_json(source: Source) -> Traced:
     if source.data.count(b"{") + source.data.count(b"[") > MAX_NESTING and is_too_deep(value):
         raise Malformed.too_deep(source.line(0))
     start = len(source.data) - len(source.data.lstrip())
-    return Traced(value, _JsonOrigin(source, start, value, key=None))
+    end = len(source.data.rstrip())
+    return Traced(value, _JsonOrigin(source, start, end, value, key=None))
 
 
 def _explained(source: Source, error: json.JSONDecodeError) -> Malformed:
@@ -79,19 +80,22 @@ def _byte_view(source: Source) -> str:
 
 
 class _JsonOrigin(Origin):
-    def __init__(self, source: Source, start: int, value: Json, key: Span | None) -> None:
+    def __init__(self, source: Source, start: int, end: int, value: Json, key: Span | None) -> None:
+        """`end` is 0 if only a scan will tell."""
         self.notation = Notation.JSON
         self.key = key
         self.members = self.syntax = None
         self._source = source
         self._start = start
+        self._end = end
         self._value = value
         self._found: dict[Step, _JsonOrigin] = {}
         self._last: _JsonOrigin | None = None
 
     @cached_property
     def span(self) -> Span:  # type: ignore[override]
-        return Span(self._source, self._start, end_of_value(self._source, self._start))
+        self._end = self._end or end_of_value(self._source, self._start)
+        return Span(self._source, self._start, self._end)
 
     @cached_property
     def use(self) -> Span:  # type: ignore[override]
@@ -120,8 +124,17 @@ class _JsonOrigin(Origin):
                 key = Span(source, at, end)
                 step = name if name.isascii() else json.loads(key.text)
                 at = _after_separators(view, end)
-            self._last = self._found[step] = _JsonOrigin(source, at, value[step], key)
+            # The last member, often the bulk of a definition, ends where its holder does.
+            is_last = type(value) in (dict, list) and len(self._found) + 1 == len(value)
+            end = _before_blanks(view, self._end - 1) if is_last and self._end else 0
+            self._last = self._found[step] = _JsonOrigin(source, at, end, value[step], key)
             yield step
+
+
+def _before_blanks(view: str, at: int) -> int:
+    while view[at - 1] in " \t\r\n":
+        at -= 1
+    return at
 
 
 def _after_separators(view: str, at: int) -> int:
