@@ -116,7 +116,7 @@ def _members(scope: Scope) -> Value:
 def _overridden(scope: Scope) -> set[str]:
     """The members that subclasses in the same file define again, or that one elsewhere may."""
     declaration = scope.node.parent or scope.node
-    names = []
+    names: list[Node] = []
     if declaration.type == "abstract_class_declaration":
         methods = (each for each in parts(scope.node) if each.type == "method_definition")
         names += (field(each, "name") for each in methods if not _is_private(each))

@@ -62,7 +62,7 @@ def from_traced(data: Traced) -> Value:
         members = {key: Slot.of(convert(member)) for key, member in part.members().items()}
         if not isinstance(value, IrregularObject):
             return Object(source, part, members)
-        rest = value.rest and Rest.of(value.rest, source, part)
+        rest = Rest.of(value.rest, source, part) if value.rest else None
         return Object(source, part, members, rest, value.repeated_keys)
 
     return convert(data)
