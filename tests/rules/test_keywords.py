@@ -74,6 +74,12 @@ def test_a_keyword_in_strict_mode(row, base, keyword, value, column):
     assert all(pointer == f"/{keyword}" for _, _, pointer in found)
 
 
+@pytest.mark.parametrize("provider", ["openai", "azure"])
+def test_openai_rejects_the_boolean_form_of_an_exclusive_bound(provider):
+    schema = NUMBER | {"minimum": 0, "exclusiveMinimum": True}
+    assert "error unsupported-keyword /exclusiveMinimum" in on_property(schema, provider)
+
+
 @pytest.mark.parametrize("other", [{"pattern": "^a+$"}, {"format": "date"}])
 def test_llama_cpp_ignores_a_length_beside_a_pattern_or_format(other):
     schema = STRING | other | {"maxLength": 3}
