@@ -51,6 +51,9 @@ def test_an_example_stands_for_a_type(field, schema, is_required):
         {"anyOf": [STRING]},
         {"$ref": "./city.json"},
         {"type": "objekt", "properties": {"b": STRING}},
+        {"type": "objet", "properties": {}},
+        {"type": "Object", "properties": {"b": {"type": "strng"}}},
+        {"type": "aray", "items": {}},
     ],
 )
 def test_json_schema_is_kept_at_the_root_and_as_a_field(schema):

@@ -10,6 +10,7 @@ from promptls.model.origin import Notation
 from promptls.model.schema import DEFINITION_KEYWORDS, TYPE_NAMES
 from promptls.model.traced import Traced
 from promptls.model.values import IrregularObject, Json, JsonObject, Unknown
+from promptls.text.wording import closest
 
 _ONLY_IN_SCHEMAS = ("$schema", "$ref", *DEFINITION_KEYWORDS)
 _ANNOTATIONS = frozenset({"title", "description", "default", "required"})
@@ -128,7 +129,15 @@ def _is_schema(node: JsonObject) -> bool:
         return True
     if node.keys() - _ANNOTATIONS in ({"enum"}, {"const"}):
         return True
-    return declared != "" and _holds_schemas(node)
+    return declared != "" and (_holds_schemas(node) or _is_misspelt_container(node))
+
+
+def _is_misspelt_container(node: JsonObject) -> bool:
+    declared = node.get("type")
+    return isinstance(declared, str) and any(
+        isinstance(node.get(keyword), dict) and closest(declared, [name]) is not None
+        for name, keyword in (("object", "properties"), ("array", "items"))
+    )
 
 
 def _holds_schemas(node: JsonObject) -> bool:
