@@ -35,6 +35,25 @@ def test_keywords_of_the_root_are_offered_there_alone():
     assert not {"$defs", "$schema", "$dynamicRef", "$vocabulary"} & inner.keys()
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.genai.mjs", 'defSchema("A", { $0 })'),
+        ("a.genai.mjs", 'defSchema("A", { ty$0'),
+        ("a.genai.mjs", "script({ responseSchema: {\n  $0\n} })"),
+        ("a.genai.md", "---\nresponseSchema:\n  ty$0\n---\nHi"),
+    ],
+)
+def test_first_key_of_a_schema_is_completed(name, text):
+    assert next(iter(completions(text, name))) in ("type", "properties", "items")
+    assert "type" in completions(text, name)
+
+
+@pytest.mark.parametrize("schema", ['{ tea: "Assam", $0 }', '{ type: "object", properties: {$0} }'])
+def test_name_of_a_field_is_not_completed(schema):
+    assert not completions(f'defSchema("A", {schema})')
+
+
 def test_schema_that_is_only_prompted_may_use_any_keyword():
     assert "uniqueItems" in completions('defSchema("A", { type: "array", $0 })')
 

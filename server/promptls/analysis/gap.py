@@ -51,14 +51,23 @@ class Gap(NamedTuple):
     def fillings(self, word: str) -> Iterator[Source]:
         """The file with `word` in the gap, in versions that keep less and less of what follows."""
         source = self.word.source
-        filled = f'"{word}"' + (": 0" if self.place is Place.KEY and not self.has_colon else "")
-        before, after = source.data[: self.start] + filled.encode(), source.data[self.end :]
+        is_new_key = self.place is Place.KEY and not self.has_colon
+        filled = f'"{word}"' + ": 0" * is_new_key
+        head, after = source.data[: self.start], source.data[self.end :]
+        before = head + filled.encode()
+        # In a script, a lone key would be taken for a field of the shorthand.
+        as_schema = f'{filled}, "definitions": {{}}'.encode()
         if not self.is_in_brackets:
             yield Source(source.path, before + after)
             # Quotes cannot stand before further text, such as a Picoschema description.
-            yield Source(source.path, source.data[: self.start] + word.encode() + after)
+            yield Source(source.path, head + word.encode() + after)
+            if is_new_key:
+                yield Source(source.path, b"%b{%b}%b" % (head, as_schema, after))
             return
         yield Source(source.path, before + _comma_before(after) + after)
+        if is_new_key and head.rstrip().endswith(b"{") and re.match(rb"\s*(?:}|\Z)", after):
+            before = head + as_schema
+            yield Source(source.path, before + after)
         line = source.line(self.word.line)
         later = source.data[line.end :]
         if line_closers := closing_brackets(before[line.start :]):
