@@ -175,3 +175,10 @@ def test_an_unsaved_buffer_runs_as_if_it_were_at_its_path(project):
     for name in ("sub/a.genai.mts", "sub/never-saved.genai.mts"):
         text = project.prompt(None, "--stdin-filename", name=name, input=buffer)
         assert text == f"sibling {project.root / name}"
+
+
+@pytest.mark.parametrize("call", ["$`Use ${loop}`", "defData('A', loop)", "$`${{ a: 1n }}`"])
+def test_a_value_that_has_no_text_stops_the_run_at_its_line(project, call):
+    ran = project.failure(f"const loop = {{}}; loop.self = loop\n{call}\n$`Go.`")
+    assert ran.message.startswith("This value cannot be put in a prompt")
+    assert ran.place == ("main.genai.mjs", 2)

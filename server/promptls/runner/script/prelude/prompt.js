@@ -1,6 +1,6 @@
 // What adds to a prompt: the globals, and the context that `runPrompt` hands to its callback.
 
-import { call, register, start } from "./bridge.js"
+import { call, describeError, register, start } from "./bridge.js"
 import { env } from "./environment.js"
 import { output } from "./output.js"
 import { refiner, replyRefiner } from "./refinements.js"
@@ -14,8 +14,8 @@ export function createPrompt({ fenceFormat } = {}) {
   const pending = []
 
   function add(kind, resolve) {
-    const { stack } = new Error()
-    pending.push(async () => ({ kind, stack, ...(await resolve()) }))
+    const site = new Error()
+    pending.push(async () => sendable({ kind, stack: site.stack, ...(await resolve()) }, site))
   }
 
   function addNow(kind, fields) {
@@ -148,6 +148,17 @@ function prompt(strings, ...values) {
   )
   result.options = (more) => (Object.assign(options, more), result)
   return result
+}
+
+/** Parts are sent together, when it is too late to tell which line made a bad one. */
+function sendable(part, site) {
+  try {
+    JSON.stringify(part)
+  } catch (error) {
+    const [cause] = describeError(error).message.split("\n")
+    throw Object.assign(site, { message: `This value cannot be put in a prompt. ${cause}` })
+  }
+  return part
 }
 
 function registered(name, given, callback = given) {
