@@ -1,6 +1,8 @@
 """Which calls send a schema, how, and to whom."""
 # ruff: noqa: E501
 
+import json
+
 import pytest
 
 from promptls.model.request import Reading
@@ -193,18 +195,48 @@ def test_older_versions_of_the_vercel_sdk_are_not_strict():
     assert sent_besides_prelude(code + manifest) == ["RESPONSE LOOSE openai response"]
 
 
-def test_the_helpers_of_an_older_openai_sdk_are_not_guessed():
-    check(
-        """
-        import { zodResponseFormat } from "openai/helpers/zod"
-        import { z } from "zod"
-        zodResponseFormat(z.object({ a: z.string().optional() }), "a")
-        //                ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ unresolved-schema
-        //- package.json
-        { "dependencies": { "openai": "^4.61.0" } }
-        """,
-        name="app.ts",
-    )
+def rules_with(needs, code):
+    manifest = json.dumps({"dependencies": needs})
+    report = analyse(f"{PRELUDE}{code}\n//- package.json\n{manifest}", "app.ts")
+    return sorted(each.rule for each in report.findings)
+
+
+@pytest.mark.parametrize(
+    ("openai", "zod", "field", "rules"),
+    [
+        ("^4.61.0", "^3", "z.string().optional()", ["meaning-lost"]),
+        ("^5.1.0", "^3", "z.string().optional()", ["helper-throws"]),
+        ("^4.61.0", "^3", "z.string().optional().nullable()", ["unsupported-keyword"]),
+        ("^5.1.0", "^3", "z.string().optional().nullable()", []),
+        ("^6.1.0", "^3", "z.string().trim().refine(isFine)", []),
+        ("7.5.0", "^3", "z.string().refine(isFine)", []),
+        ("^7.5.0", "^3", "z.string().refine(isFine)", ["helper-throws"]),
+        ("^5.1.0", "^4", "z.string()", ["invalid-root"]),
+        ("~6.6.0", "^4", "z.string()", ["invalid-root"]),
+        ("^6.6.0", "^4", "z.string()", []),
+        ("6.44.0", "^4", "z.discriminatedUnion('a', [A, B])", ["unsupported-keyword"]),
+        ("6.45.0", "^4", "z.discriminatedUnion('a', [A, B])", []),
+    ],
+)
+def test_the_helpers_of_each_release_of_openai(openai, zod, field, rules):
+    code = f"""const [A, B] = [z.object({{ a: z.literal("a") }}), z.object({{ a: z.literal("b") }})]
+const format = zodHelpers.zodTextFormat(z.object({{ a: {field} }}), "a")
+new OpenAI().responses.create({{ text: {{ format }} }})"""
+    assert rules_with({"openai": openai, "zod": zod}, code) == rules
+
+
+@pytest.mark.parametrize(
+    ("ai", "model", "rules"),
+    [
+        ("^7.0.0", "openai('gpt-5')", ["meaning-lost"]),
+        ("^6.0.0", "openai('gpt-5')", ["unsupported-pattern"]),
+        ("^6.0.0", "'google/gemini-3-pro'", ["unresolved-schema"]),
+        ("^5.0.0", "anthropic('claude-sonnet-4-5')", []),
+    ],
+)
+def test_the_providers_of_each_release_of_the_vercel_sdk(ai, model, rules):
+    code = f"generate({{ model: {model}, schema: z.object({{ a: z.string().regex(/^(?!x)/) }}) }})"
+    assert rules_with({"ai": ai}, code) == rules
 
 
 def test_an_sdk_that_is_mapped_to_its_sources_is_still_the_sdk():

@@ -114,13 +114,13 @@ def schema_in(body):
     return None
 
 
-def read(major, source, call):
+def read(major, source, call, needs=None):
     imports = "".join(
         f"import {{ {', '.join(names)} }} from '{package}'\n" for package, names in IMPORTS.items()
     )
-    analysis, path = project(
-        f"{imports}import * as z from 'zod/v{major}'\n{source};\n{call}", "app.mjs"
-    )
+    code = f"{imports}import * as z from 'zod/v{major}'\n{source};\n{call}"
+    manifest = json.dumps({"dependencies": needs or {}})
+    analysis, path = project(f"{code}\n//- package.json\n{manifest}", "app.mjs")
     [request] = analysis.check(path).reading.requests
     return request
 
@@ -150,3 +150,22 @@ def test_what_is_sent(major, name):
             if name.startswith("ai with") and request.provider == "anthropic":
                 assert (sent.delivery is Delivery.GUIDANCE) == (key == "input_schema"), context
     assert compared >= 0.9 * len(observed(major)) > 0
+
+
+@pytest.mark.parametrize("major", [3, 4])
+def test_what_an_older_openai_sends(major):
+    call, sources, compared = CALLS["zodResponseFormat"], programs(major, 40), 0
+    imports = {"openai6": ["OpenAI"], "openai6/helpers/zod": ["zodResponseFormat"]}
+    questions = [{"zod": PACKAGES[major], "source": source} for source in sources]
+    for source, answer in zip(sources, ask_node(questions, imports, calls={"": call}), strict=True):
+        sent = read(major, source, call, {"openai": "6.48.0"}).sent("openai")
+        if "sent" not in answer or not is_known(sent.schema.value):
+            continue
+        compared += 1
+        real = answer["sent"][""]
+        assert sent.is_refused == ("error" in real), source
+        if not sent.is_refused:
+            # With Zod 3, it lays out the definitions of shared parts in another way.
+            ignored = {"definitions": None} if major == 3 else {}
+            assert sent.schema.value | ignored == schema_in(real["body"])[1] | ignored, source
+    assert compared >= 0.9 * len(sources)

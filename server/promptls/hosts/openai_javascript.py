@@ -3,6 +3,8 @@
 They require every field and remove `allOf` where that keeps the meaning. On the rest they throw.
 """
 
+from collections.abc import Callable
+
 from promptls.hosts.report import Report
 from promptls.hosts.rewriting import rewrite_where
 from promptls.model.finding import Anchor
@@ -23,6 +25,7 @@ _REFUSED = {
     *("minProperties", "maxProperties", "patternProperties", "propertyNames"),
     *("$anchor", "$dynamicAnchor", "$dynamicRef", "$recursiveAnchor", "$recursiveRef"),
 }
+_SEEN_BY_OLDER = ("properties", "items", "anyOf", "allOf", "definitions")
 _ADVICE = {
     "allOf": "Give a value one pattern or divisor, and join objects with `.extend()`",
     "oneOf": "Use `z.union()`",
@@ -33,12 +36,36 @@ def make_strict(schema: Traced, report: Report) -> Traced:
     return _Strictness(schema, report).run()
 
 
-def optional_field(field: Traced, report: Report) -> None:
+def require_fields(schema: Traced, report: Report) -> Traced:
+    """What older releases do in place of `make_strict`. They leave the rest to the provider."""
+
+    def rewrite(node: Traced) -> Traced:
+        if (branches := node.get("allOf")) and len(branches.items()) == 1:
+            node = node.changed(branches[0].members(), without=["allOf"])
+        if node.value.get("default", True) is None:
+            node = node.changed({}, without=["default"])
+        if "$ref" in node.value and len(node.value) > 1:
+            reason = "this version writes out a reference that has other keywords"
+            report.cannot_tell(node, reason)
+            return node.derived(Unknown(reason))
+        return _require_all(node, _names_null, report)
+
+    if schema.value.get("type") != "object":
+        non_object_root(schema, report)
+    return rewrite_where(schema, _needs_attention, rewrite, _SEEN_BY_OLDER)
+
+
+def optional_field(field: Traced, report: Report, is_thrown_on: bool = True) -> None:
     """Reports a field that is optional but not nullable."""
     is_named = field.parent is not None and field.parent.step == "properties"
     fix = Fix("Make it required and nullable", RequireAsNullable((str(field.step),)), False)
-    how = "on a field that is optional but not nullable. Make it `.nullable()` instead"
-    report.throws(field, how, Anchor.OPTIONAL, fix if is_named else None)
+    advice = "Make it `.nullable()` instead"
+    if is_thrown_on:
+        how = f"on a field that is optional but not nullable. {advice}"
+        report.throws(field, how, Anchor.OPTIONAL, fix if is_named else None)
+    else:
+        how = f"makes this field required, so the model must invent a value. {advice}"
+        report.loses(field, how, Anchor.OPTIONAL, fix if is_named else None)
 
 
 def non_object_root(root: Traced, report: Report) -> None:
@@ -88,7 +115,7 @@ class _Strictness:
         self._refuse(node)
         if node.value.get("default", True) is None:
             node = node.changed({}, without=["default"])
-        return self._require_all(node) if "properties" in node.value else node
+        return _require_all(node, lambda field: self._takes_null(field, ()), self._report)
 
     def _refuse(self, node: Traced) -> None:
         value, throws = node.value, self._report.throws
@@ -109,14 +136,6 @@ class _Strictness:
         elif keyword := next((keyword for keyword in value if keyword in _REFUSED), ""):
             how = f"on {code(keyword)}, which this becomes. {_ADVICE.get(keyword, 'Leave it out')}"
             throws(node[keyword], how, Anchor.KEY)
-
-    def _require_all(self, node: Traced) -> Traced:
-        properties, required = node["properties"], set(node.value.get("required", ()))
-        for name, field in properties.value.items():
-            if name not in required and not self._takes_null(field, ()):
-                optional_field(properties[name], self._report)
-        more = [name for name in required if isinstance(name, Unknown)]
-        return node.changed({"required": [*properties.value, *more]})
 
     def _takes_null(self, node: Json, references: tuple[str, ...]) -> bool:
         """True for what is unknown, which must not be blamed."""
@@ -177,6 +196,24 @@ class _Strictness:
         members["properties"] = fields.rebuilt({name: fields[name] for name in shared})
         members["required"] = node.derived([name for name in shared if name in required])
         return members
+
+
+def _require_all(node: Traced, takes_null: Callable[[Json], bool], report: Report) -> Traced:
+    if "properties" not in node.value:
+        return node
+    properties, required = node["properties"], set(node.value.get("required", ()))
+    for name, field in properties.value.items():
+        if name not in required and not takes_null(field):
+            optional_field(properties[name], report)
+    more = [name for name in required if isinstance(name, Unknown)]
+    return node.changed({"required": [*properties.value, *more]})
+
+
+def _names_null(node: Json) -> bool:
+    if not isinstance(node, dict):
+        return True
+    branches = (*node.get("anyOf", ()), *node.get("oneOf", ()))
+    return node.get("type") == "null" or any(map(_names_null, branches))
 
 
 def _is_plain_closed_object(node: JsonObject) -> bool:

@@ -26,10 +26,12 @@ class Report:
         """For what is an error or not by the environment. `how` completes "`helper` …"."""
         self._findings.append(Finding.on(cause, rule, Severity.WARNING, f"{self._helper} {how}"))
 
-    def loses(self, subject: Traced, how: str, anchor: Anchor = Anchor.VALUE) -> None:
+    def loses(
+        self, subject: Traced, how: str, anchor: Anchor = Anchor.VALUE, fix: Fix | None = None
+    ) -> None:
         """`how` completes "`helper` …"."""
         message = f"{self._helper} {how}"
-        finding = Finding.on(subject, "meaning-lost", Severity.WARNING, message, anchor)
+        finding = Finding.on(subject, "meaning-lost", Severity.WARNING, message, anchor, fix)
         self._findings.append(finding)
 
     def cannot_tell(self, subject: Traced, reason: str) -> None:

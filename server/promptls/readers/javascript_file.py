@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from promptls.model.finding import Finding, Malformed, Severity
 from promptls.model.traced import Traced
-from promptls.syntax.javascript.manifests import major_of
+from promptls.syntax.javascript.manifests import Release, release_of
 from promptls.syntax.javascript.objects import array_value
 from promptls.syntax.javascript.parsing import NAMES, callee_name, callee_of, field
 from promptls.syntax.javascript.program import Packages, Program
@@ -48,8 +48,8 @@ class JavaScriptFile:
         # Expressions that stand for a schema without holding it, and where that schema is.
         self.stand_ins: dict[Span, Span] = {}
 
-    def major_version(self, package: str) -> int | None:
-        return major_of(self._manifests.version(package, self.source.path.parent))
+    def release(self, package: str) -> Release:
+        return release_of(self._manifests.version(package, self.source.path.parent))
 
     def site(self, call: Node) -> Span:
         return self.code.span(callee_name(call))

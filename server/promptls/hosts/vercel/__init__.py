@@ -1,5 +1,7 @@
 """What Vercel's `ai` package sends. Each provider's package has a rewrite of its own."""
 
+from typing import NamedTuple
+
 from promptls.hosts.report import Report
 from promptls.hosts.rewriting import rewrite_where
 from promptls.hosts.vercel import anthropic, openai
@@ -41,21 +43,28 @@ def wrap_elements(element: Traced) -> Traced:
     return element.derived(wrapper)
 
 
-def send(
-    schema: Traced, report: Report, provider: str, role: Role, model: str, is_strict: bool
-) -> Sent:
-    is_response = role is Role.RESPONSE
-    if provider == "anthropic":
-        if is_response and not anthropic.enforces(schema.value, model):
-            return report.sent(schema)._replace(delivery=Delivery.GUIDANCE)
-        if is_response or (is_strict and anthropic.sanitizes_tools(model)):
-            schema = anthropic.sanitize(schema, report)
-    elif provider == "gemini":
-        if is_response:
+class Sending(NamedTuple):
+    role: Role
+    model: str
+    is_strict: bool
+    # That of `ai`, with which the providers' packages keep step.
+    major: int
+
+    def send(self, schema: Traced, report: Report, provider: str) -> Sent:
+        is_response = self.role is Role.RESPONSE
+        if provider == "anthropic":
+            if is_response and (self.major < 6 or not anthropic.enforces(schema.value, self.model)):
+                return report.sent(schema)._replace(delivery=Delivery.GUIDANCE)
+            if is_response or (self.is_strict and anthropic.sanitizes_tools(self.model)):
+                schema = anthropic.sanitize(schema, report)
+        elif provider == "gemini" and is_response:
+            if self.major < 7:
+                report.cannot_tell(schema, "its conversion for Gemini is modelled from version 7")
+                return report.sent(schema)._replace(delivery=Delivery.GUIDANCE)
             schema = rewrite_where(schema, _has_constant, _constant_as_enum, _SEEN_BY_GOOGLE)
-    elif provider.startswith(("openai", "azure")):
-        schema = openai.normalize(schema, report)
-    return report.sent(schema)
+        elif provider.startswith(("openai", "azure")):
+            schema = openai.normalize(schema, report, drops_keywords=self.major >= 7)
+        return report.sent(schema)
 
 
 def _has_constant(node: JsonObject) -> bool:

@@ -13,12 +13,12 @@ from promptls.model.values import Json, JsonObject, Unknown
 _TOKENS = r"(?s)\\.|\[(?:\\.|[^\]])*|(\(\?<?[=!])"
 
 
-def normalize(schema: Traced, report: Report) -> Traced:
+def normalize(schema: Traced, report: Report, drops_keywords: bool) -> Traced:
     def rewrite(node: Traced) -> Traced:
-        if names := node.get("propertyNames"):
+        if drops_keywords and (names := node.get("propertyNames")):
             _check_names(names, report)
             node = node.changed({}, without=["propertyNames"])
-        if _looks_around(node.value.get("pattern")):
+        if drops_keywords and _looks_around(node.value.get("pattern")):
             if "format" not in node.value:
                 how = "drops this pattern, as OpenAI takes no lookaround. Write it without"
                 report.loses(node["pattern"], how)

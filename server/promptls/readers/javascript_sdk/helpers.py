@@ -8,10 +8,12 @@ from typing import TypeAlias
 
 from promptls.hosts import anthropic, genai_javascript, openai_javascript, vercel
 from promptls.hosts.report import Report
-from promptls.model.request import Host, Hosted, Role, Sent
+from promptls.model.finding import Finding, Severity
+from promptls.model.request import Host, Hosted, Sent
 from promptls.model.traced import Traced
 from promptls.model.values import Unknown, is_complete
 from promptls.readers.javascript_sdk.clients import is_from_vercel
+from promptls.syntax.javascript.manifests import Release
 from promptls.syntax.javascript.tracing import to_traced
 from promptls.syntax.javascript.values import External, Slot
 from promptls.syntax.openapi import respell
@@ -23,6 +25,7 @@ from promptls.syntax.zod.meaning import meaning
 from promptls.syntax.zod.openai_zod3 import OpenAIZod3Conversion
 from promptls.syntax.zod.origins import Locator
 from promptls.syntax.zod.tree import ZodType
+from promptls.text.wording import code
 
 # Takes the schema so far, where to report, and the name of a profile.
 _Step: TypeAlias = Callable[[Traced, Report, str], Traced | Sent]
@@ -52,28 +55,42 @@ def converter_call(zod: Zod, external: External) -> Hosted | None:
     return call and _converted(call.schema, call.slot, call.name, call.start)
 
 
-def openai_zod(zod: Zod, slot: Slot, helper: str, name: str) -> Hosted:
+def openai_zod(zod: Zod, slot: Slot, helper: str, name: str, release: Release) -> Hosted:
     schema = zod.schema(slot.value)
     if schema is None:
         return _not_zod(slot, helper)
     if schema.major == 4:
-        options = zod4.Options(is_draft_7=True, discriminates_by_any_of=True)
-        hosted = _from_zod_4(schema, slot, helper, options)
-        return _then(
-            hosted, helper, lambda sent, report, _: openai_javascript.make_strict(sent, report)
-        )
+        return _openai_zod_4(schema, slot, helper, release)
 
     def convert(meant: Traced, report: Report, _: str) -> Traced:
-        conversion = OpenAIZod3Conversion(name)
+        conversion = OpenAIZod3Conversion(name, release)
         sent = _run(conversion, schema, slot, meant, report)
-        if conversion.optional_fields:
-            for field in map(Locator(meant).part, dict.fromkeys(conversion.optional_fields)):
-                openai_javascript.optional_field(field, report)
-        if _is_not_object(sent):
+        for field in map(Locator(meant).part, dict.fromkeys(conversion.optional_fields)):
+            openai_javascript.optional_field(field, report, is_thrown_on=release >= (5,))
+        if release >= (7, 5) and _is_not_object(sent):
             openai_javascript.non_object_root(meant, report)
         return sent
 
     return _then(Hosted(meaning(schema, slot), None), helper, convert)
+
+
+def _openai_zod_4(schema: ZodType, slot: Slot, helper: str, release: Release) -> Hosted:
+    def misread(meant: Traced, _: str) -> Sent:
+        message = (
+            f"{code(helper)} cannot read Zod 4 before `openai` 6.7, and sends a root that is not "
+            "an object. Upgrade `openai`, or use Zod 3"
+        )
+        return Sent(meant, [Finding.on(meant, "invalid-root", Severity.ERROR, message)], True)
+
+    def make_strict(sent: Traced, report: Report, _: str) -> Traced:
+        if release < (6, 49):
+            return openai_javascript.require_fields(sent, report)
+        return openai_javascript.make_strict(sent, report)
+
+    if release < (6, 7):
+        return Hosted(meaning(schema, slot), Host(helper, misread))
+    options = zod4.Options(is_draft_7=True, discriminates_by_any_of=release >= (6, 45))
+    return _then(_from_zod_4(schema, slot, helper, options), helper, make_strict)
 
 
 def anthropic_zod_format(zod: Zod, slot: Slot, helper: str) -> Hosted:
@@ -101,17 +118,11 @@ def google_schema(zod: Zod, slot: Slot) -> Hosted:
     return _then(Hosted(respell(given.schema), None), "@google/genai", convert)
 
 
-def vercel_schema(
-    zod: Zod, slot: Slot, role: Role, model: str = "", is_strict: bool = True, is_list: bool = False
-) -> Hosted:
+def vercel_schema(zod: Zod, slot: Slot, sending: vercel.Sending, is_list: bool) -> Hosted:
     hosted = _for_vercel(zod, slot)
     if is_list:
         hosted = _then(hosted, "ai", lambda element, _, __: vercel.wrap_elements(element))
-
-    def send(schema: Traced, report: Report, provider: str) -> Sent:
-        return vercel.send(schema, report, provider, role, model, is_strict)
-
-    return _then(hosted, "ai", send)
+    return _then(hosted, "ai", sending.send)
 
 
 def _for_vercel(zod: Zod, slot: Slot) -> Hosted:

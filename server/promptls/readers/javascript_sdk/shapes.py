@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Container
 from functools import partial
 
-from promptls.model.finding import Finding, Severity
 from promptls.model.origin import Notation, Origin
-from promptls.model.request import Delivery, Host, Hosted, Sent
+from promptls.model.request import Hosted
 from promptls.model.traced import Traced
 from promptls.model.values import JsonObject, Unknown
 from promptls.readers.javascript_file import JavaScriptFile
@@ -27,8 +26,6 @@ ANTHROPIC_FORMATS = (
     *("jsonSchemaOutputFormat", "betaJSONSchemaOutputFormat"),
 )
 ANTHROPIC_TOOLS = ("betaZodTool", "betaTool")
-# Before it, the helpers send what later ones throw on, such as an optional field.
-_FIRST_MODELLED_OPENAI = 5
 
 
 def is_helper_call(value: Value) -> bool:
@@ -100,7 +97,8 @@ class Shapes:
     def _schema(self, helper: str, slot: Slot, name: str, transforms: bool = False) -> Hosted:
         def host(schema: Slot) -> Hosted:
             if helper in OPENAI_FORMATS or helper in OPENAI_TOOLS:
-                return self._openai_schema(schema, helper, name)
+                release = self._file.release("openai")
+                return helpers.openai_zod(self._zod, schema, helper, name, release)
             if helper == "betaZodTool":
                 return helpers.anthropic_zod_tool(self._zod, schema, helper)
             if "zod" in helper.lower():
@@ -108,18 +106,3 @@ class Shapes:
             return helpers.anthropic_json_format(self._zod, schema, helper, transforms)
 
         return by_branch(slot, host)
-
-    def _openai_schema(self, schema: Slot, helper: str, name: str) -> Hosted:
-        hosted = helpers.openai_zod(self._zod, schema, helper, name)
-        version = self._file.major_version("openai")
-        if version is None or version >= _FIRST_MODELLED_OPENAI:
-            return hosted
-
-        def leave_unchecked(meant: Traced, _: str) -> Sent:
-            message = (
-                f"Strict mode is not checked: the helpers of `openai` {version} are not modelled"
-            )
-            note = Finding.on(meant, "unresolved-schema", Severity.INFO, message)
-            return Sent(meant, [note], delivery=Delivery.GUIDANCE)
-
-        return Hosted(hosted.schema, Host(helper, leave_unchecked))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from promptls.hosts.vercel import Sending
 from promptls.model.finding import Finding, Severity
 from promptls.model.origin import Notation, Origin
 from promptls.model.request import OTHER_PROVIDER, Delivery, Request, Role
@@ -48,6 +49,10 @@ class Vercel:
     def __init__(self, file: JavaScriptFile, shapes: Shapes) -> None:
         self._file = file
         self._shapes = shapes
+
+    @property
+    def _major(self) -> int:
+        return self._file.release("ai")[0]
 
     def read_object_call(self, options: Slot, call: Call) -> Found:
         call = with_vercel_model(call, member_at(options, "model"))
@@ -133,8 +138,7 @@ class Vercel:
                 return (
                     flag if is_strict is None else Delivery.STRICT if is_strict else Delivery.LOOSE
                 )
-        version = self._file.major_version("ai")
-        if version and version < _FIRST_STRICT_VERSION:
+        if self._major < _FIRST_STRICT_VERSION:
             return Delivery.LOOSE
         holders = (*by_provider, given or options)
         return next((each for each in holders if each and is_open(each)), Delivery.STRICT)
@@ -142,13 +146,9 @@ class Vercel:
     def _request(
         self, role: Role, delivery: Delivery, schema: Slot, call: Call, is_list: bool = False
     ) -> Request:
-        is_strict = delivery is Delivery.STRICT
-        model = call.model or ""
+        sending = Sending(role, call.model or "", delivery is Delivery.STRICT, self._major)
         hosted = by_branch(
-            schema,
-            lambda each: helpers.vercel_schema(
-                self._file.zod, each, role, model, is_strict, is_list
-            ),
+            schema, lambda each: helpers.vercel_schema(self._file.zod, each, sending, is_list)
         )
         return Request(
             role,

@@ -6,11 +6,17 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TypeAlias
 
 from promptls.model.values import Json, JsonObject
 from promptls.text.files import Loader
 from promptls.text.source import Source
 
+Release: TypeAlias = tuple[int, ...]
+# Later than any other. It stands for a version, or the rest of one, that is left open.
+NEWEST: Release = (9999,)
+
+_RANGE = r"(?:npm:@?[^@]+@)?([~^=v]?)(\d{1,4})(?:\.(\d{1,4})(?:\.(\d{1,4}))?)?"
 _DEPENDENCY_LISTS = ("dependencies", "devDependencies", "peerDependencies")
 _COMMENT = r'(?s)("(?:[^"\\]|\\.)*+"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)'
 _TRAILING_COMMA = r'(?s)("(?:[^"\\]|\\.)*+"?)|,(?=\s*+[}\]])'
@@ -27,10 +33,15 @@ def parse_config(source: Source) -> JsonObject:
     return config if isinstance(config, dict) else {}
 
 
-def major_of(version: str) -> int | None:
-    """For a version, or the newest that a range such as `^3 || ^4` allows."""
-    match = re.match(r"(?:npm:@?[^@]+@)?[~^=v]?(\d{1,4})", version.rpartition("||")[2].strip())
-    return int(match[1]) if match else None
+def release_of(version: str) -> Release:
+    """A version, or the one that a fresh install of a range such as `^3 || ^4` would give."""
+    match = re.match(_RANGE, version.rpartition("||")[2].strip())
+    if not match:
+        return NEWEST
+    operator, major, minor, patch = match.groups()
+    if operator == "^" or minor is None:
+        return (int(major), *NEWEST)
+    return (int(major), int(minor), *(NEWEST if operator == "~" or not patch else [int(patch)]))
 
 
 class Manifests:
@@ -66,7 +77,7 @@ class Manifests:
         homes = (each / "node_modules" / package for each in (folder, *folder.parents))
         installed = str(next(filter(None, map(self._at, homes)), {}).get("version", ""))
         # A workspace may hoist one major version while this package needs another.
-        is_fit = "||" in asked or major_of(asked) in (None, major_of(installed))
+        is_fit = "||" in asked or release_of(asked)[:1] in (NEWEST, release_of(installed)[:1])
         return installed if installed and is_fit else asked
 
     def _asked(self, package: str, folder: Path) -> tuple[Path, str]:

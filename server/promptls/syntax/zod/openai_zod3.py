@@ -3,6 +3,7 @@
 import re
 
 from promptls.model.values import Json
+from promptls.syntax.javascript.manifests import Release
 from promptls.syntax.javascript.values import UNDEFINED
 from promptls.syntax.zod.drafts import Draft, Properties
 from promptls.syntax.zod.keywords import put_choices
@@ -27,17 +28,18 @@ class OpenAIZod3Conversion(Zod3Conversion):
 
     escaped = "[^A-Za-z0-9]"
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, release: Release) -> None:
         super().__init__(Options())
         self._name = name
+        self._release = release
         self._extracted: dict[str, ZodType] = {}
         self._has_references = False
-        # Those that are not nullable, on which it throws.
+        # Those that are not nullable.
         self.optional_fields: list[ZodType] = []
 
     def convert(self, root: ZodType) -> Draft:
         main = self._define(self._name, root)
-        for fault in refusals(root):
+        for fault in refusals(root) if self._release >= (7, 6) else ():
             self.report(fault)
         definitions: dict[str, Draft] = {}
         while len(definitions) < len(self._extracted):
@@ -53,7 +55,9 @@ class OpenAIZod3Conversion(Zod3Conversion):
 
     def refer(self, draft: Draft, before: Path, place: Place) -> bool:
         _, _, first, *steps = before
-        name = wanted = "_".join([first, *map(_encoded, steps)])
+        name = wanted = "_".join(
+            [first, *map(_encoded if self._release >= (6, 45) else str, steps)]
+        )
         if steps or name != self._name:
             count = 0
             while name == self._name or self._extracted.get(name, draft.schema) is not draft.schema:
@@ -71,19 +75,25 @@ class OpenAIZod3Conversion(Zod3Conversion):
         return True
 
     def has_items(self, schema: ZodType) -> bool:
-        return True
+        return self._release >= (7, 5) or super().has_items(schema)
 
     def pattern(self, check: Check) -> Json:
         is_skipped = check.name == "format" and check.value in ("base64url", "jwt")
         return None if is_skipped else super().pattern(check)
 
     def write_literal(self, draft: Draft, place: Place) -> None:
-        put_choices(draft)
+        if self._release >= (7, 5):
+            put_choices(draft)
+        else:
+            super().write_literal(draft, place)
 
     def write_optional(self, draft: Draft, place: Place) -> None:
         inner = draft.schema.inner
-        if place.field and place.path[: len(place.field)] == place.field:
+        is_in_field = place.field and place.path[: len(place.field)] == place.field
+        if is_in_field and self._release >= (5, 10, 3):
             draft.take(self.use(inner, place))
+        elif self._release < (7, 17):
+            super().write_optional(draft, place)
         else:
             branch = place._replace(path=(*place.path, "anyOf", "0"))
             draft.put("anyOf", [self.use(inner, branch)])

@@ -1,8 +1,6 @@
 """Which Zod an import stands for."""
 
-import re
-
-from promptls.syntax.javascript.manifests import Manifests
+from promptls.syntax.javascript.manifests import Manifests, release_of
 from promptls.syntax.javascript.values import External
 from promptls.syntax.zod.tree import Version
 
@@ -20,19 +18,7 @@ def imported_as(package: External, manifests: Manifests) -> Version:
     if package.package == "zod/v3":
         return ZOD_3
     _, is_pinned, pin = package.span.text.partition("npm:zod@")
-    version = _parse(pin if is_pinned else manifests.version("zod", package.source.path.parent))
-    return _ZOD_4_INSIDE_3 if package.package in _ONLY_4 and version < (4,) else version
-
-
-def _parse(wanted: str) -> Version:
-    """The version that a fresh install of this range would give."""
-    newest = wanted.rpartition("||")[2].strip().removeprefix("npm:zod@")
-    match = re.match(r"([~^=v]?)(\d{1,4})(?:\.(\d{1,4})\.(\d{1,4}))?", newest)
-    if not match:
-        return ZOD_4
-    operator, major, minor, patch = match.groups()
-    if int(major) < 4:
-        return ZOD_3
-    if operator == "^" or minor is None:
-        return ZOD_4
-    return (int(major), int(minor), 9999 if operator == "~" else int(patch))
+    release = release_of(pin if is_pinned else manifests.version("zod", package.source.path.parent))
+    if release < (4,):
+        return _ZOD_4_INSIDE_3 if package.package in _ONLY_4 else ZOD_3
+    return min(release, ZOD_4)
