@@ -240,6 +240,15 @@ def test_malformed_request_is_answered_and_the_server_lives():
         assert len(server.communicate(timeout=60)[1].splitlines()) == 1
 
 
+def test_header_may_be_in_lower_case_and_data_may_look_like_a_message():
+    options = {"a": {"jsonrpc": "2.0", "id": 9, "method": "textDocument/hover"}}
+    params = {"capabilities": {"experimental": options}}
+    body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params})
+    with start_server() as server:
+        message = f"content-length: {len(body)}\r\n\r\n{body}".encode()
+        assert b'"hoverProvider"' in server.communicate(message, timeout=60)[0]
+
+
 def test_server_ends_when_its_editor_dies():
     editor = subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE)
     with start_server() as server:

@@ -6,9 +6,10 @@ Only this package knows LSP, and only `documents` knows position encodings.
 import gc
 import os
 import sys
+from io import FileIO
 
 from promptls.lsp import actions, commands, features, lifecycle
-from promptls.lsp.protocol import keep_log_short
+from promptls.lsp.protocol import Input, keep_log_short
 from promptls.lsp.server import Server
 
 # Evaluated code is full of cycles, which hold whole syntax trees. Swept about once a keystroke, and
@@ -32,5 +33,5 @@ def serve() -> int:
     gc.freeze()  # Or a keystroke would now and then wait for a sweep of all that pygls imports.
     gc.set_threshold(*_COLLECTION_THRESHOLDS)
     gc.enable()
-    server.start_io(stdout=protocol_output)
+    server.start_io(Input(FileIO(sys.stdin.fileno(), closefd=False)), protocol_output)
     return 0 if server.was_shut_down else 1

@@ -1,10 +1,11 @@
 """Where promptls departs from pygls's handling of messages."""
 
 import logging
+from io import BufferedReader
 from typing import Any
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidRequest
 from pygls.protocol import LanguageServerProtocol
 
 
@@ -22,15 +23,27 @@ class Protocol(LanguageServerProtocol):
             del self.fm.builtin_features[method]
 
     def structure_message(self, data: dict[str, Any]) -> Any:
-        """Called for every object in a message. A malformed request still gets an answer."""
-        if "method" not in data and "id" not in data:
-            return data
+        """pygls calls this for every object in a message, and would take some for messages."""
+        return data
+
+    def handle_message(self, message: Any) -> None:
+        """A malformed request still gets an answer."""
+        if not isinstance(message, dict) or "jsonrpc" not in message:
+            raise JsonRpcInvalidRequest
         try:
-            return super().structure_message(data)
+            structured = super().structure_message(message)
         except JsonRpcException as error:
-            if "method" in data and "id" in data:
-                self._send_response(data["id"], error=error.to_response_error())
+            if "method" in message and "id" in message:
+                self._send_response(message["id"], error=error.to_response_error())
             raise
+        super().handle_message(structured)
+
+
+class Input(BufferedReader):
+    """Header names ignore case, but pygls knows one spelling, and hangs on any other."""
+
+    def readline(self, size: int | None = -1, /) -> bytes:
+        return super().readline(size).title()
 
 
 def keep_log_short() -> None:
