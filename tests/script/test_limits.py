@@ -98,6 +98,7 @@ def test_a_live_timer_does_not_keep_a_finished_script_running(project):
             "allocation failed",
             marks=on_linux,
         ),
+        pytest.param("YAML.parse('x'.repeat(300 << 20))", "more memory than", marks=on_linux),
         ("console.log('x'.repeat(17 << 20))", "printed more than"),
         ("YAML.parse('x'.repeat(65 << 20))", "more at once than"),
         ("let a = []; for (let i = 0; i < 200; i++) a = [a]; YAML.stringify(a)", "nested deeper"),
@@ -105,3 +106,13 @@ def test_a_live_timer_does_not_keep_a_finished_script_running(project):
 )
 def test_a_script_that_cannot_finish_is_stopped_with_the_reason(project, text, words):
     assert words in project.failure(text).message
+
+
+@on_linux
+def test_a_cap_on_addresses_is_not_blamed_on_the_script(project):
+    import resource
+
+    ran = project.failure(
+        "$`Go.`", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
+    )
+    assert "ulimit -v" in ran.message

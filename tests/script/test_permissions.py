@@ -265,3 +265,7 @@ def test_other_stores_of_keys_in_the_project_must_be_named_too(project, name):
     text = f"show((await workspace.readText('{name}')).content)"
     assert "may hold keys" in project.failure(text).message
     assert project.show(text, "--allow", f"read={path}") == ["token"]
+
+
+def test_a_program_named_without_its_folder_is_refused_with_the_flag(project):
+    assert "--allow run" in project.failure("new Deno.Command('sleep').outputSync()").message

@@ -7,6 +7,7 @@ a job's end, or a call to one of its functions.
 
 import asyncio
 import json
+import signal
 from asyncio.subprocess import Process
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
@@ -20,6 +21,7 @@ from promptls.runner.source import RunError
 from promptls.text.limits import (
     MAX_NESTING,
     MAX_SCRIPT_HEAP_BYTES,
+    MAX_SCRIPT_MEMORY_BYTES,
     MAX_SCRIPT_MESSAGE_BYTES,
     MAX_SCRIPT_OUTPUT_BYTES,
 )
@@ -34,6 +36,7 @@ _OUT_OF_MEMORY = (
     b"# Fatal JavaScript out of",
     b"# Fatal process out of",
 )
+_NO_START = "Deno, which runs scripts, could not start"
 _TICK_SECONDS = 0.25
 
 
@@ -123,7 +126,10 @@ class Bridge:
             await asyncio.sleep(0)
         status = await self._process.wait()
         if self._preamble is not None:
-            raise RunError("Deno, which runs scripts, could not start: " + " ".join(self._preamble))
+            raise RunError(f"{_NO_START}: {' '.join(self._preamble)}")
+        if status == -signal.SIGABRT:
+            limit = f"the limit of {MAX_SCRIPT_MEMORY_BYTES >> 20:,} MiB"
+            raise RunError(f"The script was aborted. It probably needed more memory than {limit}")
         if status:
             how = f"was ended by signal {-status}" if status < 0 else f"exited with code {status}"
             raise RunError(f"The script {how}")
@@ -139,6 +145,8 @@ class Bridge:
     def _print(self, line: bytes) -> None:
         self._printed_bytes += len(line)
         if line.startswith(_OUT_OF_MEMORY):
+            if self._preamble is not None:
+                raise RunError(f"{_NO_START}: it reserves more addresses than `ulimit -v` allows")
             limit = f"the limit of {MAX_SCRIPT_HEAP_BYTES >> 20} MiB"
             raise RunError(f"The script needed more memory than {limit}")
         if self._printed_bytes > MAX_SCRIPT_OUTPUT_BYTES:

@@ -92,9 +92,10 @@ async def _start(permissions: Permissions, stack: AsyncExitStack) -> Deno:
 
 def _inherited(permissions: Permissions) -> dict[str, str]:
     """The user's variables that Deno itself needs. The script cannot read them."""
-    names = ["SYSTEMROOT", "TZ"]
+    # Without a path, a program that may not be started would be reported as missing.
+    names = ["SYSTEMROOT", "TZ", "PATH", "PATHEXT"]
     if permissions.grants_any("net"):
         names += _NETWORK_VARIABLES
     if permissions.grants("run"):
-        names += "PATH", "PATHEXT", "HOME"
+        names.append("HOME")
     return {name: value for name, value in os.environ.items() if name.upper() in names}
