@@ -71,6 +71,8 @@ def schema_named_at(reports: list[Report], cursor: Cursor) -> Hit | None:
     token, definition = found
     for report in reports:
         for request in report.reading.requests:
+            if request.envelope and request.envelope.origin.span == definition:
+                return Hit(report, request, (), token)
             for pointer, span in _touched(request, Cursor(definition.source, definition.start)):
                 if span[1:] == definition[1:]:
                     return Hit(report, request, pointer, token)

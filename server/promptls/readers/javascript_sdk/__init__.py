@@ -12,7 +12,7 @@ from promptls.text.source import Source
 
 # Parsing costs far more than searching, and most files that name an SDK send no schema.
 _TELLING_WORDS = (
-    *(b"json_schema", b"input_schema", b"chat/completions", b"JsonSchemaDefinition", b"/helpers"),
+    *(b"json_schema", b"input_schema", b"chat/completions", b"ai-inference", b"/helpers"),
     *(b"inputSchema", b"parameters", b"Output", b"generateObject", b"streamObject"),
     *(b"generateText", b"streamText", b"Agent", b"generateContent", b"google/genai"),
 )

@@ -14,7 +14,12 @@ from promptls.readers.javascript_file import JavaScriptFile
 from promptls.readers.javascript_sdk import vercel
 from promptls.readers.javascript_sdk.bodies import Bodies
 from promptls.readers.javascript_sdk.branches import each_branch
-from promptls.readers.javascript_sdk.clients import GOOGLE, is_from, provider_of_client
+from promptls.readers.javascript_sdk.clients import (
+    AZURE_INFERENCE,
+    GOOGLE,
+    is_from,
+    provider_of_client,
+)
 from promptls.readers.javascript_sdk.definitions import Definitions
 from promptls.readers.javascript_sdk.shapes import Shapes
 from promptls.readers.wire import Call, Found
@@ -28,6 +33,8 @@ from promptls.text.source import Source
 _Read: TypeAlias = Callable[[Slot, Call], Found]
 
 _METHODS = ("create", "parse", "stream", "runTools", "toolRunner", "createAndPoll", "post")
+_ROUTES = ("path", "pathUnchecked")
+_AZURE_IMPORT = AZURE_INFERENCE.encode()
 _GOOGLE_METHODS = ("generateContent", "generateContentStream", "sendMessage", "sendMessageStream")
 
 
@@ -81,7 +88,7 @@ class Application:
             return bodies.read if is_interaction else bodies.read_google, call.by_default("gemini")
         if resource == "messages" and provider in ("anthropic", None):
             return bodies.read if provider else bodies.read_if_prompt, call.by_default("anthropic")
-        if (resource, method) == ("path", "post"):
+        if method == "post" and (resource in _ROUTES or _AZURE_IMPORT in self.file.source.data):
             return bodies.read_azure_post, call.by_default(provider or "azure")
         is_assistants = resource in ("assistants", "runs") and is_from(callee, "openai")
         if resource not in ("completions", "responses") and not is_assistants:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
+from itertools import filterfalse
 
 from tree_sitter import Node
 
@@ -21,12 +22,21 @@ from promptls.readers.wire import Call, Found
 from promptls.syntax.javascript.options import member_at, string_in
 from promptls.syntax.javascript.parsing import field
 from promptls.syntax.javascript.values import External, Object, Slot
+from promptls.text.source import Span
 
 _HELPERS = (
     *(*shapes.OPENAI_FORMATS, *shapes.OPENAI_TOOLS),
     *(*shapes.ANTHROPIC_FORMATS, *shapes.ANTHROPIC_TOOLS),
 )
-_AZURE_DEFINITION = "ChatCompletionsResponseFormatJsonSchemaDefinition"
+# For each: a key that it must have, all that it may have, and how to read it.
+_AZURE_TYPES = {
+    "ChatCompletionsResponseFormatJsonSchemaDefinition": (
+        "schema",
+        {"name", "description", "schema", "strict"},
+        wire.read_definition,
+    ),
+    "ChatCompletionsToolDefinition": ("function", {"type", "function"}, wire.read_tool),
+}
 _TYPED = ("variable_declarator", "as_expression", "satisfies_expression", "public_field_definition")
 
 
@@ -58,9 +68,12 @@ class Definitions:
 
     def read_unsent(self, sent: Iterable[Request | Finding]) -> Found:
         """`sent` is what the file's calls gave."""
-        seen = {_identity(each) for each in sent if isinstance(each, Request)}
-        for found in each_branch(self._read_literals()):
-            if isinstance(found, Request) and _is_own(found) and _identity(found) not in seen:
+        requests = [each for each in sent if isinstance(each, Request)]
+        seen = set(map(_identity, requests))
+        envelopes = {each.envelope.origin.span for each in requests if each.envelope}
+        literals = filter(_is_own, each_branch(self._read_literals()))
+        for found in (*literals, *each_branch(self._read_azure_definitions(envelopes))):
+            if isinstance(found, Request) and _identity(found) not in seen:
                 seen.add(_identity(found))
                 yield found
         yield from self._read_helpers()
@@ -95,9 +108,6 @@ class Definitions:
         file = self._file
         for node in self._objects_with("response_format", "output_config", "tools"):
             yield from self._read_body(node)
-        for node in self._typed_definitions():
-            call = Call(file.code.span(node).first_line(), "azure")
-            yield from wire.read_definition(self._shapes.trace(file.module.slot(node)), call)
         for node in self._objects_with("json_schema"):
             slot = file.module.slot(node)
             # With no name, it may be Anthropic's, and another library's as easily.
@@ -105,6 +115,25 @@ class Definitions:
             if string_in(member_at(slot, "type")) == "json_schema" and is_named:
                 call = Call(file.code.span(node).first_line(), self.usual_provider)
                 yield from wire.read_response_format(self._shapes.trace(slot), call)
+
+    def _read_azure_definitions(self, sent: Container[Span]) -> Found:
+        """A file that names one of Azure's types may use it in any way: in a list, as what a
+        function returns, under an alias or in JSDoc. So the type's keys tell too."""
+        file = self._file
+        for name, (key, keys, read) in _AZURE_TYPES.items():
+            if name.encode() not in file.source.data:
+                continue
+            typed = list(self._typed_as(name))
+            shaped = filterfalse(file.module.mutations.is_changed, self._objects_with(key))
+            for node in (*typed, *shaped):
+                slot = file.module.slot(node)
+                if not isinstance(slot.value, Object) or slot.value.span in sent:
+                    continue
+                members = slot.value.members.keys()
+                if node in typed or (members <= keys and len(members) > 1):
+                    call = Call(file.code.span(node).first_line(), "azure")
+                    found = read(self._shapes.trace(slot), call)
+                    yield from found if node in typed else filter(_is_own, found)
 
     def _read_body(self, node: Node) -> Found:
         """One for `fetch`, or one that is sent by code that this reader does not follow."""
@@ -129,8 +158,8 @@ class Definitions:
                     found[outer] = None
         return iter(found)
 
-    def _typed_definitions(self) -> Iterator[Node]:
-        for token in self._file.code.tokens(_AZURE_DEFINITION):
+    def _typed_as(self, name: str) -> Iterator[Node]:
+        for token in self._file.code.tokens(name):
             outer = token.parent
             while outer and outer.type in ("type_annotation", "nested_type_identifier"):
                 outer = outer.parent
@@ -139,9 +168,11 @@ class Definitions:
                 yield field(outer, "name" if outer.type == "variable_declarator" else "value")
 
 
-def _is_own(request: Request) -> bool:
+def _is_own(found: Request | Finding) -> bool:
     """Other code passes schemas through, or hands Zod to a library that converts it."""
-    return not isinstance(request.schema.value, Unknown) and request.host is not helpers.UNCONVERTED
+    if isinstance(found, Finding) or isinstance(found.schema.value, Unknown):
+        return False
+    return found.host is not helpers.UNCONVERTED
 
 
 def _identity(request: Request) -> object:

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 from promptls.readers.python_sdk.endpoints import Api
 from promptls.syntax.python.containers import merge
-from promptls.syntax.python.values import Call, Opaque, Slot, is_none, options_of
+from promptls.syntax.python.values import Call, Dictionary, Opaque, Slot, is_none, options_of
 
 Arguments = dict[str, Slot]
 
@@ -18,7 +18,7 @@ _RELEVANT = {
         "tools",
     ),
     Api.INTERACTIONS: ("response_format", "tools"),
-    Api.AZURE_INFERENCE: ("response_format", "tools"),
+    Api.AZURE_INFERENCE: ("response_format", "tools", "model_extras", "body"),
 }
 
 
@@ -35,7 +35,10 @@ def variants(api: Api, call: Call) -> list[Arguments]:
 
 
 def _settings(api: Api, call: Call) -> list[dict[Hashable, Slot]]:
-    """Gen AI takes them inside `config`."""
+    """Gen AI takes them inside `config`, and Azure may take the whole body first."""
+    first = next(iter(call.positional), None)
+    if api is Api.AZURE_INFERENCE and first and isinstance(first.value, Dictionary):
+        return [{"body": first}]
     if api is not Api.GENERATE_CONTENT:
         return [call.keywords.members]
     config = call.argument(None, "config")

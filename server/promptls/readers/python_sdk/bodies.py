@@ -16,7 +16,7 @@ from promptls.readers.python_sdk.function_tools import decorated_tool
 from promptls.readers.python_sdk.helpers import Helpers, is_type
 from promptls.syntax.pydantic.shapes import Inexpressible
 from promptls.syntax.python.tracing import compose, to_traced
-from promptls.syntax.python.values import Dictionary, Items, Place, Slot
+from promptls.syntax.python.values import Dictionary, Items, Place, Slot, Value, text_of
 from promptls.text.source import Span
 
 _HOLDERS_OF_FORMAT = ("text", "output_config")
@@ -94,21 +94,24 @@ class Body:
         return genai_body(arguments, self._place, self._helpers, self._client.is_vertex)
 
     def _azure(self, arguments: Arguments) -> Arguments:
+        if body := arguments.get("body"):
+            return _as_written(body)
         given = arguments.get("response_format")
-        if given is None:
-            return arguments
-        value = given.value
+        value = given.value if given else None
         if isinstance(value, Dictionary) and value.class_name == "JsonSchemaFormat":
-            return arguments | {"response_format": Slot.of(chat_format(value))}
-        if self._client.sdk and (isinstance(value, Dictionary) or is_type(value)):
+            if (schema := value.members.get("schema")) and is_type(schema.value):
+                refused = self._refused_class(schema, "Pass its `model_json_schema()`")
+                value = value.with_members(value.members | {"schema": refused})
+            arguments["response_format"] = Slot.of(chat_format(value))
+        elif given and self._client.sdk and _is_refused_by_azure(given.value):
             how = "on this response format. Pass `JsonSchemaFormat(name=..., schema=...)`"
             self._report.throws(to_traced(given), how)
             del arguments["response_format"]
-        return arguments
+        extras = _as_written(arguments.pop("model_extras", None))
+        return arguments | extras
 
-    def _refused_class(self, given: Slot) -> Slot:
-        how = "on a class. Call `parse`, which converts it"
-        host = throwing_host(self._method, to_traced(given), how)
+    def _refused_class(self, given: Slot, advice: str = "Call `parse`, which converts it") -> Slot:
+        host = throwing_host(self._method, to_traced(given), f"on a class. {advice}")
         return hosted(given, self._helpers.schema(given), host)
 
     def _refuse_lax_tools(self, tools: Traced) -> None:
@@ -125,6 +128,17 @@ class Body:
         if "function" in value.members:
             how = "on a tool in Chat's shape. Move the members of `function` up beside `type`"
             self._report.throws(to_traced(value.members["function"]), how)
+
+
+def _as_written(part_of_body: Slot | None) -> Arguments:
+    value = part_of_body.value if part_of_body else None
+    members = value.members if isinstance(value, Dictionary) else {}
+    return {key: members[key] for key in ("response_format", "tools") if key in members}
+
+
+def _is_refused_by_azure(response_format: Value) -> bool:
+    is_other_text = text_of(response_format) not in (None, "text", "json_object")
+    return is_other_text or isinstance(response_format, Dictionary) or is_type(response_format)
 
 
 def _as_pydantic_has_it(request: Request) -> Request:

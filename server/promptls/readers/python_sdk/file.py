@@ -19,7 +19,7 @@ from promptls.readers.python_sdk.helpers import Helpers
 from promptls.readers.python_sdk.markers import may_send_schema, mentions_schema
 from promptls.readers.python_sdk.referents import referent
 from promptls.readers.python_sdk.sites import Site, sites_in
-from promptls.readers.python_sdk.written_bodies import written_requests
+from promptls.readers.python_sdk.written_bodies import azure_formats, written_requests
 from promptls.syntax.python.calls import runs_of
 from promptls.syntax.python.frame import Frame
 from promptls.syntax.python.functions import unfollowed
@@ -91,7 +91,12 @@ class File:
             return []
         seen = {request.schema.origin.span for request in sent}
         try:
-            written = written_requests(self._module, self._sdk_calls)
+            written = [*written_requests(self._module, self._sdk_calls)]
+            envelopes = {each.envelope.origin.span for each in (*sent, *written) if each.envelope}
+            formats = azure_formats(self._module)
+            written += (
+                e for e in formats if e.envelope and e.envelope.origin.span not in envelopes
+            )
             return [request for request in written if request.schema.origin.span not in seen]
         except RecursionError:
             return [unresolved(self._source.span(0, 0), _TOO_DEEP)]

@@ -47,6 +47,19 @@ def written_requests(module: Module, sdk_calls: set[ast.Call]) -> Iterator[Reque
             yield from requests
 
 
+def azure_formats(module: Module) -> Iterator[Request]:
+    """Each `JsonSchemaFormat(...)`, which is made for nothing but sending."""
+    for mention in module.scopes.occurrences("JsonSchemaFormat"):
+        call = module.scopes.parents[mention]
+        if isinstance(call, ast.Call) and call.func is mention:
+            place = module.place(call)
+            value = _as_last_used(place)
+            if isinstance(value, Dictionary) and value.class_name == "JsonSchemaFormat":
+                site = wire.Call(place.span.first_line(), "azure")
+                found = wire.read_definition(to_traced(Slot.of(value)), site)
+                yield from (each for each in found if isinstance(each, Request))
+
+
 def _is_own(request: Request) -> bool:
     """Much code only passes on what it is given, and that need not be a schema at all."""
     is_definition = request.role is Role.RESPONSE and request.envelope is not None
