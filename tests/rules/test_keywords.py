@@ -80,6 +80,11 @@ def test_openai_rejects_the_boolean_form_of_an_exclusive_bound(provider):
     assert "error unsupported-keyword /exclusiveMinimum" in on_property(schema, provider)
 
 
+def test_openai_rejects_an_enum_with_no_value_of_its_type():
+    assert on_property(INTEGER | {"enum": ["a"]}, "openai") == ["error unsupported-enum /enum"]
+    assert on_property(INTEGER | {"enum": ["a"]}, "gemini") == ["warning mismatched-value /enum"]
+
+
 @pytest.mark.parametrize("other", [{"pattern": "^a+$"}, {"format": "date"}])
 def test_llama_cpp_ignores_a_length_beside_a_pattern_or_format(other):
     schema = STRING | other | {"maxLength": 3}

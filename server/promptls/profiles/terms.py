@@ -61,6 +61,7 @@ class Feature(_Term):
     BOOLEAN_OR_NULL_IN_ENUM = "a boolean or null in `enum`"
     NUMBER_IN_ENUM = "a number in `enum`"
     MIXED_ENUM = "an `enum` of mixed types"
+    ENUM_OF_OTHER_TYPE = "an `enum` with no value of its `type`"
     CASE_IN_ENUM = "a difference in case alone between two values of an `enum`"
     ENUM_BESIDE_TYPE_LIST = "`enum` beside a list of types"
     ESCAPE_IN_LITERAL = "a double quote or line break in `enum` or `const`"

@@ -19,6 +19,7 @@ _COVERED_BY = {
         *("unsupported-format", "unsupported-pattern", "unsupported-enum", "invalid-pattern"),
     ),
     "unsupported-pattern": ("invalid-pattern",),
+    "mismatched-value": ("unsupported-enum",),
     "unsupported-union": ("invalid-root",),
     "unsupported-reference": ("dangling-ref",),
     "unsupported-recursion": ("ref-loop",),

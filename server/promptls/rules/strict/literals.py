@@ -14,6 +14,7 @@ _ADVICE = {
     Feature.BOOLEAN_OR_NULL_IN_ENUM: "Give it a branch of its own in `anyOf`, with its `type`",
     Feature.NUMBER_IN_ENUM: "Write the values as strings",
     Feature.CASE_IN_ENUM: "Make them differ in more than that",
+    Feature.ENUM_OF_OTHER_TYPE: "Correct the `type`, or remove the `enum`",
     Feature.MIXED_ENUM: "Split it into an `anyOf`, with one `enum` for each type",
 }
 _FEATURES = {
@@ -30,6 +31,8 @@ def unsupported_literal(node: Node) -> Iterator[Objection]:
         if feature in (Feature.ESCAPE_IN_LITERAL, Feature.COMPOUND_LITERAL):
             yield from _objections(node, feature, "const")
     values = node.value.get("enum", ())
+    if values and node.shape.types and not any(fits_type(value, node) for value in values):
+        yield from _objections(node, Feature.ENUM_OF_OTHER_TYPE, "enum")
     if {str}.issuperset(map(type, values)) and not _feature("".join(values)):
         return
     reported = set()
