@@ -290,3 +290,16 @@ def test_paths_are_shown_as_utf_8_in_an_ascii_locale(tmp_path, output_format, na
 def test_hint_gives_an_upper_bound_for_very_many_fixes(project):
     schema = {"type": "object", "properties": {f"p{n}": {"type": "strin"} for n in range(300)}}
     assert "--fix can fix up to 300." in project({"a.json": json.dumps(schema)}).stdout
+
+
+def test_fix_that_cannot_be_saved_is_not_counted(project):
+    resource = pytest.importorskip("resource")
+    files = {"a.json": BAD_NAME, "b.json": BAD_NAME.ljust(2000)}
+    done = project(
+        files,
+        "--fix",
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)),
+    )
+    assert (done.returncode, "b.json: Not fixed" in done.stderr) == (2, True)
+    assert "Fixed 1 finding." in done.stdout

@@ -61,9 +61,11 @@ def main(arguments: argparse.Namespace) -> int:
             text = fixed.analysis.files.buffers[absolute(arguments.stdin_filename)]
             sys.stdout.buffer.write(text.content)
             stream = sys.stderr
-        else:
-            fix.save(fixed, problems)
+        is_saved = arguments.stdin_filename or fix.save(fixed, problems)
+        found_before = len(Results.of(reports, 0).findings)
         reports, fixed_count = _check(fixed.analysis, paths, problems), fixed.fixes_made
+        if not is_saved:
+            fixed_count = max(0, found_before - len(Results.of(reports, 0).findings))
 
     results = Results.of(reports, fixed_count)
     import_module(f"promptls.cli.output.{arguments.output_format}").write(results, stream)

@@ -12,8 +12,9 @@ from promptls.text.wording import counted, inert
 _LINE_STYLES = {"+": "good", "-": "bad", "@": "dim"}
 
 
-def save(fixed: Fixed, problems: list[str]) -> None:
-    """A file that cannot be saved goes in `problems`, and is checked again as it is on disk."""
+def save(fixed: Fixed, problems: list[str]) -> bool:
+    """Whether all were saved. Any other goes in `problems`, and is checked again as on disk."""
+    known = len(problems)
     for path, (before, after, _) in fixed.changes.items():
         try:
             if path.read_bytes() != before.content:
@@ -25,6 +26,7 @@ def save(fixed: Fixed, problems: list[str]) -> None:
         except OSError as error:
             problems.append(f"{shown_path(path)}: Not fixed: {error.strerror}")
         del fixed.analysis.files.buffers[path]
+    return len(problems) == known
 
 
 def print_diff(fixed: Fixed) -> None:
