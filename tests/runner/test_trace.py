@@ -82,6 +82,13 @@ def test_an_out_folder_loses_an_earlier_result_and_nothing_else(project):
     assert mine.read_text() == "mine"
 
 
+def test_a_project_that_cannot_take_a_run_folder_costs_no_request(project):
+    project.write(".promptls", "")
+    ran = project.run(HELLO, "Hello")
+    assert (ran.exit, ran.requests, "Pass `--out FOLDER`" in ran.stderr) == (2, [], True)
+    assert project.run(HELLO, "Hello", flags=["--out", "../elsewhere"]).exit == 0
+
+
 def test_the_run_folder_cannot_be_led_out_of_the_project(project):
     outside = project.folder.parent / "outside"
     outside.mkdir()

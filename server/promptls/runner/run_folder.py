@@ -37,10 +37,8 @@ class RunFolder:
                 write_atomically(home / ".gitignore", b"*\n")
             self._clear_earlier_run()
         except OSError as error:
-            cause = error.strerror
-            raise RunError(
-                f"{self.path} cannot be written: {cause}. Pass another `--out`"
-            ) from None
+            advice = "Pass `--out FOLDER` to keep the trace elsewhere"
+            raise RunError(f"{self.path} cannot be written: {error.strerror}. {advice}") from None
 
     def write(self, name: str, content: bytes) -> Path:
         """Under `name`, or under a name like it if that one is taken."""
@@ -51,7 +49,8 @@ class RunFolder:
             number += 1
             path = wanted.with_name(f"{stem}-{number}{dot}{extensions}")
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, content)
+        with path.open("xb") as file:  # It replaces nothing, so it need not wait for the disk.
+            file.write(content)
         self._files.append(path)
         return path
 
