@@ -31,7 +31,8 @@ FUNCTION = {"name": "moor", "description": "Ties up.", "parameters": SCHEMA}
 
 def run(tmp_path, arguments):
     path = tmp_path / "harbour.py"
-    path.write_text(f"{PRELUDE}def call():\n    return ChatCompletionsClient().complete({arguments})\n")
+    call = f"ChatCompletionsClient().complete({arguments})"
+    path.write_text(f"{PRELUDE}def call():\n    return {call}\n")
     return Analysis().check(path), real.body_of(real.load(path).call)
 
 

@@ -313,3 +313,33 @@ def test_inlining_past_the_limit_gets_one_note(call):
     models = "".join(model.format(n=n, next=n + 1) for n in range(70))
     findings = analyse(f"{PRELUDE}M0 = Reply\n{models}{call}", "app.py").findings
     assert [finding.rule for finding in findings].count("unresolved-schema") == 1
+
+
+def test_a_wrapper_in_another_file_is_followed():
+    check("""
+        //- app.py
+        from pydantic import BaseModel, Field
+        from llm import Assistant, ask, fixed
+
+        class Berth(BaseModel):
+            pier: str = Field(max_length=3)
+            #                 ^^^^^^^^^^ unsupported-keyword
+
+        ask("Where?", response_format=Berth)
+        fixed(response_format=Berth)
+        Assistant().act(tools=[{"type": "function", "name": "tie up"}])
+        #                                                   ^^^^^^^^ invalid-name
+        //- llm.py
+        from openai import AzureOpenAI
+        client = AzureOpenAI()
+
+        def ask(prompt, response_format=None):
+            return client.responses.parse(input=prompt, text_format=response_format)
+
+        def fixed(response_format):
+            return client.responses.create(tools=[{"type": "function", "name": "a b"}])
+
+        class Assistant:
+            def act(self, **options):
+                return client.responses.create(**options)
+        """)

@@ -75,6 +75,8 @@ class Request(NamedTuple):
     batch: Span | None = None
     # Gen AI's client may reach Vertex AI, whose subset of OpenAPI is larger.
     may_be_vertex: bool = False
+    # Those whose packages the project uses. They replace the defaults, but yield to a setting.
+    likely_providers: tuple[str, ...] = ()
 
     @property
     def label(self) -> str:

@@ -51,6 +51,11 @@ class JavaScriptFile:
     def release(self, package: str) -> Release:
         return release_of(self._manifests.version(package, self.source.path.parent))
 
+    def uses(self, package: str) -> bool:
+        """Whether the file, or a package.json around it, names the package."""
+        is_named = re.search(rf"""{re.escape(package)}["'/]""", self.source.text)
+        return bool(is_named) or self._manifests.is_asked_for(package, self.source.path.parent)
+
     def site(self, call: Node) -> Span:
         return self.code.span(callee_name(call))
 

@@ -27,6 +27,7 @@ class Call(NamedTuple):
     is_openapi: bool = False
     # In a JSON or YAML file, pointers count from the file's root and not from each schema.
     is_document: bool = False
+    likely_providers: tuple[str, ...] = ()
 
     def with_model(self, model: object) -> "Call":
         """A model's name tells the provider unless the client already has."""

@@ -18,7 +18,7 @@ class Targets(NamedTuple):
 def providers_for(request: Request, targets: Targets) -> tuple[str, ...]:
     """The names of profiles. A call to a server that has none may have none."""
     if is_by_default(request, targets):
-        own: tuple[str, ...] = profiles.DEFAULTS
+        own = request.likely_providers or profiles.DEFAULTS
     else:
         chosen = (
             targets.provider if request.provider in (None, OTHER_PROVIDER) else request.provider

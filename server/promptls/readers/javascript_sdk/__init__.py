@@ -14,7 +14,7 @@ from promptls.text.source import Source
 _TELLING_WORDS = (
     *(b"json_schema", b"input_schema", b"chat/completions", b"ai-inference", b"/helpers"),
     *(b"inputSchema", b"parameters", b"Output", b"generateObject", b"streamObject"),
-    *(b"generateText", b"streamText", b"Agent", b"generateContent", b"google/genai"),
+    *(b"generateText", b"streamText", b"Agent", b"generateContent", b"google/genai", b"zod"),
 )
 _CALL = (
     rb"(?:completions|responses|messages|assistants|runs)"

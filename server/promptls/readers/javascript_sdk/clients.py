@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from promptls.model.request import OTHER_PROVIDER
+from promptls.profiles import DEFAULTS
 from promptls.readers.servers import provider_at
 from promptls.readers.wire import Call
 from promptls.syntax.javascript.options import alternatives, is_open, member_at, string_in
@@ -72,6 +74,17 @@ def with_vercel_model(call: Call, model: Slot | None) -> Call:
         return calls.pop()
     providers = {each.provider for each in calls}
     return call._replace(provider=providers.pop() if len(providers) == 1 else None)
+
+
+def likely_vercel_providers(uses: Callable[[str], bool], model: Slot | None) -> tuple[str, ...]:
+    """For a model that cannot be seen: the providers whose packages are in use.
+
+    Of several, OpenAI and Azure alone count, as they do by default.
+    """
+    if any(is_from(each.value, "@ai-sdk") for each in alternatives(_unwrapped(model))):
+        return ()  # Its package is seen, and has left the provider open.
+    used = dict.fromkeys(p for name, p in _VERCEL_PROVIDERS.items() if uses(f"@ai-sdk/{name}"))
+    return tuple(each for each in DEFAULTS if each in used) or tuple(used)
 
 
 def _unwrapped(model: Slot | None) -> Slot | None:

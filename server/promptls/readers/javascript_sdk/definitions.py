@@ -88,9 +88,9 @@ class Definitions:
             slot, call = file.module.slot(node), Call(file.site(node))
             value = slot.value
             if vercel.is_call_of(value, *vercel.TOOL_HELPERS):
-                yield from self._vercel.read_tool(slot, call)
+                yield from self._vercel.read_tool(slot, self._vercel.with_model(call))
             elif vercel.is_call_of(value, *vercel.OUTPUTS):
-                yield from self._vercel.read_output(slot, call)
+                yield from self._vercel.read_output(slot, self._vercel.with_model(call))
             elif isinstance(value, External) and shapes.is_helper_call(value):
                 is_as_made = not file.module.mutations.is_changed(node)
                 yield from self._read_helper(value.name, slot, call) if is_as_made else ()

@@ -6,17 +6,26 @@ from collections.abc import Callable, Container
 from functools import partial
 
 from promptls.model.origin import Notation, Origin
-from promptls.model.request import Hosted
+from promptls.model.request import Delivery, Hosted, Request, Role
 from promptls.model.traced import Traced
 from promptls.model.values import JsonObject, Unknown
 from promptls.readers.javascript_file import JavaScriptFile
 from promptls.readers.javascript_sdk import helpers
 from promptls.readers.javascript_sdk.branches import Choice, by_branch
 from promptls.readers.javascript_sdk.clients import is_from, is_from_anthropic
+from promptls.readers.wire import Call
 from promptls.syntax.javascript.options import member_at, only, string_in
 from promptls.syntax.javascript.primitives import truth
 from promptls.syntax.javascript.tracing import to_traced
-from promptls.syntax.javascript.values import Either, External, Object, Opaque, Slot, Value
+from promptls.syntax.javascript.values import (
+    Either,
+    External,
+    Object,
+    Opaque,
+    Slot,
+    Value,
+    why_unknown,
+)
 from promptls.text.source import Span
 
 OPENAI_FORMATS = ("zodResponseFormat", "zodTextFormat")
@@ -34,6 +43,14 @@ def is_helper_call(value: Value) -> bool:
     if is_from(value, "openai"):
         return value.name in OPENAI_FORMATS or value.name in OPENAI_TOOLS
     return is_from_anthropic(value) and value.name in (*ANTHROPIC_FORMATS, *ANTHROPIC_TOOLS)
+
+
+def unresolved(role: Role, slot: Slot, call: Call) -> Request:
+    """For a value that cannot be seen, or not all of it, and that may hold a schema."""
+    value = slot.value
+    cause = value.rest if isinstance(value, Object) and value.rest else value
+    origin = Origin(slot.use, Notation.DERIVED, key=slot.key)
+    return Request(role, Delivery.GUIDANCE, Traced(Unknown(why_unknown(cause)), origin), call.site)
 
 
 class Shapes:

@@ -7,12 +7,16 @@ from promptls.model.finding import Finding, Severity
 from promptls.model.origin import Notation, Origin
 from promptls.model.request import OTHER_PROVIDER, Delivery, Request, Role
 from promptls.model.traced import Traced
-from promptls.model.values import Unknown
 from promptls.readers.javascript_file import JavaScriptFile
 from promptls.readers.javascript_sdk import helpers
 from promptls.readers.javascript_sdk.branches import by_branch
-from promptls.readers.javascript_sdk.clients import is_from, is_from_vercel, with_vercel_model
-from promptls.readers.javascript_sdk.shapes import Shapes
+from promptls.readers.javascript_sdk.clients import (
+    is_from,
+    is_from_vercel,
+    likely_vercel_providers,
+    with_vercel_model,
+)
+from promptls.readers.javascript_sdk.shapes import Shapes, unresolved
 from promptls.readers.wire import Call, Found
 from promptls.syntax.javascript.options import (
     alternatives,
@@ -23,7 +27,7 @@ from promptls.syntax.javascript.options import (
     string_in,
 )
 from promptls.syntax.javascript.primitives import truth
-from promptls.syntax.javascript.values import External, Object, Slot, Value, why_unknown
+from promptls.syntax.javascript.values import External, Object, Slot, Value
 
 OBJECT_CALLS = ("generateObject", "streamObject")
 TEXT_CALLS = ("generateText", "streamText", "ToolLoopAgent", "Experimental_Agent")
@@ -54,19 +58,25 @@ class Vercel:
     def _major(self) -> int:
         return self._file.release("ai")[0]
 
+    def with_model(self, call: Call, options: Slot | None = None) -> Call:
+        model = member_at(options, "model")
+        call = with_vercel_model(call, model)
+        likely = () if call.provider else likely_vercel_providers(self._file.uses, model)
+        return call._replace(likely_providers=likely)
+
     def read_object_call(self, options: Slot, call: Call) -> Found:
-        call = with_vercel_model(call, member_at(options, "model"))
+        call = self.with_model(call, options)
         mode, schema = member_at(options, "output"), member_at(options, "schema")
         if mode and string_in(mode) is None:
-            yield self._unknown(Role.RESPONSE, mode, call)
+            yield unresolved(Role.RESPONSE, mode, call)
         elif schema:
             labels = member_at(options, "schemaName"), member_at(options, "schemaDescription")
             yield from self._response(schema, string_in(mode) == "array", labels, options, call)
         elif is_open(options) and string_in(mode) in (None, "object", "array"):
-            yield self._unknown(Role.RESPONSE, options, call)
+            yield unresolved(Role.RESPONSE, options, call)
 
     def read_text_call(self, options: Slot, call: Call) -> Found:
-        call = with_vercel_model(call, member_at(options, "model"))
+        call = self.with_model(call, options)
         for output in (*members_at(options, "output"), *members_at(options, "experimental_output")):
             yield from self.read_output(output, call, options)
         for index, tools in enumerate(members_at(options, "tools")):
@@ -75,7 +85,7 @@ class Vercel:
 
     def _read_tools(self, tools: Slot, call: Call) -> Found:
         if is_open(tools):
-            yield self._unknown(Role.TOOL, tools, call)
+            yield unresolved(Role.TOOL, tools, call)
         members = possible_members(tools.value) if isinstance(tools.value, Object) else {}
         for key, member in members.items():
             span = member.key or member.use
@@ -92,7 +102,7 @@ class Vercel:
             labels = member_at(given, "name"), member_at(given, "description")
             yield from self._response(schema, value.name == "array", labels, options, call)
         elif _is_unseen(value):
-            yield self._unknown(Role.RESPONSE, output, call)
+            yield unresolved(Role.RESPONSE, output, call)
 
     def read_tool(self, tool: Slot, call: Call, name: Traced | None = None) -> Found:
         value = tool.value
@@ -102,7 +112,7 @@ class Vercel:
         schema = member_at(tool, "inputSchema") or member_at(tool, "parameters")
         if schema is None:
             if _is_unseen(tool.value):
-                yield self._unknown(Role.TOOL, tool, call)
+                yield unresolved(Role.TOOL, tool, call)
             return
         flag = member_at(tool, "strict")
         delivery = Delivery.STRICT if flag and truth(flag.value) else Delivery.GUIDANCE
@@ -160,14 +170,8 @@ class Vercel:
             is_responses_api=call.is_responses_api,
             host=hosted.host,
             batch=call.site,
+            likely_providers=call.likely_providers,
         )
-
-    def _unknown(self, role: Role, slot: Slot, call: Call) -> Request:
-        value = slot.value
-        cause = value.rest if isinstance(value, Object) and value.rest else value
-        origin = Origin(slot.use, Notation.DERIVED, key=slot.key)
-        unknown = Traced(Unknown(why_unknown(cause)), origin)
-        return Request(role, Delivery.GUIDANCE, unknown, call.site)
 
     def _trace(self, slot: Slot | None) -> Traced | None:
         return self._shapes.trace(slot) if slot else None

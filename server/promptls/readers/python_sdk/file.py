@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import partial
 from itertools import islice
 
 from promptls.model.finding import Finding
@@ -18,15 +18,15 @@ from promptls.readers.python_sdk.endpoints import endpoint_of, is_certainly_sdk
 from promptls.readers.python_sdk.helpers import Helpers
 from promptls.readers.python_sdk.markers import may_send_schema, mentions_schema
 from promptls.readers.python_sdk.referents import referent
-from promptls.readers.python_sdk.sites import Site, sites_in
+from promptls.readers.python_sdk.sites import Site, calls_with_schemas, sites_in
 from promptls.readers.python_sdk.written_bodies import azure_formats, written_requests
 from promptls.syntax.python.calls import runs_of
 from promptls.syntax.python.frame import Frame
-from promptls.syntax.python.functions import unfollowed
+from promptls.syntax.python.functions import enter, unfollowed
 from promptls.syntax.python.guards import is_ruled_out, undecided_tests
-from promptls.syntax.python.program import Program
+from promptls.syntax.python.program import Module, Program
 from promptls.syntax.python.tree import parse
-from promptls.syntax.python.values import Call, Opaque, Place
+from promptls.syntax.python.values import Call, Function, Opaque, Place
 from promptls.text.files import Loader
 from promptls.text.source import Source
 
@@ -43,13 +43,14 @@ class File:
         self._loader = loader
         self._helpers = Helpers()
         self._module = Program(loader, self._helpers.reveal).module(source)
+        self._sites: dict[Module, dict[Frame, list[Site]]] = {}
         self._sdk_calls: set[ast.Call] = set()
         # Calls with arguments that cannot be seen, which may or may not hold a schema.
         self._doubtful: list[Request] = []
 
     def read(self) -> Reading:
         source = self._source
-        found = list(self._read_calls())
+        found = [*self._read_calls(), *self._read_wrapped_calls()]
         found += self._read_written_bodies(_requests(found))
         if not found and mentions_schema(source.data):
             found += self._doubtful[:1]
@@ -64,16 +65,16 @@ class File:
         reading = wire.collect(found)
         return reading._replace(referent=partial(referent, source, self._loader), garbled=garbled)
 
-    @cached_property
-    def _sites(self) -> dict[Frame, list[Site]]:
+    def _sites_of(self, module: Module) -> dict[Frame, list[Site]]:
         """By the function that holds them."""
-        sites: dict[Frame, list[Site]] = {}
-        for site in sites_in(self._module.scopes):
-            sites.setdefault(self._module.place(site.call).frame, []).append(site)
-        return sites
+        if module not in self._sites:
+            sites = self._sites[module] = {}
+            for site in sites_in(module.scopes):
+                sites.setdefault(module.place(site.call).frame, []).append(site)
+        return self._sites[module]
 
     def _read_calls(self) -> Iterator[Request | Finding]:
-        for frame, sites in self._sites.items():
+        for frame, sites in self._sites_of(self._module).items():
             for site in sites:
                 callee = Place(frame, site.callee).span
                 try:
@@ -84,6 +85,38 @@ class File:
                     yield unresolved(callee, TOO_MANY_STEPS)
                     return
                 yield from _without_repeats(found)
+
+    def _read_wrapped_calls(self) -> _Found:
+        """Calls of a function of another file, which passes their schema on to an SDK."""
+        found: _Found = []
+        for node in calls_with_schemas(self._module.scopes):
+            if node in self._sdk_calls or self._module.program.is_exhausted:
+                continue
+            caller = self._module.place(node)
+            try:
+                sent = _without_repeats(list(self._read_wrapper(caller, node)))
+            except RecursionError:
+                sent = [unresolved(caller.span, _TOO_DEEP)]
+            # Otherwise the wrapper's own file has the note, and the call counts as written out.
+            if any(isinstance(each.schema.value, dict) for each in _requests(sent)):
+                self._sdk_calls.add(node)
+                found += sent
+        return found
+
+    def _read_wrapper(self, caller: Place, node: ast.Call) -> Iterator[Request | Finding]:
+        wrapper = caller.frame.evaluate(node.func)
+        if not isinstance(wrapper, Function):
+            return
+        module = wrapper.place.frame.module
+        if module is self._module or not may_send_schema(module.source.data):
+            return
+        generic = module.frame(wrapper.place.node)
+        run = enter(wrapper, unfollowed(caller, node, wrapper))
+        for site in self._sites_of(module).get(generic, ()):
+            # What does not depend on the caller is for the wrapper's own file to report.
+            own = _requests(self._read_run(site, generic, None))
+            if not (own and all(map(_is_settled, own))) and not is_ruled_out(Place(run, site.call)):
+                yield from self._read_run(site, run, caller)
 
     def _read_written_bodies(self, sent: list[Request]) -> list[Request]:
         """Beside a call whose schema is unknown, one may be a draft that is changed on its way."""
@@ -123,12 +156,13 @@ class File:
         if endpoint is None:
             return []
         call = _arguments(site, run)
-        if (hidden := hidden_arguments(endpoint.api, call)) and is_certainly_sdk(endpoint, callee):
+        hidden = run.module is self._module and hidden_arguments(endpoint.api, call)
+        if hidden and is_certainly_sdk(endpoint, callee):
             self._doubtful.append(unresolved(callee.span, hidden.reason))
         alternatives = variants(endpoint.api, call)
         for test in undecided_tests(place) if caller or len(alternatives) > 1 else ():
             is_choosing = len(alternatives) > 1 or _reads_local(Place(run, test))
-            if alternatives and is_choosing and self._has_rival(site):
+            if alternatives and is_choosing and self._has_rival(site, run.module):
                 reason = f"{Place(run, test).quoted} decides which call sends it"
                 return [unresolved(callee.span, reason)]
         span = (caller or place).span
@@ -139,12 +173,13 @@ class File:
             found += Body(endpoint, place, self._helpers).read(arguments, span, batch)
         return found
 
-    def _has_rival(self, site: Site) -> bool:
+    def _has_rival(self, site: Site, module: Module) -> bool:
         """Whether the same function also sends schemas in another way, which has other rules."""
-        generic = self._module.place(site.call).frame
-        generic.program.spend(len(self._sites[generic]))
+        generic = module.place(site.call).frame
+        sites = self._sites_of(module)[generic]
+        generic.program.spend(len(sites))
         own = endpoint_of(Place(generic, site.callee))
-        for other in self._sites[generic]:
+        for other in sites:
             rival = endpoint_of(Place(generic, other.callee))
             if rival and rival != own and variants(rival.api, _arguments(other, generic)):
                 return True

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from promptls.readers.python_sdk.endpoints import METHODS
 from promptls.syntax.python.scopes import Scopes, start_of
 
+_SCHEMA_NAMES = ("_format", "schema", "response_model", "tools")
+
 
 class Site(NamedTuple):
     call: ast.Call
@@ -31,6 +33,13 @@ def sites_in(scopes: Scopes) -> list[Site]:
         if callee is node
     ]
     return sorted(sites, key=lambda site: (start_of(site.call), start_of(site.callee)))
+
+
+def calls_with_schemas(scopes: Scopes) -> list[ast.Call]:
+    """Following every call would parse every import, so a keyword must name a schema."""
+    keywords = (node for node in scopes.parents if type(node) is ast.keyword)
+    calls = {scopes.parents[each] for each in keywords if (each.arg or "").endswith(_SCHEMA_NAMES)}
+    return sorted((each for each in calls if isinstance(each, ast.Call)), key=start_of)
 
 
 def _names_given_to(method: ast.Attribute, scopes: Scopes) -> Iterator[str]:

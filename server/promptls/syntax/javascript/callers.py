@@ -1,4 +1,4 @@
-"""What the code inside a function sees, for each call of it in the same file."""
+"""What the code inside a function sees, for a call of it."""
 
 from collections.abc import Iterator
 from itertools import takewhile
@@ -24,13 +24,21 @@ def runs_of(node: Node, scope: Scope) -> Iterator[tuple[Node, Scope]]:
     if function.parent is None or name is None:
         return
     for call in module.code.calls(name):
-        callee, caller = module.evaluate(field(call, "function")), module.scope_at(call)
-        if caller and isinstance(callee, Function) and callee.place == function.node:
-            arguments = caller.evaluate(field(call, "arguments"), array_value)
-            if isinstance(arguments, Array) and arguments.is_complete:
-                run = function.parent.inner(function.node, arguments.items).down_to(scope)
-                if _may_reach(node, run, function.node):
-                    yield call, run
+        callee = module.evaluate(field(call, "function"))
+        is_called = isinstance(callee, Function) and callee.place == function.node
+        if is_called and (run := run_of(node, scope, function, module.scope_at(call), call)):
+            yield call, run
+
+
+def run_of(
+    node: Node, scope: Scope, function: Scope, caller: Scope | None, call: Node
+) -> Scope | None:
+    """The scope of `node` while `call` runs the function around it, if it may reach `node`."""
+    arguments = caller and caller.evaluate(field(call, "arguments"), array_value)
+    if function.parent is None or not isinstance(arguments, Array) or not arguments.is_complete:
+        return None
+    run = function.parent.inner(function.node, arguments.items).down_to(scope)
+    return run if _may_reach(node, run, function.node) else None
 
 
 def _may_reach(node: Node, scope: Scope, function: Node) -> bool:

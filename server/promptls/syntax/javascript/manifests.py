@@ -63,6 +63,9 @@ class Manifests:
             self._versions[package, folder] = self._version(package, folder)
         return self._versions[package, folder]
 
+    def is_asked_for(self, package: str, folder: Path) -> bool:
+        return bool(self._asked(package, folder)[1])
+
     def own_package(self, package: str, folder: Path) -> tuple[Path, JsonObject] | None:
         """The folder and the manifest of another package of the same workspace."""
         for home in self._possible_homes(package, folder):
