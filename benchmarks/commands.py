@@ -7,6 +7,7 @@ from pathlib import Path
 
 from benchmarks import inputs, peers
 from benchmarks.measure import PROMPTLS, Row, case, command, medians
+from support.programs import ROOT
 
 _READ_TREE = """\
 import os
@@ -71,6 +72,20 @@ def check_pydantic(folder: Path) -> Iterator[Row]:
         ours, theirs = medians(20, check, command(sys.executable, folder / "plain.py"))
         work = f"`check`, {models + 1} Pydantic models"
         yield Row(work, ours, "`model_json_schema()`", theirs, target)
+
+
+@case
+def other_commands(folder: Path) -> Iterator[Row]:
+    """These have no peer."""
+    prompts = sorted((ROOT / "examples" / "prompts").glob("*.prompt*"))
+    python = command(sys.executable, "-c", "import argparse, json, yaml")
+    for work, words in [
+        ("`check`, a Prompty, a Dotprompt and a `.prompt.yml` file", ["check", *prompts]),
+        ("`types`, one script", ["types", inputs.write_script(folder, 1)]),
+        ("`rule`", ["rule"]),
+    ]:
+        ours, theirs = medians(20, command(PROMPTLS, *words), python)
+        yield Row(work, ours, "importing PyYAML", theirs)
 
 
 @case

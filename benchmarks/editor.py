@@ -1,5 +1,6 @@
 """The language server, over a real pipe."""
 
+import ast
 import statistics
 import sys
 from collections.abc import Callable, Iterator
@@ -96,12 +97,27 @@ def edit_script(folder: Path) -> Iterator[Row]:
             ]:
                 ask = partial(client.ask, feature, **params)
                 sides[name] = partial(_after_keystroke, client, at, ask)
+            show = {"command": "promptls.showRequest", "arguments": [client.document]}
+            ask = partial(client.request, "workspace/executeCommand", **show)
+            sides["Show request"] = partial(_after_keystroke, client, at, ask)
             *timings, parses = samples(4_000 // schemas, *sides.values(), parse)
         one_parse = statistics.median(parses)
         for index, (name, timing) in enumerate(zip(sides, timings, strict=True)):
             target = round(_HALF_FRAME_MS / one_parse, 2) if schemas == 20 and index < 3 else None
             work = f"{name}, p95, a script of {schemas * 100:,} lines"
             yield Row(work, p95(timing), "one full parse", one_parse, target)
+
+
+@case
+def edit_python(folder: Path) -> Iterator[Row]:
+    for models in (4, 40):
+        text = inputs.pydantic_module(models, inputs.PYDANTIC_CALL)
+        at = position_after(text, 'description="', len(text) // 2)
+        with Client(_SERVER, folder / "call.py", text, "python") as client:
+            ours, parse = medians(100, _keystroke(client, at), timed(partial(ast.parse, text)))
+        yield Row(
+            f"Keystroke to diagnostics, {models + 1} Pydantic models", ours, "`ast.parse`", parse
+        )
 
 
 @case
