@@ -9,12 +9,13 @@ from tree_sitter import Node
 
 from promptls.readers.javascript_file import JavaScriptFile
 from promptls.syntax.javascript.callers import run_of
-from promptls.syntax.javascript.parsing import call_of, field, text
+from promptls.syntax.javascript.declarations import FUNCTIONS
+from promptls.syntax.javascript.parsing import call_of, field, parts, text
 from promptls.syntax.javascript.scope import Scope
 from promptls.syntax.javascript.values import Function
 
 # Following every call would parse every import, so its arguments must look like a schema.
-_SCHEMA_LIKE = r"(?i:schema|format|tools)|\bz\.|[(,:]\s*[A-Z]\w*\s*[,)}]"
+_SCHEMA_LIKE = r"(?i:schema|format|tools)|\bz\.|(?:^|:)\s*[A-Z]\w*\s*(?:$|[,}])"
 
 
 def wrapped_calls(
@@ -22,8 +23,8 @@ def wrapped_calls(
 ) -> Iterator[tuple[Node, Node, Scope]]:
     """A call in this file, the call of one of the methods that it leads to, and its scope."""
     for caller in _calls_of_imports(file):
-        is_telling = re.search(_SCHEMA_LIKE, text(field(caller, "arguments")))
-        wrapper = file.callee(caller) if is_telling else None
+        data = (text(e) for e in parts(field(caller, "arguments")) if e.type not in FUNCTIONS)
+        wrapper = file.callee(caller) if any(re.search(_SCHEMA_LIKE, e) for e in data) else None
         if not isinstance(wrapper, Function) or not isinstance(wrapper.place, Node):
             continue
         module, inside = file.module.program.module(wrapper.source), wrapper.place
@@ -40,9 +41,12 @@ def wrapped_calls(
 
 def _calls_of_imports(file: JavaScriptFile) -> Iterator[Node]:
     """`ask(…)` and `llm.ask(…)`, where the first name is imported."""
-    imports = [each for each in file.code.root.named_children if each.type == "import_statement"]
-    clauses = (text(each).rpartition("from")[0] for each in imports)
-    names = dict.fromkeys(name for clause in clauses for name in re.findall(r"[\w$]+", clause))
+    names: dict[str, None] = {}
+    for statement in file.code.root.named_children:
+        if statement.type == "import_statement":
+            clause, specifier, _ = text(statement).partition(text(field(statement, "source")))
+            if not file.module.program.packages.is_modelled(specifier[1:-1]):
+                names |= dict.fromkeys(re.findall(r"[\w$]+", clause)[1:-1])
     for name in names:
         for token in file.code.tokens(name):
             outer = token.parent or token

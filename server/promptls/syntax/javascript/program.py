@@ -37,6 +37,9 @@ class Packages(NamedTuple):
     # By package and name, enums in which the value of each member is its name.
     string_enums: Container[tuple[str, str]] = ()
 
+    def is_modelled(self, specifier: str) -> bool:
+        return specifier in self.names or specifier.startswith(self.prefixes)
+
 
 _NO_PACKAGES = Packages()
 
@@ -94,7 +97,7 @@ class Program:
         return self._imports[key]
 
     def _load(self, name: str, importer: Source, written: Value) -> Module | Value:
-        is_modelled = name in self.packages.names or name.startswith(self.packages.prefixes)
+        is_modelled = self.packages.is_modelled(name)
         source = None if is_modelled else self._resolver.resolve(name, importer.path)
         if source is None:
             if is_relative(name) or not name:
