@@ -69,10 +69,10 @@ def _allow_none(plan: Plan, written: Written) -> None:
 def _forbid_extra(plan: Plan, written: Written) -> None:
     source, node = written.source, written.node
     if isinstance(node, ast.ClassDef):
-        node = _extra_setting(node) or node
-    if isinstance(node, ast.ClassDef):
-        _configure(plan, source, node)
-        return
+        if (setting := _extra_setting(node)) is None:
+            _configure(plan, source, node)
+            return
+        node = setting
     span = span_of(source, node.value if isinstance(node, ast.keyword) else node)
     plan.edits.append(Edit(span, Style.around(span, Notation.PYTHON).like(span).scalar("forbid")))
 

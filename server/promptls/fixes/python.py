@@ -95,13 +95,9 @@ def may_serve_other_code(value: Span) -> bool:
 def is_between_tokens(source: Source, offset: int) -> bool:
     """Whether a comment may start at `offset`."""
     before = takewhile(lambda token: token.start() < offset, lexing.tokens(source.data))
-    return (
-        not any(
-            token.end() > offset or (token.lastgroup == "joint" and token.end() == offset)
-            for token in before
-        )
-        and source.data[offset - 1 : offset] != b"\\"
-    )
+    # A line continuation also claims the offset at its end.
+    is_inside = any(token.end() + (token.lastgroup == "joint") > offset for token in before)
+    return not is_inside and source.data[offset - 1 : offset] != b"\\"
 
 
 def _closing_quote(expression: Span) -> Span | None:
@@ -144,9 +140,9 @@ class _Index:
             case (
                 ast.FunctionDef(args=args) | ast.AsyncFunctionDef(args=args) | ast.Lambda(args=args)
             ):
-                self.functions.append(span_of(self._source, node))
+                self.functions.append(function := span_of(self._source, node))
                 for each in (*args.posonlyargs, *args.args, *args.kwonlyargs):
-                    self.parameters.setdefault(each.arg, []).append(span_of(self._source, node))
+                    self.parameters.setdefault(each.arg, []).append(function)
             case ast.Dict(keys=keys):
                 self._note_container(node, [key for key in keys if key])
             case ast.List(elts=items) | ast.Tuple(elts=items):

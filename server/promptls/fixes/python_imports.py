@@ -26,14 +26,10 @@ def spelled(plan: Plan, source: Source, name: str) -> str:
         at, text = (span.start, name + comma) if later else (span.end, comma + name)
         plan.edits.append(insertion(span, at, text))
         return name
-    imports = [
-        each for each in source.derive(_imports) if getattr(each, "module", "") != "__future__"
-    ]
-    for alias in (
-        alias for each in imports if isinstance(each, ast.Import) for alias in each.names
-    ):
-        if alias.name == "pydantic":
-            return f"{alias.asname or alias.name}.{name}"
+    imports = [e for e in source.derive(_imports) if getattr(e, "module", "") != "__future__"]
+    modules = (alias for each in imports if isinstance(each, ast.Import) for alias in each.names)
+    if package := next((alias for alias in modules if alias.name == "pydantic"), None):
+        return f"{package.asname or package.name}.{name}"
     if not imports:
         raise Declined
     first = span_of(source, imports[0])

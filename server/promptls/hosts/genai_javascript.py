@@ -25,7 +25,9 @@ def convert(node: Traced, report: Report) -> Traced:
     branches = node["anyOf"].items() if "anyOf" in node.value else []
     if len(branches) == 2 and any(map(_is_null, branches)):
         members["nullable"] = node["anyOf"].derived(True)
-        _report_dropped_siblings(node, report)
+        if description := node.get("description"):
+            how = "drops a description beside a nullable `anyOf`"
+            report.loses(description, f"{how}. Move it to the branch that is not null")
         node = branches[1] if _is_null(branches[0]) else branches[0]
         if not isinstance(node.value, dict):
             return node
@@ -54,14 +56,6 @@ def _converted_member(keyword: str, member: Traced, report: Report) -> dict[str,
         fields = {name: convert(field, report) for name, field in member.members().items()}
         return {keyword: member.rebuilt(fields)}
     return {keyword: convert(member, report) if keyword == "items" else member}
-
-
-def _report_dropped_siblings(node: Traced, report: Report) -> None:
-    if description := node.get("description"):
-        how = (
-            "drops a description beside a nullable `anyOf`. Move it to the branch that is not null"
-        )
-        report.loses(description, how)
 
 
 def _report_lost_keys(node: Traced, report: Report) -> None:
