@@ -81,6 +81,14 @@ def test_json_has_the_documented_shape(project):
     }
 
 
+@pytest.mark.parametrize(
+    "schema", ["load()", '{ type: "array", items: { $ref: "https://example.com/a" } }', "{ type: ,"]
+)
+def test_summary_counts_whatever_went_unchecked(project, schema):
+    done = project({"a.genai.mjs": f'defSchema("A", {schema})'}, "--output-format=json")
+    assert json.loads(done.stdout)["summary"]["unresolved"] == 1
+
+
 def test_sarif_is_valid(project):
     packages = node_project() / "node_modules"
     [schema] = (packages / "@microsoft/jest-sarif").glob("lib/schemas/sarif-2.1.0*.json")

@@ -134,7 +134,8 @@ class Analysis:
             findings = [*mute_garbled(findings, reading)]
         unresolved = 0
         if any(finding.rule == "unresolved-schema" for finding in findings):
-            unresolved = sum(not is_known(request.schema.value) for request in reading.requests)
+            # What went unchecked may be no value at all, as with code that does not parse.
+            unresolved = max(1, sum(not is_known(each.schema.value) for each in reading.requests))
         return report._replace(findings=_shown(findings, report.settings), unresolved=unresolved)
 
     def _explain_unreadable(self, path: Path) -> Reading:
