@@ -29,6 +29,12 @@ class Workspace:
     def open_files(self) -> dict[Path, Source]:
         return self.analysis.files.buffers
 
+    def replace(self, source: Source) -> None:
+        """With the next version of an open file, dropping all that was made of the last."""
+        self.open_files[source.path].drop_derived()
+        self.open_files[source.path] = source
+        self.analysis.forget(source.path)
+
     def close(self, path: Path) -> None:
         self.open_files.pop(path, None)
         self.analysis.forget(path)

@@ -49,7 +49,7 @@ class Documents:
             else:
                 source = Source.from_text(path, change.text)
         self.versions[path] = version
-        self._workspace.open_files[path] = source
+        self._workspace.replace(source)
 
     def close(self, path: Path) -> None:
         self.versions.pop(path, None)

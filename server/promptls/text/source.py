@@ -68,6 +68,10 @@ class Source:
             self._derived[compute] = compute(self)
         return cast(T, self._derived[compute])
 
+    def drop_derived(self) -> None:
+        """What was derived refers back to this version, and would keep it alive."""
+        self._derived.clear()
+
     def span(self, start: int, end: int) -> Span:
         return Span(self, start, end)
 
