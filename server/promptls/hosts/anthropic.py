@@ -4,14 +4,13 @@ Both close every object, turn `oneOf` into `anyOf`, and spell out in the descrip
 do not keep.
 """
 
-import json
 from functools import cache
 
 from promptls.hosts.report import Report
 from promptls.model.request import Host, Sent
 from promptls.model.schema import declared_types
 from promptls.model.traced import Traced
-from promptls.model.values import Json, Unknown, is_complete, unknowns
+from promptls.model.values import Json, Unknown, compact_json, is_complete, unknowns
 
 KEPT_FORMATS = (
     *("date-time", "time", "date", "duration", "email"),
@@ -148,7 +147,7 @@ class _Transform:
         values = {keyword: member.value for keyword, member in left.items()}
         for _, unknown in unknowns([before, values]):
             return node.derived(unknown)
-        spell = str if self._is_python else stringify
+        spell = str if self._is_python else compact_json
         text = "{" + ", ".join(f"{key}: {spell(value)}" for key, value in values.items()) + "}"
         if before or (self._is_python and before is not None):
             text = f"{before}\n\n{text}"
@@ -169,7 +168,3 @@ def _unknown_shape(node: dict[str, Json]) -> Unknown | None:
 
 def _is_primitive(value: Json) -> bool:
     return not isinstance(value, dict | list)
-
-
-def stringify(value: Json) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

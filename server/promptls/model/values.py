@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any, TypeAlias
@@ -109,6 +110,11 @@ def unknowns(value: Json, at: Pointer = ()) -> Iterator[tuple[Pointer, Unknown]]
 
 def is_known(value: Json) -> bool:
     return next(unknowns(value), None) is None
+
+
+def compact_json(value: Json) -> str:
+    """As `JSON.stringify` writes it."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
 def pointer_text(pointer: Pointer) -> str:

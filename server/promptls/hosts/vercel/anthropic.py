@@ -2,13 +2,13 @@
 
 import re
 
-from promptls.hosts.anthropic import KEPT_FORMATS, stringify
+from promptls.hosts.anthropic import KEPT_FORMATS
 from promptls.hosts.report import Report
 from promptls.hosts.rewriting import rewrite_where
 from promptls.model.finding import Anchor
 from promptls.model.schema import DEFINITION_KEYWORDS, declared_types, resolve_reference, subschemas
 from promptls.model.traced import Traced
-from promptls.model.values import Json, JsonObject, Unknown, is_complete, unknowns
+from promptls.model.values import Json, JsonObject, Unknown, compact_json, is_complete, unknowns
 
 _MOST_OPTIONAL = 10
 _WITHOUT_STRUCTURED_OUTPUT = r"claude-(?:instant|2|3|(?:sonnet|opus)-4(?:-0|-2025|$))"
@@ -120,4 +120,4 @@ def _description(node: Traced) -> Traced | None:
 
 def _in_words(keyword: str, value: Json) -> str:
     name = re.sub("([A-Z])", r" \1", keyword).lower()
-    return f"{name}: {value if isinstance(value, str) else stringify(value)}"
+    return f"{name}: {value if isinstance(value, str) else compact_json(value)}"

@@ -5,10 +5,10 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 
 from promptls.hosts.genaiscript import SCHEMA_FORMATS
-from promptls.model.values import Json
+from promptls.model.values import Json, compact_json
 from promptls.runner.script import tables
 from promptls.runner.script.fields import Fields
-from promptls.runner.script.writers import compact_json, yaml_text
+from promptls.runner.script.writers import yaml_text
 from promptls.text.wording import fenced, with_line_feeds
 
 _CHARACTERS_PER_TOKEN = 4

@@ -1,16 +1,11 @@
 """Writes data in the formats that scripts and prompts use."""
 
-import json
 from collections.abc import Callable, Iterator
 
-from promptls.model.values import Json
+from promptls.model.values import Json, compact_json
 from promptls.runner.script.fields import Fields
 from promptls.runner.script.tables import is_table, scalar_text, write_csv, write_table
 from promptls.text.wording import fenced
-
-
-def compact_json(value: Json) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
 def yaml_text(value: Json) -> str:
