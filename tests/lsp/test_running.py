@@ -98,3 +98,13 @@ async def test_untrusted_workspace_never_runs(tmp_path):
         editor.open(NAME, SCRIPT)
         assert [lens.title for lens in await editor.lenses(NAME)] == ["Show request"]
         assert "not trusted" in (await run(editor))["message"]
+
+
+async def test_run_uses_the_chosen_model_even_if_the_server_has_not_yet_heard_of_it(tmp_path):
+    with ModelServer('{"crew": 2}') as model:
+        async with session(tmp_path, env=model.environment()) as editor:
+            editor.open(NAME, SCRIPT)
+            await editor.pushed(NAME)
+            editor.client.set_configuration({"model": "openai:gpt-4.1-mini"}, section="promptls")
+            await run(editor)
+    assert model.requests[0].body["model"] == "gpt-4.1-mini"

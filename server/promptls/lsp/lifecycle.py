@@ -2,15 +2,15 @@
 
 import asyncio
 import os
-from pathlib import Path
 from typing import cast
 
 from lsprotocol import types
 
-from promptls.analysis.settings import FILE_NAMES, SettingsError
+from promptls.analysis.settings import FILE_NAMES
 from promptls.lsp import sweeping
+from promptls.lsp.configuration import apply_settings, pull_settings
 from promptls.lsp.documents import path_of
-from promptls.lsp.options import SECTION, Options, editor_settings
+from promptls.lsp.options import SECTION, Options
 from promptls.lsp.server import Server
 from promptls.readers import FORMATS
 from promptls.text.source import ColumnUnit
@@ -35,7 +35,7 @@ def initialize(server: Server, params: types.InitializeParams) -> None:
     encoding = server.workspace.position_encoding
     server.documents.unit = cast(ColumnUnit, getattr(encoding, "value", encoding))
     server.options = Options.parse(params.initialization_options)
-    _apply_settings(server, None, params.initialization_options)
+    apply_settings(server, None, params.initialization_options)
     if server.supports("text_document.diagnostic"):
         server.diagnostics.is_pulled = True
         server.diagnostics.can_ask_for_pull = bool(
@@ -49,7 +49,7 @@ def initialize(server: Server, params: types.InitializeParams) -> None:
 
 
 def initialized(server: Server, params: types.InitializedParams) -> None:
-    server.in_background(_pull_settings(server))
+    server.in_background(pull_settings(server))
     if server.supports("workspace.did_change_watched_files.dynamic_registration"):
         extensions = {suffix.rpartition(".")[2] for each in FORMATS for suffix in each.suffixes}
         patterns = [f"**/*.{{{','.join(sorted(extensions))}}}", f"**/{{{','.join(FILE_NAMES)}}}"]
@@ -106,15 +106,15 @@ def document_diagnostic(
 def did_change_configuration(server: Server, params: types.DidChangeConfigurationParams) -> None:
     if isinstance(params.settings, dict) and SECTION in params.settings:
         server.analysis.defaults.clear()
-        _apply_settings(server, None, params.settings[SECTION])
+        apply_settings(server, None, params.settings[SECTION])
         server.diagnostics.update_soon()
-    server.in_background(_pull_settings(server))
+    server.in_background(pull_settings(server))
 
 
 def did_change_workspace_folders(
     server: Server, params: types.DidChangeWorkspaceFoldersParams
 ) -> None:
-    server.in_background(_pull_settings(server))
+    server.in_background(pull_settings(server))
     if any(map(server.project.may_have_closed_users, server.project.open_files)):
         server.indexer.cover(server.roots())
 
@@ -122,26 +122,6 @@ def did_change_workspace_folders(
 def did_change_watched_files(server: Server, params: types.DidChangeWatchedFilesParams) -> None:
     server.indexer.revisit(filter(None, (path_of(change.uri) for change in params.changes)))
     server.diagnostics.update_soon()
-
-
-async def _pull_settings(server: Server) -> None:
-    if not server.supports("workspace.configuration"):
-        return
-    scopes = [None, *server.roots()]
-    items = [types.ConfigurationItem(root.as_uri() if root else None, SECTION) for root in scopes]
-    sections = await server.workspace_configuration_async(types.ConfigurationParams(items))
-    for root, section in zip(scopes, sections, strict=False):
-        if section is not None:
-            _apply_settings(server, root, section)
-    server.diagnostics.update_soon()
-
-
-def _apply_settings(server: Server, root: Path | None, section: object) -> None:
-    try:
-        server.analysis.defaults[root] = editor_settings(section)
-    except SettingsError as error:
-        server.analysis.defaults.pop(root, None)
-        server.warn(f"In the editor's settings: {error}")
 
 
 def _subscribe(server: Server, method: str, options: object) -> None:

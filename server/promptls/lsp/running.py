@@ -4,10 +4,13 @@ import asyncio
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 
+from promptls.lsp.configuration import pull_settings
 from promptls.lsp.progress import progress
 from promptls.lsp.run_process import failed_outcome, run_in_child
 from promptls.lsp.server import Server
@@ -17,6 +20,7 @@ from promptls.text.source import Position, Source, Span
 from promptls.text.wording import counted, inert
 
 _OPEN_TRACE = types.MessageActionItem("Open trace")
+_SETTINGS_SECONDS = 10
 
 
 async def run(
@@ -41,6 +45,9 @@ async def _perform(
 ) -> JsonObject:
     if task := asyncio.current_task():
         server.keep(task)
+    # Just after a start or a change, the model that the user chose may not have arrived yet.
+    with suppress(JsonRpcException, TimeoutError):
+        await asyncio.wait_for(pull_settings(server), _SETTINGS_SECONDS)
     server.analysis.refresh_settings()
     flags, folder = [*_flags(server, script, argument)], server.analysis.project_root(script.path)
     async with progress(server, f"Running {script.path.name}", token) as report:
