@@ -2,7 +2,7 @@
 
 import pytest
 
-from promptls.readers.code.outcomes import outcome_of
+from promptls.readers.code.wrappers.outcomes import outcome_of
 from support.scenarios import check_folder, outline, write
 
 HEAD = """
@@ -48,8 +48,8 @@ def test_field_that_a_method_sets_from_itself(tmp_path):
 
 
 def test_constructions_that_tell_nothing_do_not_use_up_the_call_paths(tmp_path, monkeypatch):
-    monkeypatch.setattr("promptls.readers.code.path_limit.MAX_CALL_PATHS", 10)
-    monkeypatch.setattr("promptls.readers.code.path_limit.MAX_CALL_PATHS_AFTERWARDS", 10)
+    monkeypatch.setattr("promptls.readers.code.wrappers.path_limit.MAX_CALL_PATHS", 10)
+    monkeypatch.setattr("promptls.readers.code.wrappers.path_limit.MAX_CALL_PATHS_AFTERWARDS", 10)
     code = f"""{HEAD}
     class Service {{
       schema = z.object({{ a: z.string() }})
@@ -80,7 +80,7 @@ def test_settings_that_many_conditions_read_are_worked_out_once(tmp_path):
 
 
 def test_a_project_past_its_steps_names_each_call_that_was_left_out(tmp_path, monkeypatch):
-    monkeypatch.setattr("promptls.readers.code.path_limit.MAX_PROJECT_STEPS", 10)
+    monkeypatch.setattr("promptls.readers.code.wrappers.path_limit.MAX_PROJECT_STEPS", 10)
     calls = "\n".join(f"ask(z.object({{ a{index}: z.string() }}))" for index in range(30))
     wrapper = 'const ask = (schema) => generateObject({ model: azure("m"), schema })'
     write(tmp_path, {"app.ts": f"{HEAD}\n{wrapper}\n{calls}"})
@@ -94,7 +94,7 @@ def test_a_fault_on_one_call_leaves_the_others_checked(tmp_path, monkeypatch):
             raise ValueError("odd")
         return outcome_of(program, sender, callers)
 
-    monkeypatch.setattr("promptls.readers.code.wrappers.outcome_of", outcome_or_fault)
+    monkeypatch.setattr("promptls.readers.code.wrappers.search.outcome_of", outcome_or_fault)
     code = HEAD + 'generateObject({ model: azure("m"), schema: z.object({ a: z.string() }) })'
     write(tmp_path, {"app.ts": code, "odd.ts": code})
     with pytest.warns(RuntimeWarning, match="odd"):

@@ -11,7 +11,7 @@ from promptls.analysis.sent import name_of
 from promptls.model.origin import Notation
 from promptls.model.request import Request, Role
 from promptls.model.traced import Traced
-from promptls.readers.code.named import NamedSchema, schema_named
+from promptls.readers.code.schema_under_cursor import NamedSchema, schema_named
 from promptls.text.source import Span
 
 # The start of `const Name: Type = `, or of Python's `NAME = `, up to the value.

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from promptls.languages.contexts import Site
 from promptls.languages.expression import Language
 from promptls.languages.program import Program
-from promptls.readers.code.found import FoundItem
+from promptls.readers.code.found_item import FoundItem
 from promptls.text.source import Span
 
 

@@ -11,15 +11,16 @@ from promptls.languages.contexts import Site
 from promptls.languages.program import Program
 from promptls.model.finding import Finding
 from promptls.model.request import Guess, Reading, Request
-from promptls.readers.code import sent_to, sites
-from promptls.readers.code.calls import Rank
 from promptls.readers.code.candidates import Candidate
-from promptls.readers.code.found import FoundItem
-from promptls.readers.code.lost import with_notes_on_callers
+from promptls.readers.code.duplicates import without_superseded
+from promptls.readers.code.found_item import FoundItem
 from promptls.readers.code.partials import without_called_partials
-from promptls.readers.code.path_limit import PathLimit
-from promptls.readers.code.superseded import without_superseded
-from promptls.readers.code.wrappers import Follower
+from promptls.readers.code.senders import sent_to
+from promptls.readers.code.senders.library_calls import Rank
+from promptls.readers.code.senders.search import senders_by_file
+from promptls.readers.code.wrappers.lost_schemas import with_notes_on_callers
+from promptls.readers.code.wrappers.path_limit import PathLimit
+from promptls.readers.code.wrappers.search import Follower
 from promptls.text.source import Span
 
 _CHOOSE_PROVIDER_ADVICE = "Say which is meant with a `promptls: sent-to[…]` comment on the call"
@@ -39,7 +40,7 @@ def read_project(
     calls: dict[Span, Site] = {}
     open_to_callers: set[Site] = set()
     limit = PathLimit(program)
-    for senders in sites.senders_by_file(program, files):
+    for senders in senders_by_file(program, files):
         yield
         for sender in senders:
             follower = Follower(program, sender, limit)

@@ -11,10 +11,10 @@ from collections.abc import Hashable
 
 from promptls.languages.contexts import Caller
 from promptls.languages.program import Program
-from promptls.readers.code.arguments import given_by
-from promptls.readers.code.found import FoundItem, all_are_among
-from promptls.readers.code.needs import Need
-from promptls.readers.code.outcomes import Outcome
+from promptls.readers.code.found_item import FoundItem, all_are_among
+from promptls.readers.code.wrappers.arguments import given_by
+from promptls.readers.code.wrappers.outcomes import Outcome
+from promptls.readers.code.wrappers.parameters import Need
 
 # What a caller sends. None if it turned out to call something else.
 Supplied = list[FoundItem] | None

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 
 from promptls.model.request import Delivery, Request, Role
-from promptls.readers.code.calls import Rank
-from promptls.readers.code.found import FoundItem
+from promptls.readers.code.found_item import FoundItem
+from promptls.readers.code.senders.library_calls import Rank
 
 
 def without_superseded(found: list[FoundItem]) -> list[FoundItem]:

@@ -13,13 +13,13 @@ from promptls.languages.program import Program
 from promptls.model.request import Role
 from promptls.model.schema import walk
 from promptls.model.values import Json, Unknown
-from promptls.readers.code.arguments import given_by, may_hand_over_schema
-from promptls.readers.code.calls import Callers, Rank, Sender, unchecked
-from promptls.readers.code.found import FoundItem, distinct, is_argument
-from promptls.readers.code.needs import Need
-from promptls.readers.code.outcomes import Outcome, outcome_of
-from promptls.readers.code.path_limit import PathLimit
-from promptls.readers.code.shortcuts import Shortcuts, Supplied, Visit
+from promptls.readers.code.found_item import FoundItem, distinct, is_argument
+from promptls.readers.code.senders.library_calls import Callers, Rank, Sender, unchecked
+from promptls.readers.code.wrappers.arguments import given_by, may_hand_over_schema
+from promptls.readers.code.wrappers.outcomes import Outcome, outcome_of
+from promptls.readers.code.wrappers.parameters import Need
+from promptls.readers.code.wrappers.path_limit import PathLimit
+from promptls.readers.code.wrappers.pruning import Shortcuts, Supplied, Visit
 from promptls.text.source import Span
 from promptls.text.wording import code
 

@@ -21,9 +21,9 @@ from promptls.model.finding import Finding
 from promptls.model.request import Request
 from promptls.providers.profiles import DEFAULTS
 from promptls.providers.table import provider_at
-from promptls.readers.code import sent_to
-from promptls.readers.code.calls import Rank, Sender, SiteReading, unchecked
 from promptls.readers.code.candidates import FORMAT_WORDS, GEMINI_KEYS
+from promptls.readers.code.senders import sent_to
+from promptls.readers.code.senders.library_calls import Rank, Sender, SiteReading, unchecked
 from promptls.schemas import request_bodies
 from promptls.schemas.api_call import ApiCall, Found
 from promptls.schemas.request_tools import GEMINI_DECLARATIONS

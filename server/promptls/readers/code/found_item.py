@@ -11,7 +11,7 @@ from promptls.model.origin import Notation, Origin
 from promptls.model.request import Request
 from promptls.model.traced import Traced
 from promptls.model.values import Json, Unknown
-from promptls.readers.code.calls import Rank
+from promptls.readers.code.senders.library_calls import Rank
 from promptls.text.source import Span
 
 

@@ -17,10 +17,16 @@ from promptls.model.schema import unchecked_parts
 from promptls.model.traced import Traced
 from promptls.model.values import Unknown, may_gain, replaceable_keys
 from promptls.providers.profiles import DEFAULTS
-from promptls.readers.code import sent_to
-from promptls.readers.code.calls import Callers, Rank, Sender, SiteReading, unchecked
-from promptls.readers.code.found import FoundItem, distinct, is_argument
-from promptls.readers.code.needs import Need, merged, needs_for
+from promptls.readers.code.found_item import FoundItem, distinct, is_argument
+from promptls.readers.code.senders import sent_to
+from promptls.readers.code.senders.library_calls import (
+    Callers,
+    Rank,
+    Sender,
+    SiteReading,
+    unchecked,
+)
+from promptls.readers.code.wrappers.parameters import Need, merged, needs_for
 from promptls.text.limits import MAX_EVALUATION_STEPS
 from promptls.text.source import Source
 

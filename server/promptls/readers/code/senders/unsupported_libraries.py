@@ -9,9 +9,9 @@ from promptls.languages.contexts import CallContext, EvaluatedCall, Site
 from promptls.languages.expression import Expression, Language, is_in_package
 from promptls.languages.program import Program
 from promptls.model.request import Role
-from promptls.readers.code import sent_to
-from promptls.readers.code.calls import Rank, Sender, SiteReading, unchecked
 from promptls.readers.code.candidates import UNREAD_FORMAT_KEYS, UNREAD_TOOL_KEYS
+from promptls.readers.code.senders import sent_to
+from promptls.readers.code.senders.library_calls import Rank, Sender, SiteReading, unchecked
 from promptls.text.source import Source
 
 _OTHER_FORMAT_PATHS = ("output.schema", "text.format", "text_format", "output_config.format")

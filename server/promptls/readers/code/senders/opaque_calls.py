@@ -10,10 +10,15 @@ from promptls.languages.contexts import CallContext, Site
 from promptls.languages.expression import Expression, Language
 from promptls.languages.program import Program
 from promptls.model.request import Request, Role
-from promptls.readers.code.calls import Rank, SiteReading, read_library_call, unchecked
 from promptls.readers.code.candidates import call_names
-from promptls.readers.code.handed import KEYS_OF_A_TOOL
-from promptls.readers.code.unread import role_of_options
+from promptls.readers.code.senders.library_calls import (
+    Rank,
+    SiteReading,
+    read_library_call,
+    unchecked,
+)
+from promptls.readers.code.senders.unsupported_libraries import role_of_options
+from promptls.readers.code.wrappers.argument_parts import KEYS_OF_A_TOOL
 
 # How many nested calls of unknown functions are searched for the options.
 _MOST_FUNCTIONS = 3

@@ -12,8 +12,8 @@ from promptls.languages.contexts import CallContext, Site
 from promptls.languages.expression import Arguments
 from promptls.languages.program import Program
 from promptls.model.request import Request
-from promptls.readers.code.calls import Sender, SiteReading, unchecked
 from promptls.readers.code.candidates import ASSIGNED_KEYS, UNREAD_FORMAT_KEYS
+from promptls.readers.code.senders.library_calls import Sender, SiteReading, unchecked
 from promptls.text.source import Source
 from promptls.text.wording import code
 

@@ -16,14 +16,14 @@ from promptls.languages.program import Program
 from promptls.model.reasons import parameters_of
 from promptls.model.request import Request, Role
 from promptls.model.values import Json, Unknown
-from promptls.readers.code import sent_to
-from promptls.readers.code.arguments import parts_given
-from promptls.readers.code.calls import Rank, unchecked
-from promptls.readers.code.found import FoundItem
-from promptls.readers.code.handed import Part, are_tools, named, parts_of
-from promptls.readers.code.needs import Need, merged, needs_for
-from promptls.readers.code.path_limit import PathLimit
-from promptls.readers.code.wrappers import COMMON_METHODS
+from promptls.readers.code.found_item import FoundItem
+from promptls.readers.code.senders import sent_to
+from promptls.readers.code.senders.library_calls import Rank, unchecked
+from promptls.readers.code.wrappers.argument_parts import Part, are_tools, named, parts_of
+from promptls.readers.code.wrappers.arguments import parts_given
+from promptls.readers.code.wrappers.parameters import Need, merged, needs_for
+from promptls.readers.code.wrappers.path_limit import PathLimit
+from promptls.readers.code.wrappers.search import COMMON_METHODS
 from promptls.text.source import Span
 
 # What a library is given under these keys is sent as text, even if it is a schema.

@@ -11,22 +11,22 @@ from promptls.frameworks.library import libraries
 from promptls.languages.contexts import CallContext, Site
 from promptls.languages.expression import Language, is_in_package
 from promptls.languages.program import Program
-from promptls.readers.code import (
-    assigned,
-    candidates,
-    hidden,
+from promptls.readers.code import candidates
+from promptls.readers.code.candidates import Candidate
+from promptls.readers.code.senders import (
+    assignments,
+    opaque_calls,
+    request_literals,
     sent_to,
-    unread,
-    written,
-    written_tools,
+    tool_literals,
+    unsupported_libraries,
 )
-from promptls.readers.code.calls import (
+from promptls.readers.code.senders.library_calls import (
     Sender,
     SiteReading,
     is_library_call,
     unchecked,
 )
-from promptls.readers.code.candidates import Candidate
 from promptls.text.source import Source
 
 _SCHEMA_WORDS = r"""\b(?:\w*[sS]chema|\w+_format|tools)\b(?!-| +\w)"""
@@ -66,16 +66,20 @@ def _search(program: Program, path: Path, candidate: Candidate) -> tuple[list[Se
         ]
     except RecursionError:
         return [Sender(Site(source.line(0), None), _read_too_deep)], []
-    senders = [Sender(each, hidden.read_call) for each in calls]
+    senders = [Sender(each, opaque_calls.read_call) for each in calls]
     others = (each for each in sites if each not in calls)
-    computed = (each for each in others if hidden.has_computed_method(each, program.language))
-    senders += (Sender(each, hidden.read_computed_method) for each in computed)
-    senders += assigned.senders(program, source) if candidate.may_assign else ()
-    senders += written.senders(program, source, calls) if candidate.may_have_body else ()
-    senders += written_tools.senders(program, source) if candidate.may_have_body else ()
-    senders += unread.senders(program, source, calls) if candidate.may_use_unread_library else ()
+    computed = (each for each in others if opaque_calls.has_computed_method(each, program.language))
+    senders += (Sender(each, opaque_calls.read_computed_method) for each in computed)
+    senders += assignments.senders(program, source) if candidate.may_assign else ()
+    senders += request_literals.senders(program, source, calls) if candidate.may_have_body else ()
+    senders += tool_literals.senders(program, source) if candidate.may_have_body else ()
+    senders += (
+        unsupported_libraries.senders(program, source, calls)
+        if candidate.may_use_unread_library
+        else ()
+    )
     senders += sent_to.senders(program, source) if candidate.may_have_comment else ()
-    for span in program.garbled(source) if words or written.has_format(source) else ():
+    for span in program.garbled(source) if words or request_literals.has_format(source) else ():
         if _looks_like_request(span.text, words):
             senders.append(Sender(Site(span.first_line(), None), _read_garbled))
     return senders, shared

@@ -15,7 +15,7 @@ from promptls.languages.program import Program
 from promptls.model.finding import Finding, Severity
 from promptls.model.request import OTHER_PROVIDER, Delivery, Request, Role, WrappedSchema
 from promptls.providers import profiles
-from promptls.readers.code.calls import Sender, SiteReading
+from promptls.readers.code.senders.library_calls import Sender, SiteReading
 from promptls.schemas.api_call import ApiCall, request_for
 from promptls.text.source import Source, Span
 from promptls.text.wording import code, did_you_mean, listed

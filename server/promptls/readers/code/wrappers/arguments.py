@@ -12,9 +12,9 @@ from promptls.languages.contexts import CallContext, Caller, CallerKind
 from promptls.languages.expression import Expression
 from promptls.languages.program import Program
 from promptls.model.values import Unknown
-from promptls.readers.code import sent_to
-from promptls.readers.code.handed import Part, named, parts_of
-from promptls.readers.code.needs import Need
+from promptls.readers.code.senders import sent_to
+from promptls.readers.code.wrappers.argument_parts import Part, named, parts_of
+from promptls.readers.code.wrappers.parameters import Need
 
 _PLAIN_TYPES = {"str", "int", "float", "bool", "bytes", "string", "number", "boolean"}
 _TYPE_CONTAINERS = {"Optional", "Union", "None", "null", "undefined", "list", "List", "Array"}

@@ -1,0 +1,1 @@
+"""Finding the places that may send a schema, and reading each."""

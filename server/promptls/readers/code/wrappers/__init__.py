@@ -1,0 +1,1 @@
+"""Following a sender out through the wrappers around it."""
