@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from promptls.fixes import literals
 from promptls.fixes.batch import combine
+from promptls.fixes.comments import comments_in
 from promptls.fixes.plan import Declined, FixPlan, is_installed
 from promptls.languages.yaml_string import EmbeddedOrigin, StringContent
 from promptls.model.finding import Finding
@@ -67,10 +68,18 @@ def _plan_for(intent: Intent, subject: Traced | None) -> FixPlan | None:
     plan = FixPlan()
     try:
         _write(plan, intent, _as_written(subject))
-        plan.refuse_lost_comments()
     except Declined:
         return None
-    return _if_allowed(plan)
+    return None if _deletes_comment(plan) else _if_allowed(plan)
+
+
+def _deletes_comment(plan: FixPlan) -> bool:
+    # A comment that moves may get another indentation, so it is compared line by line.
+    return any(
+        not any(all(line.strip() in edit.text for line in lines) for edit in plan.edits)
+        for span in plan.replaced_spans()
+        for lines in (comment.text.splitlines() for comment in comments_in(span))
+    )
 
 
 def _if_allowed(plan: FixPlan) -> FixPlan | None:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from promptls.fixes.comments import comments_in
 from promptls.model.origin import Origin
 from promptls.model.values import Json
 from promptls.text.edits import Edit
@@ -100,13 +99,6 @@ class FixPlan:
             raise Declined
         self.new_entries.add((container.span, key))
 
-    def refuse_lost_comments(self) -> None:
-        """Declines if the fix would delete a comment."""
-        for span in self.replaced_spans():
-            for comment in comments_in(span):
-                if not any(_keeps_comment(edit, comment) for edit in self.edits):
-                    raise Declined
-
     def replaced_spans(self) -> list[Span]:
         """The text that it replaces or removes."""
         removed = [
@@ -120,11 +112,6 @@ class FixPlan:
 
     def spans(self) -> list[Span]:
         return self.replaced_spans() + self.containers()
-
-
-def _keeps_comment(edit: Edit, comment: Span) -> bool:
-    """Compares line by line, since a comment that moves may get another indentation."""
-    return all(line.strip() in edit.text for line in comment.text.splitlines())
 
 
 def is_installed(path: Path) -> bool:
