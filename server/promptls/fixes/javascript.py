@@ -74,15 +74,16 @@ def node_at(span: Span) -> Node:
 
 def literal_around(span: Span) -> Span:
     """The object or array of which `span` is a key or an item."""
-    for node in _ancestors(span):
-        if node.type in ("object", "array"):
-            return span.source.span(*node.byte_range)
-    raise Declined
+    return _innermost_around(span, "object", "array")
 
 
 def call_around(span: Span) -> Span:
+    return _innermost_around(span, "call_expression")
+
+
+def _innermost_around(span: Span, *node_types: str) -> Span:
     for node in _ancestors(span):
-        if node.type == "call_expression":
+        if node.type in node_types:
             return span.source.span(*node.byte_range)
     raise Declined
 

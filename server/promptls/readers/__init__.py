@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from promptls.languages.expression import Language
 from promptls.model.request import Reading
+from promptls.readers.prompt_kinds import CASES_ENDINGS, SCRIPT, endings_of
 from promptls.text.files import Loader
 from promptls.text.source import Source
 
@@ -33,15 +34,11 @@ class Format(NamedTuple):
 
 # The first that fits a file's name reads it.
 FORMATS = (
-    Format(
-        "GenAIScript",
-        "genaiscript",
-        (".genai.js", ".genai.mjs", ".genai.ts", ".genai.mts", ".genai.md"),
-    ),
-    Format("Prompty", "prompty", (".prompty",)),
-    Format("Dotprompt", "dotprompt", (".prompt",)),
-    Format("GitHub prompt", "prompt_yaml", (".prompt.yml", ".prompt.yaml")),
-    Format("test cases", "cases", (".cases.yaml", ".cases.yml")),
+    Format("GenAIScript", "genaiscript", endings_of(SCRIPT)),
+    Format("Prompty", "prompty", endings_of("prompty")),
+    Format("Dotprompt", "dotprompt", endings_of("dotprompt")),
+    Format("GitHub prompt", "prompt_yaml", endings_of("prompt_yaml")),
+    Format("test cases", "cases", CASES_ENDINGS),
     Format("Python", "code", (".py", ".ipynb"), language=Language.PYTHON),
     Format(
         "JavaScript",

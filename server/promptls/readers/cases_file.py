@@ -11,7 +11,7 @@ from promptls.model.schema import walk
 from promptls.model.traced import Traced
 from promptls.model.values import IrregularObject
 from promptls.providers.profiles.keywords import KEYWORDS
-from promptls.readers.notes import ReaderNotes, given
+from promptls.readers.notes import ReaderNotes, given, one_or_many
 from promptls.text.source import Source, Span
 from promptls.text.wording import closest, code, listed
 
@@ -73,8 +73,7 @@ def _case(number: int, entry: Traced, notes: ReaderNotes) -> WrittenCase:
             notes.error(member, INVALID, f"A case has no {code(key)}{advice}", Anchor.KEY, fix)
     _refuse_repeated_keys(entry, notes)
     variables, var_files = _mapping(entry, "vars", notes), _mapping(entry, "var-files", notes)
-    files = given(entry, "files")
-    paths = (files.items() if isinstance(files.value, list) else [files]) if files else []
+    paths = one_or_many(entry.get("files"))
     for path in (*paths, *var_files.members().values()):
         if not (isinstance(path.value, str) and path.value):
             notes.error(path, INVALID, "This must be the path of a file, from this file's folder")

@@ -80,3 +80,10 @@ def given(holder: Traced, key: str) -> Traced | None:
     """The member, unless it is absent or null."""
     member = holder.get(key)
     return member if member and member.value is not None else None
+
+
+def one_or_many(written: Traced | None) -> list[Traced]:
+    """The items of a list. Any other value counts as a list of one, and null as an empty one."""
+    if written is None or written.value is None:
+        return []
+    return written.items() if isinstance(written.value, list) else [written]

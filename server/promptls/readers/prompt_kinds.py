@@ -17,6 +17,10 @@ KINDS = {
 CASES_ENDINGS = (".cases.yaml", ".cases.yml")
 
 
+def endings_of(kind: str) -> tuple[str, ...]:
+    return tuple(ending for ending, each in KINDS.items() if each == kind)
+
+
 def kind_of(path: Path) -> str | None:
     name = path.name.lower()
     return next((kind for ending, kind in KINDS.items() if name.endswith(ending)), None)

@@ -57,11 +57,13 @@ def rows_of(prompt: PromptFile) -> list[JsonObject]:
     return [row for row in rows if isinstance(row, dict)] if isinstance(rows, list) else []
 
 
+def document_of(source: Source) -> Traced:
+    """Raises `Malformed`."""
+    return top_mapping(source.span(0, len(source.data)), "A `.prompt.yml` file")
+
+
 def load(source: Source) -> PromptFile:
-    notes, header = (
-        ReaderNotes(),
-        top_mapping(source.span(0, len(source.data)), "A `.prompt.yml` file"),
-    )
+    notes, header = ReaderNotes(), document_of(source)
     model = ModelSettings.from_id(header.value.get("model"))
     _check_messages(header, notes)
     _check_rows(header, notes)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from promptls.frameworks.genaiscript.requests import ReplyFormat
+from promptls.model.finding import Finding
 from promptls.model.request import Request
 from promptls.model.values import Json, JsonObject, Pointer
 from promptls.runner.remedies import Remedy
@@ -151,6 +152,10 @@ class Failure(NamedTuple):
     # Where in the data, and what stands there as short JSON text.
     path: Pointer | None = None
     value: str | None = None
+
+    @classmethod
+    def of_finding(cls, finding: Finding) -> Failure:
+        return cls(f"{finding.message} [{finding.rule}]", finding.span)
 
 
 class Data(NamedTuple):

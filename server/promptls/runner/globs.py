@@ -58,6 +58,12 @@ def expand(glob: str, folder: Path, keeps_ignored: bool = False) -> list[Path]:
     return sorted(filter(os.path.isfile, found))
 
 
+def files_named(name: str, folder: Path) -> list[Path]:
+    """The file of this name, even if that holds `[` or `{`, or else the files that it matches."""
+    path = absolute(folder / name)
+    return [path] if os.path.isfile(path) else expand(name, folder)
+
+
 def _search_in_depth(pattern: str, folder: Path, keeps_ignored: bool) -> Iterator[Path]:
     fixed = fixed_part(pattern)
     top = absolute(folder / fixed)

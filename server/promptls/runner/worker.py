@@ -7,7 +7,7 @@ import asyncio
 import json
 import os
 import sys
-from collections.abc import AsyncGenerator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from subprocess import PIPE
 from tempfile import TemporaryFile
@@ -34,27 +34,29 @@ class Worker:
         async with self._lock:
             await self._running()
 
-    async def ask(self, job: JsonObject) -> AsyncGenerator[JsonObject, None]:
-        """The worker's messages, up to the one that has `done`. Close it when leaving early."""
+    async def ask(
+        self, job: JsonObject, on_message: Callable[[JsonObject], None] = lambda _: None
+    ) -> JsonObject:
+        """The job's result. `on_message` gets each message that the worker sends before that."""
         async with self._lock:
             process = await self._running()
             assert process.stdin
             assert process.stdout
-            is_done = False
             try:
                 with suppress(ConnectionError):
                     process.stdin.write(json.dumps(job).encode() + b"\n")
                     await process.stdin.drain()
-                while not is_done:
-                    line = await process.stdout.readline()
-                    if not line.endswith(b"\n"):
-                        raise WorkerDied(self._last_error_line())
-                    message = json.loads(line)
-                    is_done = "done" in message
-                    yield message
-            finally:
-                if not is_done:
-                    await self.stop()
+                while (line := await process.stdout.readline()).endswith(b"\n"):
+                    message: JsonObject = json.loads(line)
+                    if "done" in message:
+                        return message
+                    on_message(message)
+                raise WorkerDied(self._last_error_line())
+            except (
+                BaseException
+            ):  # Otherwise the next job would read the rest of this one's answer.
+                await self.stop()
+                raise
 
     async def stop(self) -> None:
         process, self._process = self._process, None

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from promptls.model.traced import Traced
-from promptls.readers.notes import given
-from promptls.readers.prompt_file import top_mapping
-from promptls.runner.sources.prompt_file_run import as_text
+from promptls.readers.notes import given, one_or_many
+from promptls.readers.prompt_yaml import document_of
+from promptls.runner.json_text import as_text
 from promptls.runner.sources.prompt_yaml import VARIABLE, row_label
 from promptls.testing.cases import Case, Comparison, Skipped, TextCheck
 from promptls.text.source import Source
@@ -23,15 +23,9 @@ _COMPARISONS: dict[str, Comparison] = {
 
 def cases_in(source: Source) -> list[Case]:
     """Raises `Malformed`."""
-    header = top_mapping(source.span(0, len(source.data)), "A `.prompt.yml` file")
-    table, written = given(header, "testData"), given(header, "evaluators")
-    evaluators = _entries(written) if written else []
-    rows = _entries(table) if table else []
+    document = document_of(source)
+    rows, evaluators = (one_or_many(document.get(key)) for key in ("testData", "evaluators"))
     return [_case(number, row, evaluators) for number, row in enumerate(rows, 1)]
-
-
-def _entries(written: Traced) -> list[Traced]:
-    return written.items() if isinstance(written.value, list) else [written]
 
 
 def _case(number: int, row: Traced, evaluators: list[Traced]) -> Case:

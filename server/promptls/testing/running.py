@@ -1,7 +1,6 @@
 """Running every case with every model, several at once."""
 
 import asyncio
-import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -10,13 +9,14 @@ from typing import Literal, NamedTuple, Protocol
 
 from promptls.analysis import SettingsError
 from promptls.readers.prompt_kinds import sibling
+from promptls.runner.concurrency import for_each
 from promptls.runner.conversation import Failure, RunStatus
 from promptls.runner.engine.execution import Execution, RunOptions
 from promptls.runner.engine.progress import Listener
 from promptls.runner.engine.shared import Engine, LoadedPrompt
 from promptls.runner.failures import describe
 from promptls.runner.file_inputs import read_var_files
-from promptls.runner.globs import expand
+from promptls.runner.globs import files_named
 from promptls.runner.outcome import INTERRUPTED, RunOutcome, outcome_of_error
 from promptls.runner.output.pruning import prune_runs
 from promptls.runner.sandbox.permissions import Permissions
@@ -26,7 +26,6 @@ from promptls.testing.discovery import Suite, find_suites
 from promptls.testing.recordings import ENDING, CaseRecording, RecordingFile
 from promptls.testing.results import CaseResult, CaseStatus, TestReport
 from promptls.testing.scoring import Mismatch, mismatches
-from promptls.text.files import absolute
 from promptls.text.wording import code
 
 _NO_CASE = (
@@ -90,7 +89,7 @@ class TestRun:
             problems.append(Failure(_NO_CASE))
         try:
             with suppress(asyncio.CancelledError):
-                await self._engine.for_each(enumerate(jobs), self._finish)
+                await for_each(enumerate(jobs), self._finish, self._engine.concurrency)
         finally:
             recorded = self._save_recordings(jobs, problems)
         for project in {suite.prompt.project for suite in suites}:
@@ -200,8 +199,7 @@ class TestRun:
 
 def _matches(name: str, folders: Sequence[Path]) -> list[Path]:
     for folder in folders:
-        path = absolute(folder / name)
-        if found := [path] if os.path.isfile(path) else expand(name, folder):
+        if found := files_named(name, folder):
             return found
     raise RunError(f"No input file matches {code(name)}")
 

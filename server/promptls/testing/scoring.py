@@ -1,10 +1,8 @@
 """Comparing a valid result with what its case expects."""
 
-import json
 import operator
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import takewhile
 from typing import NamedTuple
 
 from promptls.model.finding import Anchor, token
@@ -12,7 +10,7 @@ from promptls.model.traced import Traced
 from promptls.model.values import Json, Pointer
 from promptls.runner.engine.replies.data import UnreadableData, parse
 from promptls.runner.failures import path_text
-from promptls.runner.json_text import brief
+from promptls.runner.json_text import brief, first_difference, one_line_json
 from promptls.runner.outcome import RunOutcome
 from promptls.runner.validation.client import Validator
 from promptls.testing.cases import Case, Comparison, TextCheck
@@ -81,7 +79,7 @@ def differences(expected: Traced, got: Json, path: Pointer = ()) -> Iterator[Mis
         for index, item in enumerate(expected.items()):
             yield from differences(item, got[index], (*path, index))
     elif not _is_same(wanted, got):
-        texts = [None if each is _ABSENT else _json(each) for each in (wanted, got)]
+        texts = [None if each is _ABSENT else one_line_json(each) for each in (wanted, got)]
         message = "expected {}, got {}".format(*_excerpts(texts[0] or "", texts[1] or "nothing"))
         yield Mismatch(message, token(expected.origin, Anchor.VALUE), path, *texts)
 
@@ -98,17 +96,13 @@ def _text_mismatch(check: TextCheck, text: str) -> Mismatch | None:
         return None
     comparison = f"{'not ' * check.is_negated}to {check.comparison}"
     message = f"expected the reply {comparison} {brief(check.expected)}, got {brief(text)}"
-    texts = _json(check.expected), _json(text)
+    texts = one_line_json(check.expected), one_line_json(text)
     return Mismatch(message, check.span, None, *texts, comparison, check.name)
-
-
-def _json(value: Json) -> str:
-    return json.dumps(value, ensure_ascii=False)
 
 
 def _excerpts(wanted: str, got: str) -> list[str]:
     """Long texts are cut to the part in which they begin to differ."""
-    start = sum(takewhile(bool, map(operator.eq, wanted, got))) - _CONTEXT
+    start = first_difference(wanted, got) - _CONTEXT
     start = start if start > _CONTEXT else 0
     end = start + 3 * _CONTEXT
     return ["…" * bool(start) + each[start:end] + "…" * (len(each) > end) for each in (wanted, got)]

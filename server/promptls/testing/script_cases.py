@@ -6,8 +6,8 @@ from pathlib import Path
 from promptls.model.traced import Traced
 from promptls.model.values import is_known
 from promptls.readers.genaiscript.script import Script
-from promptls.readers.notes import given
-from promptls.runner.sources.prompt_file_run import as_text
+from promptls.readers.notes import given, one_or_many
+from promptls.runner.json_text import as_text
 from promptls.testing.cases import Case, Comparison, Skipped, TextCheck
 from promptls.text.files import Loader
 from promptls.text.source import Source
@@ -31,14 +31,7 @@ def cases_in(source: Source, loader: Loader, project: Path) -> list[Case]:
         return []
     tests = Script(source, loader).option("tests")
     folders = [project, source.path.parent]
-    return [_case(number, test, folders) for number, test in enumerate(_entries(tests), 1)]
-
-
-def _entries(written: Traced | None) -> list[Traced]:
-    """One value may stand for a list of one."""
-    if written is None or written.value is None:
-        return []
-    return written.items() if isinstance(written.value, list) else [written]
+    return [_case(number, test, folders) for number, test in enumerate(one_or_many(tests), 1)]
 
 
 def _case(number: int, test: Traced, folders: Sequence[Path]) -> Case:
@@ -50,7 +43,7 @@ def _case(number: int, test: Traced, folders: Sequence[Path]) -> Case:
     found = [each for key, member in test.members().items() for each in _checks(key, member)]
     return case._replace(
         vars=test.value.get("vars") or {},
-        files=[each.value for each in _entries(test.get("files"))],
+        files=[each.value for each in one_or_many(test.get("files"))],
         folders=folders,
         text_checks=[each for each in found if isinstance(each, TextCheck)],
         skipped=[each for each in found if isinstance(each, Skipped)],
@@ -67,7 +60,7 @@ def _why_it_cannot_run(test: Traced) -> str:
         return "has `workspaceFiles`, which promptls does not support. Use `files`"
     if not isinstance(test.value.get("vars"), dict | None):
         return "has `vars` that are not an object"
-    if not all(isinstance(each.value, str) for each in _entries(test.get("files"))):
+    if not all(isinstance(each.value, str) for each in one_or_many(test.get("files"))):
         return "has `files` that are not names"
     return ""
 
@@ -75,7 +68,7 @@ def _why_it_cannot_run(test: Traced) -> str:
 def _checks(key: str, member: Traced) -> Iterator[TextCheck | Skipped]:
     if key in (*_INPUTS, *_DESCRIPTIONS):
         return
-    for entry in _entries(member):
+    for entry in one_or_many(member):
         place = entry.origin.span.first_line()
         if not is_known(entry.value):
             yield Skipped(f"{code(key)} is not known without running the script", place)

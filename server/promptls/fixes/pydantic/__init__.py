@@ -6,10 +6,7 @@ from promptls.fixes.plan import Declined, FixPlan
 from promptls.fixes.pydantic.constraints import move_to_description
 from promptls.fixes.pydantic.extra import forbid_extra
 from promptls.fixes.pydantic.required import require_as_nullable
-from promptls.fixes.pydantic.syntax import (
-    remove_arguments,
-    syntax_of,
-)
+from promptls.fixes.pydantic.syntax import remove_arguments, syntax_of
 from promptls.model import intents
 from promptls.model.traced import Traced
 from promptls.schemas.pydantic.origins import PydanticSyntax

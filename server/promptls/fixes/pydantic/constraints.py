@@ -8,11 +8,7 @@ import ast
 
 from promptls.fixes.containers import holder_of
 from promptls.fixes.plan import Declined, FixPlan
-from promptls.fixes.pydantic.syntax import (
-    arguments_of,
-    entry_of,
-    syntax_of,
-)
+from promptls.fixes.pydantic.syntax import arguments_of, entry_of, syntax_of
 from promptls.fixes.python_imports import ensure_imported
 from promptls.fixes.sentences import description_owner, sentence, sentence_suffix
 from promptls.fixes.style import Style

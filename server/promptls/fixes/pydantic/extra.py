@@ -3,10 +3,7 @@
 import ast
 
 from promptls.fixes.plan import Declined, FixPlan, insertion
-from promptls.fixes.pydantic.syntax import (
-    arguments_of,
-    last_name,
-)
+from promptls.fixes.pydantic.syntax import arguments_of, last_name
 from promptls.fixes.python_imports import ensure_imported
 from promptls.fixes.style import Style, margin_of, matched, starts_line
 from promptls.languages.python.tree import span_of

@@ -2,12 +2,7 @@
 
 from promptls.fixes.plan import Declined, FixPlan, insertion
 from promptls.fixes.style import matched
-from promptls.fixes.zod.calls import (
-    calls_around,
-    rename_constructor,
-    replace_method,
-    syntax_of,
-)
+from promptls.fixes.zod.calls import calls_around, rename_constructor, replace_method, syntax_of
 from promptls.fixes.zod.constraints import moved_to_description
 from promptls.fixes.zod.required import required_and_nullable
 from promptls.model import intents

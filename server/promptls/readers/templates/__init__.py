@@ -17,6 +17,8 @@ from promptls.text.wording import closest, code
 BROKEN = "invalid-template"
 # A step of `Mention.parents` that goes from a list to its items.
 ITEM = "[]"
+# Jinja2 defines these inside loops, macros and blocks, so they are not inputs.
+JINJA_IMPLICIT_NAMES = frozenset({"loop", "caller", "varargs", "kwargs", "self", "super"})
 
 
 class Mention(NamedTuple):

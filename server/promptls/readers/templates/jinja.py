@@ -12,11 +12,10 @@ from jinja2 import Environment, TemplateSyntaxError, nodes
 from jinja2.lexer import TokenStream
 from jinja2.parser import Parser
 
-from promptls.readers.templates import Mention, broken
+from promptls.readers.templates import JINJA_IMPLICIT_NAMES, Mention, broken
 from promptls.text.source import Span
 from promptls.text.wording import code, escape_controls
 
-_IMPLICIT_NAMES = frozenset({"loop", "caller", "varargs", "kwargs", "self", "super"})
 # Prompty's JavaScript runtime renders with Nunjucks, which accepts these as well.
 _NUNJUCKS_ONLY = (
     rb"\{%-?\s*+(?:elseif|verbatim|asyncEach|asyncAll|ifAsync|switch)\b"
@@ -34,7 +33,7 @@ def mentions(body: Span) -> Iterator[Mention]:
     everything = list(_walk(tree))
     # Scopes are not followed: a name that the template defines anywhere is never an input.
     defined = {name for node, _ in everything for name in _defined_by(node)}
-    defined |= _IMPLICIT_NAMES | _environment().globals.keys()
+    defined |= JINJA_IMPLICIT_NAMES | _environment().globals.keys()
     found = (
         Mention(body.source.span(node.lineno, node.lineno + len(node.name.encode())), needs_value)
         for node, needs_value in everything

@@ -2,7 +2,7 @@
 
 import re
 
-from promptls.readers.templates import Mention
+from promptls.readers.templates import JINJA_IMPLICIT_NAMES, Mention
 from promptls.text.source import Span
 
 _OPENING = re.compile(rb"\{[{%#]")
@@ -15,7 +15,7 @@ _PRINTED = re.compile(
 # Jinja2 defines these names itself, so they are not inputs.
 _RESERVED = frozenset(
     {"true", "false", "none", "True", "False", "None", "not"}
-    | {"loop", "caller", "varargs", "kwargs", "self", "super"}
+    | JINJA_IMPLICIT_NAMES
     | {"range", "dict", "lipsum", "cycler", "joiner", "namespace"}
 )
 

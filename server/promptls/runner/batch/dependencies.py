@@ -9,7 +9,7 @@ from pathlib import Path
 from promptls.model.values import Json
 from promptls.runner.documents import read_bytes
 from promptls.runner.globs import expand, fixed_part
-from promptls.runner.sandbox.permissions import Permissions
+from promptls.runner.sandbox.permissions import Permissions, shown_path
 from promptls.runner.source import Search
 from promptls.text.files import UnreadableFile, absolute, stamp_of
 
@@ -17,10 +17,9 @@ from promptls.text.files import UnreadableFile, absolute, stamp_of
 def digests_of(paths: Iterable[Path], project: Path) -> dict[str, str]:
     """Keys are relative paths, since the project may be moved before the batch is resumed."""
     return {
-        _name(path, project): digest
+        shown_path(path, project): _digest(path, stamp_of(path))
         for path in sorted(paths)
         if not os.path.isdir(path)
-        for digest in [_digest(path, stamp_of(path))]
     }
 
 
@@ -46,7 +45,7 @@ class Searches:
 
     def to_json(self, searches: Mapping[Search, Sequence[Path]]) -> list[Json]:
         return [
-            [glob, _name(folder, self._permissions.project), keeps_ignored, self._digest(found)]
+            [glob, self._permissions.shown(folder), keeps_ignored, self._digest(found)]
             for (glob, folder, keeps_ignored), found in searches.items()
         ]
 
@@ -67,12 +66,8 @@ class Searches:
 
     def _digest(self, found: Sequence[Path]) -> str:
         kept = (each for each in found if not each.is_relative_to(self._run_folder))
-        names = "\0".join(_name(each, self._permissions.project) for each in kept)
+        names = "\0".join(self._permissions.shown(each) for each in kept)
         return sha256(os.fsencode(names)).hexdigest()[:32]
-
-
-def _name(path: Path, project: Path) -> str:
-    return (path.relative_to(project) if path.is_relative_to(project) else path).as_posix()
 
 
 @lru_cache(maxsize=1024)

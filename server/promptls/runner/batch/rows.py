@@ -13,7 +13,7 @@ from promptls.readers.prompt_inputs import PromptInputs
 from promptls.runner.batch.tables import TableRecord, read_records
 from promptls.runner.documents import read_bytes
 from promptls.runner.globs import expand
-from promptls.runner.sandbox.permissions import Permissions
+from promptls.runner.sandbox.permissions import Permissions, shown_path
 from promptls.runner.source import RunError
 from promptls.text.files import UnreadableFile, absolute
 from promptls.text.wording import closest, code, did_you_mean, listed
@@ -42,14 +42,6 @@ class BatchRow(NamedTuple):
         return digest.hexdigest()[:32]
 
 
-def input_files(inputs: Sequence[str]) -> list[Path]:
-    return [
-        path
-        for name in inputs
-        for path in ([absolute(name)] if os.path.isfile(name) else expand(name, Path.cwd()))
-    ]
-
-
 def common_key(inputs: Sequence[str], files: Sequence[Path], variables: Mapping[str, Json]) -> str:
     """A digest of what every row is given, with the content of the files."""
     digest = sha256(json.dumps([inputs, variables], sort_keys=True).encode())
@@ -72,7 +64,8 @@ def file_rows(
             yield BatchRow(name, name, problem=f"No input file matches {code(name)}")
         for path in (each for each in paths if each not in seen):
             seen.add(path)
-            row = BatchRow(_shown(path), _shown(path))
+            shown = shown_path(path, Path.cwd())
+            row = BatchRow(shown, shown)
             permissions.allow_input(path)
             if problem := permissions.refusal_to_read(path):
                 yield row._replace(problem=problem)
@@ -87,11 +80,6 @@ def _search(name: str) -> list[Path]:
     if top.is_dir():
         paths = [p for p in paths if not any(s.startswith(".") for s in p.relative_to(top).parts)]
     return paths
-
-
-def _shown(path: Path) -> str:
-    here = Path.cwd()
-    return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
 
 
 def input_for_files(inputs: PromptInputs, into: str | None, given: Collection[str]) -> str | None:
@@ -117,6 +105,7 @@ def input_for_files(inputs: PromptInputs, into: str | None, given: Collection[st
 
 
 def table_rows(path: Path, inputs: PromptInputs, given: Collection[str]) -> Iterator[BatchRow]:
+    shown = shown_path(path, Path.cwd())
     problems: dict[tuple[str, ...], str] = {}
     for record in read_records(path):
         columns = tuple(record.values)
@@ -126,7 +115,7 @@ def table_rows(path: Path, inputs: PromptInputs, given: Collection[str]) -> Iter
         filled = (name for name, value in values.items() if str(value).strip())
         if not problem and not any(inputs.may_take(n) and n not in given for n in filled):
             problem = "The row has no value for any input"
-        yield BatchRow(record.values, f"{_shown(path)}:{record.line}", values, problem=problem)
+        yield BatchRow(record.values, f"{shown}:{record.line}", values, problem=problem)
 
 
 def _column_problem(columns: Collection[str], inputs: PromptInputs, given: Collection[str]) -> str:

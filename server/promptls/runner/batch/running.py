@@ -16,16 +16,17 @@ from promptls.runner.batch.rows import (
     BatchRow,
     common_key,
     file_rows,
-    input_files,
     input_for_files,
     table_rows,
 )
+from promptls.runner.concurrency import for_each
 from promptls.runner.conversation import RunStatus
 from promptls.runner.engine.execution import Execution, RunOptions
 from promptls.runner.engine.progress import Listener
 from promptls.runner.engine.shared import Engine, LoadedPrompt
 from promptls.runner.failures import describe
 from promptls.runner.file_inputs import read_var_files
+from promptls.runner.globs import files_named
 from promptls.runner.outcome import INTERRUPTED, RunOutcome, outcome_of_error, valid_rows
 from promptls.runner.output.journal import JOURNAL, Journal, read_journal
 from promptls.runner.output.run_folder import RunFolder
@@ -74,7 +75,7 @@ class Batch:
                 *file_rows(plan.inputs, into, Permissions(prompt.project, options.allow))
             ]
         self._total = self._count_rows()
-        self._common_files = input_files(options.inputs)
+        self._common_files = [p for name in options.inputs for p in files_named(name, Path.cwd())]
         self._common = common_key(options.inputs, self._common_files, options.vars)
         self._folder = RunFolder(prompt.project, prompt.source.path, options.out)
         self._permissions = Permissions(prompt.project, options.allow)
@@ -104,7 +105,7 @@ class Batch:
         with closing(Journal(self._folder.path)) as self._journal:
             self._listener.count(0, self._total, 0)
             with suppress(asyncio.CancelledError):
-                await self._engine.for_each(self._until_fatal(), self._finish_row)
+                await for_each(self._until_fatal(), self._finish_row, self._engine.concurrency)
             self._show_unfinished()
         outcome = self._outcome()._replace(seconds=time.monotonic() - started)
         self._write_manifest(outcome.status)

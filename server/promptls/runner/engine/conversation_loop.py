@@ -1,7 +1,6 @@
 """One conversation from its first request to its result: tools, validation and repair."""
 
 import time
-from typing import NamedTuple
 
 from promptls.model.request import Delivery, Request
 from promptls.runner.conversation import (
@@ -18,6 +17,7 @@ from promptls.runner.engine import instructions
 from promptls.runner.engine.progress import ConversationProgress
 from promptls.runner.engine.replies.validation import ReplyValidation
 from promptls.runner.models.exchange import (
+    TOOL_CALL_REASONS,
     ModelFault,
     Prompt,
     Rejection,
@@ -32,7 +32,6 @@ from promptls.text.wording import code, counted, listed
 
 _MOST_TOOL_CALLS = 100
 _MOST_PARTICIPANT_TURNS = 100
-_TOOL_FINISHES = ("tool_calls", "tool_call", "tool_use", "function_call")
 _CUT_OFF = (
     "The reply was cut off at the token limit, which a model's reasoning also counts towards."
     " Raise `maxTokens`, or ask for less"
@@ -40,20 +39,23 @@ _CUT_OFF = (
 _FILTERED = "The provider's content filter stopped it. Reword the prompt, or check its inputs"
 
 
-class ConversationServices(NamedTuple):
-    connection: Connection
-    validator: Validator
-    staging: Staging
-    conversation_trace: ConversationTrace
-    listener: ConversationProgress
-
-
 class ConversationLoop:
     def __init__(
-        self, conversation: Conversation, services: ConversationServices, max_repairs: int
+        self,
+        conversation: Conversation,
+        connection: Connection,
+        validator: Validator,
+        staging: Staging,
+        trace: ConversationTrace,
+        listener: ConversationProgress,
+        max_repairs: int,
     ) -> None:
         self._conversation = conversation
-        self._connection, self._validator, self._staging, self._trace, self._listener = services
+        self._connection = connection
+        self._validator = validator
+        self._staging = staging
+        self._trace = trace
+        self._listener = listener
         self._max_repairs = max_repairs
         self._prompt = _first_prompt(conversation, self._connection)
         self._messages = list(self._prompt.messages)
@@ -117,7 +119,7 @@ class ConversationLoop:
         while True:
             started = time.monotonic()
             reply = await self._send()
-            if reply.reason in _TOOL_FINISHES and not reply.tool_calls and not reply.text:
+            if reply.reason in TOOL_CALL_REASONS and not reply.tool_calls and not reply.text:
                 reply = reply._replace(finish="incomplete")  # The call was lost on the way.
             self.usage = self.usage.plus(reply.usage)
             self._trace.reply(reply, time.monotonic() - started)
@@ -252,8 +254,8 @@ def _first_prompt(conversation: Conversation, connection: Connection) -> Prompt:
     """The schema always reaches the model: in the request, in the prompt, or in both."""
     response, provider = conversation.response, connection.model.provider.name
     is_native = response is not None and response.delivery not in (Delivery.PROMPT, Delivery.NONE)
-    # These turn a schema into a grammar, and do not show it to the model.
-    is_shown = is_native and provider not in ("ollama", "local")
+    # Local runtimes turn a schema into a grammar, and do not show it to the model.
+    is_shown = is_native and not connection.model.is_local
     sent = response if is_native else None
     messages = conversation.messages
     if not conversation.is_try or (response and not is_native):

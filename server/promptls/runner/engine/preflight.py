@@ -73,7 +73,7 @@ class Preflight:
         """The warnings that have not been given yet. Raises RunError if the request is doomed."""
         findings = self._analysis.shown(self._path, findings)
         if errors := [each for each in findings if each.severity is Severity.ERROR]:
-            failures = [Failure(f"{each.message} [{each.rule}]", each.span) for each in errors]
+            failures = [Failure.of_finding(each) for each in errors]
             problem = counted(len(errors), "error")
             advice = "To send it anyway, put `promptls: ignore[RULE]` in a comment on the line"
             # A script may build another schema for the next row.

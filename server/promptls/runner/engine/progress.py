@@ -31,6 +31,9 @@ class ProgressStream:
         self.environment = environment
         self.conversations: list[ConversationProgress] = []
 
+    def log(self, text: str) -> None:
+        self.listener.log(self.environment.redact(text))
+
     @contextmanager
     def follow(self, label: str) -> Iterator["ConversationProgress"]:
         progress = ConversationProgress(self, label)
@@ -45,8 +48,8 @@ class ProgressStream:
 class ConversationProgress:
     """What one conversation reports."""
 
-    def __init__(self, progress_stream: ProgressStream, label: str) -> None:
-        self._progress_stream = progress_stream
+    def __init__(self, stream: ProgressStream, label: str) -> None:
+        self._stream = stream
         self._prefix = f"{label}: " if label else ""
         self._held = ""
         self._pieces: list[str] = []
@@ -54,26 +57,24 @@ class ConversationProgress:
     def take_received(self) -> str:
         """The text since the last call or progress message, less an end that may begin a key."""
         text, self._pieces = "".join(self._pieces), []
-        return self._progress_stream.environment.redact_start(text)[0]
+        return self._stream.environment.redact_start(text)[0]
 
     def progress(self, message: str) -> None:
         self.flush()
         self._pieces.clear()  # A request that is tried again starts its reply again.
-        self._progress_stream.listener.progress(
-            self._progress_stream.environment.redact(self._prefix + message)
-        )
+        self._stream.listener.progress(self._stream.environment.redact(self._prefix + message))
 
     def note(self, message: str) -> None:
-        self._progress_stream.listener.log(self._progress_stream.environment.redact(message))
+        self._stream.log(message)
 
     def text(self, piece: str) -> None:
         self._pieces.append(piece)
-        if self._progress_stream.conversations[0] is self:
-            shown, self._held = self._progress_stream.environment.redact_start(self._held + piece)
+        if self._stream.conversations[0] is self:
+            shown, self._held = self._stream.environment.redact_start(self._held + piece)
             if shown:
-                self._progress_stream.listener.text(shown)
+                self._stream.listener.text(shown)
 
     def flush(self) -> None:
         if self._held:
-            self._progress_stream.listener.text(self._held)
+            self._stream.listener.text(self._held)
             self._held = ""

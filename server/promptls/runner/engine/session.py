@@ -16,7 +16,7 @@ from promptls.runner.conversation import (
     ModelOptions,
     RunStatus,
 )
-from promptls.runner.engine.conversation_loop import ConversationLoop, ConversationServices
+from promptls.runner.engine.conversation_loop import ConversationLoop
 from promptls.runner.engine.progress import ProgressStream
 from promptls.runner.engine.replies.data import notation_of
 from promptls.runner.engine.shared import Engine, LoadedPrompt
@@ -85,26 +85,24 @@ class Session:
             raise
         for request in _requests(conversation):
             self.trace.schema(request)
-        conversation_trace = self.trace.conversation_trace(
+        trace = self.trace.conversation_trace(
             f"{conversation.label or 'Conversation'} with {connection.model}"
         )
         with self._progress_stream.follow(conversation.label) as progress:
-            services = ConversationServices(
-                connection, self._validator, self.staging, conversation_trace, progress
+            repairs = self._repairs_for(conversation)
+            loop = ConversationLoop(
+                conversation, connection, self._validator, self.staging, trace, progress, repairs
             )
-            conversation_loop = ConversationLoop(
-                conversation, services, self._repairs_for(conversation)
-            )
-            self.conversation_loops.append(conversation_loop)
+            self.conversation_loops.append(loop)
             if not self.invocation.is_dry_run:
                 progress.progress(f"{connection.progress_verb} {connection.model}")
                 if _requests(conversation):
                     await self._validator.worker.start()  # It loads while the model writes.
-            result = await conversation_loop.run()
+            result = await loop.run()
             if result.status is RunStatus.VALID and conversation.file_outputs and not result.files:
                 progress.progress("The reply proposes no file")
         result = result._replace(message=self._progress_stream.environment.redact(result.message))
-        conversation_trace.end(result)
+        trace.end(result)
         if result.status is not RunStatus.VALID:
             self.failed.append(FailedConversation(result, conversation.site, conversation.label))
             return result
@@ -145,7 +143,7 @@ class Session:
 
     def log(self, text: str) -> None:
         self.trace.log(text)
-        self._progress_stream.listener.log(self._progress_stream.environment.redact(text))
+        self._progress_stream.log(text)
 
     def output(self, line: str) -> None:
         self.trace.log(line)

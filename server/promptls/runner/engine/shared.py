@@ -1,12 +1,11 @@
 """What the runs of one command share: child processes, connections and each prompt's text."""
 
-import asyncio
 import os
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from promptls.analysis import Analysis, SettingsError
 from promptls.readers.prompt_inputs import PromptInputs, inputs_of
@@ -23,7 +22,6 @@ from promptls.runner.worker import Worker
 from promptls.text.files import Loader, UnreadableFile
 from promptls.text.source import Source
 
-T = TypeVar("T")
 DEFAULT_CONCURRENCY = 8
 _LEAST_REQUESTS_AT_ONCE = 16
 
@@ -67,7 +65,8 @@ class Engine:
         self.validator = Validator()
         self.template_worker = Worker("promptls.runner.sources.template_worker")
         self._trusted_hosts = trusted_hosts
-        self._concurrency = concurrency
+        # How many rows of a batch, or test cases, run at once.
+        self.concurrency = concurrency
         self.requests_at_once = max(_LEAST_REQUESTS_AT_ONCE, concurrency)
         self._variables = take_variables()
         self._embedded: EmbeddedModel | None = None
@@ -103,29 +102,6 @@ class Engine:
             Preflight(analysis, path, project),
             analysis.files.buffers,
         )
-
-    async def for_each(self, items: Iterable[T], work: Callable[[T], Awaitable[None]]) -> None:
-        """Works on several items at once. An item is taken only when there is room for it."""
-        pending = iter(items)
-
-        async def work_through_items() -> None:
-            for item in pending:
-                await work(item)
-                # A run that is cancelled still returns, so that it can keep what it has.
-                if (task := asyncio.current_task()) and task.cancelling():
-                    raise asyncio.CancelledError
-                await asyncio.sleep(0)  # Work that never waits must not hold up Ctrl-C.
-
-        tasks = [asyncio.create_task(work_through_items()) for _ in range(self._concurrency)]
-        try:
-            await asyncio.wait(tasks, return_when=asyncio.FIRST_EXCEPTION)
-        finally:
-            for task in tasks:
-                task.cancel()
-            ends = await asyncio.gather(*tasks, return_exceptions=True)
-        for end in ends:
-            if isinstance(end, Exception):
-                raise end
 
     def _clients_for(self, folders: tuple[Path, ...]) -> ModelClients:
         if folders not in self._clients:

@@ -31,8 +31,7 @@ def usual_wire(model: Model) -> WireFormat:
 def adapt(prompt: Prompt, address: Address | None, already_refused: Collection[str]) -> Adapted:
     """`already_refused` is what the server has already refused for this model in this run."""
     model, notes = prompt.model, []
-    # Users name local models as they like, so a name says nothing about the family.
-    family = Family() if model.provider.name in ("ollama", "local") else family_of(model.name)
+    family = Family() if model.is_local else family_of(model.name)
     is_anthropic = model.provider.name == "anthropic"
     if prompt.effort == "none" and (family.reasons == "always" or is_anthropic):
         why = "takes no such effort" if is_anthropic else "always reasons"

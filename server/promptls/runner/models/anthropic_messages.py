@@ -14,6 +14,7 @@ from promptls.runner.models.exchange import (
     WireFormat,
     finish_of,
     given,
+    name_and_description,
     sent_schema,
     token_count,
     unfinished,
@@ -91,8 +92,7 @@ def _image_source(image: Image) -> JsonObject:
 
 def _tool(request: Request) -> JsonObject:
     return given(
-        name=request.label,
-        description=request.description and request.description.value,
+        **name_and_description(request),
         input_schema=sent_schema(request),
         strict=request.delivery is Delivery.STRICT or None,
     )

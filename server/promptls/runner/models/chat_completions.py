@@ -13,6 +13,7 @@ from promptls.runner.models.exchange import (
     WireFormat,
     finish_of,
     given,
+    name_and_description,
     sent_schema,
     token_count,
     unfinished,
@@ -65,18 +66,16 @@ def _response_format(prompt: Prompt) -> JsonObject | None:
         return {"type": "json_object"} if prompt.is_json_object else None
     is_unsaid = request.envelope is not None and request.envelope.get("strict") is None
     strict = request.delivery is Delivery.STRICT or (None if is_unsaid else False)
-    definition = _definition(request) | given(schema=sent_schema(request), strict=strict)
+    definition = name_and_description(request) | given(schema=sent_schema(request), strict=strict)
     return {"type": "json_schema", "json_schema": definition}
 
 
 def _tool(request: Request) -> JsonObject:
     strict = request.delivery is Delivery.STRICT or None
-    definition = _definition(request) | given(parameters=sent_schema(request), strict=strict)
+    definition = name_and_description(request) | given(
+        parameters=sent_schema(request), strict=strict
+    )
     return {"type": "function", "function": definition}
-
-
-def _definition(request: Request) -> JsonObject:
-    return given(name=request.label, description=request.description and request.description.value)
 
 
 def _tool_choice(choice: str | None) -> Json:

@@ -26,6 +26,11 @@ class Model(NamedTuple):
     # How hard a reasoning model should think, from an id such as `openai:gpt-6-sol:high`.
     effort: str | None = None
 
+    @property
+    def is_local(self) -> bool:
+        """Whether Ollama or the embedded runtime serves it. Its name may then be anything."""
+        return self.provider.name in ("ollama", "local")
+
     def __str__(self) -> str:
         return ":".join(filter(None, (self.provider.name, self.name, self.effort)))
 
@@ -82,9 +87,9 @@ class ModelChooser(NamedTuple):
             provider = self._provider(options)
             model = self._by_alias(provider, name, options) if name in ALIASES else name
         bare, _, tag = model.rpartition(":")
-        if bare and tag in EFFORTS and provider.name not in ("ollama", "local"):
-            return Model(provider, bare, tag)
-        return Model(provider, model)
+        whole = Model(provider, model)
+        has_effort = bare and tag in EFFORTS and not whole.is_local
+        return Model(provider, bare, tag) if has_effort else whole
 
     def _by_alias(self, provider: Service, alias: str | None, options: ModelOptions) -> str:
         address = known_address(provider, self.environment, options.endpoint)

@@ -1,6 +1,5 @@
 """The embedded model. It runs in a child process, so that it can be stopped at any moment."""
 
-from contextlib import aclosing
 from importlib.util import find_spec
 
 from promptls.model.values import JsonObject
@@ -30,18 +29,20 @@ class EmbeddedModel:
             problem = f"The embedded model takes no tools or images{remedy.advice}"
             raise RunError(problem, remedies=[remedy])
         text = []
+
+        def on_message(message: JsonObject) -> None:
+            if "text" in message:
+                text.append(message["text"])
+                listener.text(message["text"])
+            else:
+                listener.progress(message["progress"])
+
         try:
-            async with aclosing(self.worker.ask(body)) as messages:
-                async for message in messages:
-                    if "text" in message:
-                        text.append(message["text"])
-                        listener.text(message["text"])
-                    elif "progress" in message:
-                        listener.progress(message["progress"])
+            answer = await self.worker.ask(body, on_message)
         except WorkerDied as error:
             raise RunError(f"The embedded model stopped: {error}") from None
-        if reason := message.get("unusable"):
+        if reason := answer.get("unusable"):
             raise SetupError(reason, remedies=[choose_model()])
-        if reason := message.get("fault"):
+        if reason := answer.get("fault"):
             raise ModelFault(reason)
-        return Reply("".join(text), message["finish"], usage=Usage(*message["usage"]))
+        return Reply("".join(text), answer["finish"], usage=Usage(*answer["usage"]))

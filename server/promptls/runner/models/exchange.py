@@ -12,10 +12,11 @@ from promptls.runner.remedies import Remedy
 Finish = Literal["stop", "length", "incomplete", "content_filter", "refusal"]
 MAX_REPLY_CHARACTERS = 4_000_000
 CHAT_COMPLETIONS = "/chat/completions"
+TOOL_CALL_REASONS = ("tool_calls", "tool_call", "tool_use", "function_call")
 # Gateways pass on the finish reasons of the provider behind them, so one table serves every API.
 _FINISHES: dict[str, Finish] = {
     **dict.fromkeys(("stop", "end_turn", "stop_sequence", "eos", "eos_token"), "stop"),
-    **dict.fromkeys(("tool_calls", "tool_call", "tool_use", "function_call"), "stop"),
+    **dict.fromkeys(TOOL_CALL_REASONS, "stop"),
     **dict.fromkeys(("complete", "completed"), "stop"),
     **dict.fromkeys(("length", "max_tokens", "max_output_tokens", "model_length"), "length"),
     "model_context_window_exceeded": "length",
@@ -127,6 +128,10 @@ def sent_schema(request: Request) -> Json:
 def given(**members: Json) -> JsonObject:
     """An object of the members that have a value."""
     return {key: value for key, value in members.items() if value is not None and value != []}
+
+
+def name_and_description(request: Request) -> JsonObject:
+    return given(name=request.label, description=request.description and request.description.value)
 
 
 def finish_of(reason: str) -> Finish:

@@ -15,6 +15,7 @@ from promptls.runner.models.exchange import (
     WireFormat,
     finish_of,
     given,
+    name_and_description,
     sent_schema,
     token_count,
     unfinished,
@@ -43,8 +44,7 @@ def _body(prompt: Prompt) -> JsonObject:
 
 
 def _declaration(tool: Request) -> JsonObject:
-    about = given(name=tool.label, description=tool.description and tool.description.value)
-    return about | _schema(tool, "parameters", "parametersJsonSchema")
+    return name_and_description(tool) | _schema(tool, "parameters", "parametersJsonSchema")
 
 
 def _schema(request: Request, openapi_key: str, json_schema_key: str) -> JsonObject:

@@ -13,11 +13,7 @@ from promptls.model.values import JsonObject
 from promptls.runner.environment import Environment
 from promptls.runner.models import faults, gemini, responses
 from promptls.runner.models.choice import Model
-from promptls.runner.models.endpoint import (
-    Endpoint,
-    endpoint_for,
-    gemini_endpoint,
-)
+from promptls.runner.models.endpoint import Endpoint, endpoint_for, gemini_endpoint
 from promptls.runner.models.exchange import (
     MAX_REPLY_CHARACTERS,
     Collector,

@@ -4,12 +4,13 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from hashlib import sha256
-from itertools import takewhile, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple, get_args
 
 from promptls.model.values import JsonObject
 from promptls.runner.conversation import Conversation, Message, ToolCall
+from promptls.runner.json_text import first_difference
 from promptls.runner.models.exchange import Finish, Reply
 from promptls.runner.output.journal import read_journal
 from promptls.runner.output.run_folder import MANIFEST, read_manifest
@@ -122,8 +123,7 @@ class Replay:
             return f"it says {_excerpt(' '.join(lines), 0, 200)}"
         for new, old in zip_longest(lines, old_lines, fillvalue=""):
             if new != old:
-                alike = sum(1 for _ in takewhile(bool, map(str.__eq__, new, old)))
-                start = max(0, alike - 30)
+                start = max(0, first_difference(new, old) - 30)
                 return f"it has {_excerpt(new, start)} where that has {_excerpt(old, start)}"
         return "its images, roles or blank lines differ"
 

@@ -10,6 +10,7 @@ from promptls.runner.models.exchange import (
     WireFormat,
     finish_of,
     given,
+    name_and_description,
     sent_schema,
     token_count,
     unfinished,
@@ -71,8 +72,7 @@ def _definition(request: Request, kind: str, schema_key: str) -> JsonObject:
     """`strict` is always given, because this API may take its absence for true."""
     return given(
         type=kind,
-        name=request.label,
-        description=request.description and request.description.value,
+        **name_and_description(request),
         strict=request.delivery is Delivery.STRICT,
         **{schema_key: sent_schema(request)},
     )

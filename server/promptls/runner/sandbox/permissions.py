@@ -82,7 +82,7 @@ class Permissions:
         try:
             self.check_read(path)
         except PermissionDenied as refusal:
-            return str(refusal).replace(REFUSAL_OPENING, "The prompt may not", 1)
+            return about_prompt(str(refusal))
         return ""
 
     def _check_target(self, path: Path, target: Path) -> None:
@@ -126,8 +126,17 @@ class Permissions:
 
     def shown(self, path: Path) -> str:
         """The name by which a script knows a file."""
-        is_inside = path.is_relative_to(self.project)
-        return (path.relative_to(self.project) if is_inside else path).as_posix()
+        return shown_path(path, self.project)
+
+
+def shown_path(path: Path, folder: Path) -> str:
+    """Relative to `folder` if it is inside that, and always with forward slashes."""
+    return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
+
+
+def about_prompt(message: str) -> str:
+    """Rewords a refusal for a prompt that may not be a script."""
+    return message.replace(REFUSAL_OPENING, "The prompt may not", 1)
 
 
 def real(path: Path) -> Path:

@@ -98,7 +98,7 @@ class SchemaTry:
         return result
 
     def with_verdicts(self, outcome: RunOutcome) -> RunOutcome:
-        errors = [Failure(f"{each.message} [{each.rule}]", each.span) for each in self._errors]
+        errors = [Failure.of_finding(each) for each in self._errors]
         failures = errors if self._verdicts.provider is False else outcome.failures
         is_answered = self._conclusion and outcome.status is not RunStatus.ERROR
         message = self._conclusion if is_answered else outcome.message

@@ -1,6 +1,5 @@
 """What running any prompt file takes: its inputs, the files and variables it names, its options."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -18,7 +17,7 @@ from promptls.runner.conversation import Conversation, Message, ModelOptions
 from promptls.runner.errors import ScriptError
 from promptls.runner.images import data_address
 from promptls.runner.remedies import choose_model
-from promptls.runner.sandbox.permissions import REFUSAL_OPENING, Permissions
+from promptls.runner.sandbox.permissions import Permissions, about_prompt
 from promptls.runner.source import Run, RunError, SetupError
 from promptls.runner.sources.inputs import InputProblems
 from promptls.text.files import Files, UnreadableFile, absolute
@@ -230,7 +229,7 @@ class PromptFileRun:
         try:
             yield
         except (ScriptError, OSError) as error:
-            message = str(error).replace(REFUSAL_OPENING, "The prompt may not", 1)
+            message = about_prompt(str(error))
             remedies = error.remedies if isinstance(error, ScriptError) else ()
             raise RunError.at(span, message, remedies) from None
 
@@ -239,7 +238,3 @@ def _length(value: Json) -> int:
     if isinstance(value, dict):
         return _length([*value, *value.values()])
     return sum(map(_length, value)) if isinstance(value, list) else len(str(value))
-
-
-def as_text(value: Json) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

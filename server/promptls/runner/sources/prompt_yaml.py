@@ -1,15 +1,15 @@
 """The messages of a `*.prompt.yml` file, once for each row of its `testData`."""
 
-import asyncio
 import re
 
 from promptls.model.traced import Traced
 from promptls.model.values import JsonObject
 from promptls.readers import prompt_yaml
+from promptls.runner.concurrency import for_each
 from promptls.runner.conversation import Conversation, ConversationResult, Message, RunStatus
+from promptls.runner.json_text import as_text
 from promptls.runner.source import Row, Run, RunError, RunResult
-from promptls.runner.sources.inputs import InputProblems
-from promptls.runner.sources.prompt_file_run import PromptFileRun, as_text
+from promptls.runner.sources.prompt_file_run import PromptFileRun
 from promptls.text.limits import MAX_TEMPLATE_MEMORY_BYTES
 
 VARIABLE = re.compile(r"\{\{([\w.-]++)\}\}")
@@ -39,25 +39,19 @@ async def run_prompt(run: Run) -> RunResult:
 async def _run_rows(run: Run, conversations: list[Conversation], labels: list[str]) -> list[Row]:
     """After a fatal error no row starts. Those under way go on, as their replies are paid for."""
     rows = [Row(label, _NOT_FINISHED) for label in labels]
-    pending = enumerate(conversations)
     errors: list[RunError] = []
 
-    async def work_through_rows() -> None:
-        for index, conversation in pending:
-            if errors:
-                return
-            try:
-                rows[index] = Row(labels[index], await run.converse(conversation))
-            except RunError as error:
-                errors.append(error)
+    async def run_row(index: int) -> None:
+        if errors:
+            return
+        try:
+            rows[index] = Row(labels[index], await run.converse(conversations[index]))
+        except RunError as error:
+            errors.append(error)
 
-    tasks = [asyncio.create_task(work_through_rows()) for _ in range(run.invocation.concurrency)]
     try:
-        await asyncio.gather(*tasks)
+        await for_each(range(len(rows)), run_row, run.invocation.concurrency)
     finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
         if any(row.result is not _NOT_FINISHED for row in rows):
             run.keep_rows(rows)
     if errors:
@@ -70,7 +64,7 @@ class _Filler:
         self._file_run = file_run
         self._messages = messages
         self._room = MAX_TEMPLATE_MEMORY_BYTES // 4  # A character may take four bytes.
-        self._problems = InputProblems()
+        self._problems = file_run.input_problems
 
     def fill(self, rows: list[Traced]) -> list[list[Message]]:
         """The messages of each row. All are complete before any is sent."""

@@ -8,11 +8,9 @@ from promptls.readers import prompty
 from promptls.readers.prompt_file import PromptFile, declared_inputs
 from promptls.readers.prompty.properties import named
 from promptls.runner.conversation import ConversationResult, MessageRole
+from promptls.runner.json_text import as_text
 from promptls.runner.source import Run, RunError
-from promptls.runner.sources.prompt_file_run import (
-    PromptFileRun,
-    as_text,
-)
+from promptls.runner.sources.prompt_file_run import PromptFileRun
 from promptls.runner.sources.template import IMAGE, TemplateRenderer
 from promptls.text.files import Loader
 from promptls.text.wording import code, with_line_feeds

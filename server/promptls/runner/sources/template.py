@@ -7,7 +7,6 @@ rendered. No input can know that number, so none can pass for a mark.
 import re
 import secrets
 from collections.abc import Callable, Mapping
-from contextlib import aclosing
 
 from promptls.model.finding import Finding, Severity
 from promptls.model.schema import declared_types
@@ -43,12 +42,8 @@ class TemplateRenderer:
         optional = optional_inputs(prompt)
         job = {"language": language, "text": text, "values": values, "optional": optional, **rest}
         job |= self._untyped_inputs(prompt)
-        worker = self._file_run.run.template_worker
-        answer: JsonObject = {}
         try:
-            async with aclosing(worker.ask(job | {"secret": self.secret})) as messages:
-                async for message in messages:
-                    answer |= message
+            answer = await self._file_run.run.template_worker.ask(job | {"secret": self.secret})
         except WorkerDied:
             limits = f"more than {MAX_TEMPLATE_SECONDS} s, or too much memory"
             answer = {"problem": f"it took {limits}. Look for a loop that is too long"}

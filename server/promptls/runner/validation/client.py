@@ -3,7 +3,6 @@
 import json
 import time
 from collections.abc import Iterator
-from contextlib import aclosing
 from math import isfinite
 from typing import NamedTuple
 
@@ -47,16 +46,15 @@ class Validator:
             return Validated(data, failures)
         job = {"schema": json.dumps(schema.value), "data": data, "provider": strict_for}
         seconds = _SECONDS + _SECONDS_PER_MEGABYTE * len(json.dumps(job)) / 1e6
-        answer: JsonObject = {}
+        # The worker names each pattern before it matches it.
+        progress: JsonObject = {}
         started = time.monotonic()
         try:
-            async with aclosing(self.worker.ask(job | {"seconds": seconds})) as messages:
-                async for message in messages:
-                    answer |= message
+            answer = await self.worker.ask(job | {"seconds": seconds}, progress.update)
         except WorkerDied as error:
             if time.monotonic() - started < seconds:
                 raise RunError(f"The validator stopped: {error}") from None
-            raise _too_slow(schema, answer.get("pattern"), seconds) from None
+            raise _too_slow(schema, progress.get("pattern"), seconds) from None
         if problem := answer.get("broken"):
             failure = Failure(problem, _span(schema, answer.get("keyword", ())))
             raise RunError("The schema cannot be used to validate data", [failure])

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from promptls.model.values import Json, JsonObject
 from promptls.runner.errors import ScriptError
+from promptls.runner.json_text import as_text
 from promptls.runner.sandbox.fields import Fields
 from promptls.text.limits import MAX_FILE_BYTES
 
@@ -99,9 +100,7 @@ def sliced(items: list[Json], options: Fields) -> list[Json]:
 
 
 def scalar_text(value: Json) -> str:
-    if value is None or isinstance(value, str):
-        return value or ""
-    return json.dumps(value, ensure_ascii=False)
+    return "" if value is None else as_text(value)
 
 
 def _grid(rows: Json, options: Fields) -> tuple[Sequence[str], list[list[str]]]:
