@@ -11,7 +11,7 @@ from promptls.model.request import Delivery, Request, Role
 from promptls.runner.conversation import Conversation, Fence
 from promptls.runner.engine.replies import fences
 from promptls.runner.engine.replies.validation import ReplyValidation
-from promptls.runner.sources.script.schemas import received
+from promptls.runner.sources.script.schemas import traced_from_script
 from promptls.runner.validation.client import Validator
 from promptls.text.source import Source
 
@@ -27,7 +27,9 @@ async def judge():
 
     def judge(text, response=None, named=(), reply_format="text"):
         def request(name, schema):
-            return Request(Role.NAMED, Delivery.PROMPT, received(schema, SITE), SITE, None, name)
+            return Request(
+                Role.NAMED, Delivery.PROMPT, traced_from_script(schema, SITE), SITE, None, name
+            )
 
         conversation = Conversation(
             [],

@@ -10,7 +10,7 @@ import pytest_asyncio
 
 from promptls.runner.failures import describe
 from promptls.runner.source import RunError
-from promptls.runner.sources.script.schemas import received
+from promptls.runner.sources.script.schemas import traced_from_script
 from promptls.runner.validation.client import Validator
 from promptls.text.source import Source
 from support.model_server import ModelServer
@@ -27,7 +27,7 @@ async def errors():
     validator = Validator()
 
     async def errors(schema, data):
-        validated = await validator.validate(received(schema, SITE), data)
+        validated = await validator.validate(traced_from_script(schema, SITE), data)
         return [describe(failure) for failure in validated.failures]
 
     yield errors

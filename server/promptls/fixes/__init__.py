@@ -1,14 +1,14 @@
 """Turns a finding's intent into edits, in the notation in which its subject was written.
 
-A fix leaves all other text as it is, and new text follows the style around it. A writer that
-cannot be sure of its result declines. Installed packages are never edited.
+A fix leaves all other text as it is, and new text follows the style around it. A writer that cannot
+be sure of its result raises `Declined`, and no fix is offered. Installed packages are never edited.
 """
 
 from collections.abc import Iterable
 from contextlib import suppress
 
 from promptls.fixes import literals
-from promptls.fixes.batch import combine
+from promptls.fixes.combining import combine
 from promptls.fixes.comments import comments_in
 from promptls.fixes.plan import Declined, FixPlan, is_installed
 from promptls.languages.yaml_string import EmbeddedOrigin, StringContent
@@ -67,7 +67,7 @@ def _plan(finding: Finding) -> FixPlan | None:
 def _plan_for(intent: Intent, subject: Traced | None) -> FixPlan | None:
     plan = FixPlan()
     try:
-        _write(plan, intent, _as_written(subject))
+        _write(plan, intent, _source_of(subject))
     except Declined:
         return None
     return None if _deletes_comment(plan) else _if_allowed(plan)
@@ -87,7 +87,7 @@ def _if_allowed(plan: FixPlan) -> FixPlan | None:
     return plan if paths and not any(map(is_installed, paths)) else None
 
 
-def _as_written(subject: Traced | None) -> Traced:
+def _source_of(subject: Traced | None) -> Traced:
     # A part that a rewrite generated has no source text to edit.
     if not subject or subject.origin is not subject.written.origin:
         raise Declined
@@ -95,7 +95,7 @@ def _as_written(subject: Traced | None) -> Traced:
 
 
 def _write(plan: FixPlan, intent: Intent, subject: Traced) -> None:
-    # A property is made optional by its object, whatever notation its own schema is in.
+    # Whether a property is required is written in its object, so the object's notation decides.
     is_property = isinstance(intent, RequireAsNullable)
     notation = (subject.parent if is_property and subject.parent else subject).origin.notation
     if isinstance(intent, MoveToDescription) and subject.parent:

@@ -1,9 +1,9 @@
-"""Picks the writer for the object or list that a value was written in."""
+"""Finds the `Container` that edits the object or list in which a value was written."""
 
 from collections.abc import Callable
 
-from promptls.fixes.braces import Braces
-from promptls.fixes.code import CodeLiteral
+from promptls.fixes.brackets import BracketContainer
+from promptls.fixes.code_literals import CodeLiteral
 from promptls.fixes.plan import Container, Declined, is_in_place
 from promptls.fixes.style import Style
 from promptls.languages.file_names import is_json
@@ -46,7 +46,7 @@ def holder_of(entry: Traced) -> Container:
     return holder
 
 
-def is_own_literal(holder: Container, member: Traced) -> bool:
+def is_unshared_literal(holder: Container, member: Traced) -> bool:
     """Whether the member's value is a literal that can be edited without affecting other code."""
     origin = member.origin
     if origin.notation is Notation.DERIVED:
@@ -67,7 +67,7 @@ def literal_at(span: Span, notation: Notation) -> Container:
 
         return _cached(span, PythonLiteral)
     if notation is Notation.JSON:
-        return _cached(span, Braces)
+        return _cached(span, BracketContainer)
     raise Declined
 
 
@@ -115,4 +115,5 @@ def _cached(span: Span, make: Callable[[Span], Container]) -> Container:
 
 
 def _containers(_: Source) -> dict[Span, Container]:
+    """An empty cache, of which `Source.derive` keeps one for each file."""
     return {}

@@ -8,8 +8,8 @@ from itertools import islice
 
 from tree_sitter import Node
 
-from promptls.fixes.code import CodeLiteral, append_to_string_edit
-from promptls.fixes.entries import Layout, layout_of
+from promptls.fixes.bracket_layout import Layout, layout_of
+from promptls.fixes.code_literals import CodeLiteral, append_to_string_edit
 from promptls.fixes.plan import Declined, ExistingText
 from promptls.fixes.style import parenthesized
 from promptls.languages.javascript.parsing import parse, wrapped

@@ -1,13 +1,13 @@
-"""Each intent, for JSON Schema that is spelled out in JSON, YAML, JavaScript or Python."""
+"""Writes fixes for JSON Schema that is spelled out in JSON, YAML, JavaScript or Python."""
 
 import re
 from typing import assert_never
 
 from promptls.fixes import nullable
-from promptls.fixes.code import CodeLiteral
-from promptls.fixes.containers import container_of, holder_of, is_own_literal, replaced_literal
+from promptls.fixes.code_literals import CodeLiteral
+from promptls.fixes.containers import container_of, holder_of, is_unshared_literal, replaced_literal
+from promptls.fixes.descriptions import sentence, sentence_suffix
 from promptls.fixes.plan import Container, Declined, ExistingText, FixPlan
-from promptls.fixes.sentences import sentence, sentence_suffix
 from promptls.model import intents
 from promptls.model.origin import Notation
 from promptls.model.traced import Traced
@@ -56,7 +56,7 @@ def _may_be_right_elsewhere(intent: intents.Intent, subject: Traced) -> bool:
     if parent is None or not isinstance(parent.value, list):
         is_misplaced = isinstance(intent, intents.RenameKey) and subject.step in _SIZES
         return bool(parent and is_misplaced and holder_of(subject) is not container_of(parent))
-    if parent.step == "required" and not is_own_literal(holder_of(parent), parent):
+    if parent.step == "required" and not is_unshared_literal(holder_of(parent), parent):
         return True
     is_relative = parent.step == "required" or isinstance(intent, intents.Remove)
     return is_relative and holder_of(subject) is not container_of(parent)

@@ -5,8 +5,8 @@ Nothing changes for others who share a constant: the change is made where the co
 
 from collections.abc import Sequence
 
-from promptls.fixes.code import CodeLiteral
-from promptls.fixes.containers import container_of, holder_of, is_own_literal
+from promptls.fixes.code_literals import CodeLiteral
+from promptls.fixes.containers import container_of, holder_of, is_unshared_literal
 from promptls.fixes.plan import Container, Declined, ExistingText, FixPlan, Spread, is_in_place
 from promptls.model.origin import Notation
 from promptls.model.traced import Traced
@@ -28,7 +28,7 @@ def owner_of(field: Traced) -> Traced:
 
 
 def needs_null(field: Traced) -> bool:
-    """True for a reference or an unknown too: allowing null twice does no harm."""
+    """Whether `null` must be added. True if in doubt, since allowing null twice does no harm."""
     node = field.value
     if isinstance(node, dict):
         is_certain = is_complete(node) and is_known([node.get("type"), node.get("enum")])
@@ -59,7 +59,7 @@ def require(plan: FixPlan, schema: Traced, names: Sequence[str]) -> None:
         if holder is not container_of(schema):
             raise Declined
         plan.add(holder, "required", [*required.value, *names], is_override=True)
-    elif is_own_literal(holder, required):
+    elif is_unshared_literal(holder, required):
         _append(plan, required, names)
     else:
         plan.replace(holder, required.origin, [Spread(required.origin.use), *names])
@@ -69,7 +69,7 @@ def _is_filled_in_by_callers(holder: Container, properties: Traced, names: Seque
     """Whether the schema is what a helper function returns, and each call has other properties."""
     if not isinstance(holder, CodeLiteral):
         return False
-    is_spelled_out = is_own_literal(holder, properties) and all(
+    is_spelled_out = is_unshared_literal(holder, properties) and all(
         container_of(properties).holds(properties[name].origin) for name in names
     )
     return not is_spelled_out and holder.takes_parameter(properties.origin)
@@ -99,7 +99,7 @@ def _append(plan: FixPlan, required: Traced, names: Sequence[str]) -> None:
 def _allow_null_in(
     plan: FixPlan, holder: Container, properties: Traced, fields: Sequence[Traced]
 ) -> None:
-    if is_own_literal(holder, properties):
+    if is_unshared_literal(holder, properties):
         for field in fields:
             _allow_null(plan, container_of(properties), field)
     elif fields:
@@ -125,7 +125,7 @@ def _allow_null_within(plan: FixPlan, field: Traced) -> bool:
         return False
     [keyword] = deciding
     origin, value = keyword.origin, keyword.value
-    is_own_list = isinstance(value, list) and is_own_literal(literal, keyword)
+    is_own_list = isinstance(value, list) and is_unshared_literal(literal, keyword)
     if keyword.step == "type" and isinstance(value, str):
         plan.replace(literal, origin, [ExistingText(origin.use), "null"])
     elif keyword.step == "type" and is_own_list and is_known(value):

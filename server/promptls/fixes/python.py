@@ -9,8 +9,8 @@ from collections import Counter
 from functools import cached_property
 from itertools import takewhile
 
-from promptls.fixes.code import CodeLiteral, append_to_string_edit
-from promptls.fixes.entries import Layout, first_layout
+from promptls.fixes.bracket_layout import Layout, first_layout
+from promptls.fixes.code_literals import CodeLiteral, append_to_string_edit
 from promptls.fixes.plan import Addition, Declined
 from promptls.languages.python import lexing
 from promptls.languages.python.tree import parse, span_of
@@ -24,7 +24,7 @@ class PythonLiteral(CodeLiteral):
 
     def __init__(self, span: Span) -> None:
         super().__init__(span)
-        self._index = span.source.derive(_Index)
+        self._index = span.source.derive(_FileIndex)
         self._node = self._index.containers.get(span)
         self._is_call = isinstance(self._node, ast.Call)
         self.needs_lone_comma = isinstance(self._node, ast.Tuple)
@@ -66,7 +66,7 @@ class PythonLiteral(CodeLiteral):
         return any(function.holds(entry.use) for function in functions)
 
     def is_argument(self, value: Origin) -> bool:
-        return value.span in value.span.source.derive(_Index).arguments
+        return value.span in value.span.source.derive(_FileIndex).arguments
 
     def _entry(self, addition: Addition, margin: str | None) -> str:
         if not self._is_call or addition.key is None:
@@ -76,7 +76,7 @@ class PythonLiteral(CodeLiteral):
 
 def literal_around(span: Span) -> Span:
     """The dict, list or call of which `span` is a key or an item."""
-    holder = span.source.derive(_Index).holders.get(span.start)
+    holder = span.source.derive(_FileIndex).holders.get(span.start)
     if holder is None:
         raise Declined
     return holder
@@ -84,7 +84,7 @@ def literal_around(span: Span) -> Span:
 
 def may_be_shared(value: Span) -> bool:
     """Whether a variable holds the value, and has another use or may be imported elsewhere."""
-    index = value.source.derive(_Index)
+    index = value.source.derive(_FileIndex)
     name = index.constants.get(value)
     if name is None:
         return False
@@ -102,7 +102,7 @@ def _closing_quote(expression: Span) -> Span | None:
     return source.span(end - (3 if parts[-1].lastgroup == "long" else 1), end)
 
 
-class _Index:
+class _FileIndex:
     """The literals and names of one file."""
 
     def __init__(self, source: Source) -> None:

@@ -60,7 +60,7 @@ class Style(NamedTuple):
 
     def like(self, token: Span) -> Style:
         """The style for text that replaces `token`, with the same quotes if it has any."""
-        quote = matched(b"[\"']", token.source, token.start).decode()
+        quote = match_at(b"[\"']", token.source, token.start).decode()
         return self._replace(quote=quote, quotes_keys=True, quotes_values=True) if quote else self
 
     def key(self, name: str) -> str:
@@ -145,10 +145,10 @@ def parenthesized(expression: str) -> str:
 def margin_of(span: Span) -> str:
     """The indentation of the line on which `span` starts."""
     source = span.source
-    return matched(rb"[ \t]*", source, source.line_start(span.line)).decode()
+    return match_at(rb"[ \t]*", source, source.line_start(span.line)).decode()
 
 
-def matched(pattern: bytes, source: Source, offset: int) -> bytes:
+def match_at(pattern: bytes, source: Source, offset: int) -> bytes:
     """The text that `pattern` matches at `offset`, if any."""
     match = re.compile(pattern).match(source.data, offset)
     return match[0] if match else b""
@@ -156,7 +156,7 @@ def matched(pattern: bytes, source: Source, offset: int) -> bytes:
 
 def starts_line(source: Source, offset: int) -> bool:
     line_start = source.line_start(source.line_of(offset))
-    return line_start + len(matched(rb"[ \t]*", source, line_start)) >= offset
+    return line_start + len(match_at(rb"[ \t]*", source, line_start)) >= offset
 
 
 def moved(span: Span, old_margin: str, new_margin: str) -> str:
@@ -188,6 +188,7 @@ def _first_group(pattern: bytes, span: Span, default: str) -> str:
 
 
 def _first_matches(_: Source) -> dict[bytes, re.Match[bytes] | None]:
+    """An empty cache, of which `Source.derive` keeps one for each file."""
     return {}
 
 

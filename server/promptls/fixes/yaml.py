@@ -8,10 +8,10 @@ from functools import cached_property
 
 import yaml
 
-from promptls.fixes.braces import Braces
+from promptls.fixes.brackets import BracketContainer
+from promptls.fixes.descriptions import sentence_suffix
 from promptls.fixes.plan import Addition, Declined, ExistingText, deletions, insertion
-from promptls.fixes.sentences import sentence_suffix
-from promptls.fixes.style import Style, matched, reindented, starts_line
+from promptls.fixes.style import Style, match_at, reindented, starts_line
 from promptls.model.origin import Notation, Origin
 from promptls.model.values import Json
 from promptls.text.edits import Edit
@@ -22,32 +22,32 @@ _PREAMBLE = rb"(?:[&!]\S*+\s++|\#[^\r\n]*+\s++)*+"
 _LONGEST_FLOW = 60
 
 
-def yaml_container(origin: Origin) -> Block | Flow:
+def yaml_container(origin: Origin) -> BlockContainer | FlowContainer:
     node = origin.syntax
     if not isinstance(node, yaml.CollectionNode):
         raise Declined
-    return Flow(origin.span) if node.flow_style else Block(origin)
+    return FlowContainer(origin.span) if node.flow_style else BlockContainer(origin)
 
 
 def is_shared(value: Origin) -> bool:
     """Whether the value has an anchor. An alias has the origin of its anchor."""
-    return bool(matched(rb"(?:!\S*+\s++)?&", value.span.source, value.span.start))
+    return bool(match_at(rb"(?:!\S*+\s++)?&", value.span.source, value.span.start))
 
 
 def replaced_value(origin: Origin, value: Json, style: Style) -> Edit:
     source, start, end = origin.span
-    if _is_block(origin) or matched(b"[|>&!]", source, start):
+    if _is_block(origin) or match_at(b"[|>&!]", source, start):
         raise Declined
     text = style.like(origin.span).inline(value)
     if start < end:
         return Edit(origin.span, text)
     # In `$ref: #/a`, what was meant as the value is a comment.
-    rest = matched(rb"[^\r\n]*", source, start)
+    rest = match_at(rb"[^\r\n]*", source, start)
     end += len(rest) if rest.strip().decode() == value else 0
     return Edit(source.span(start, end), text if source.data[start - 1] == ord(" ") else " " + text)
 
 
-class Flow(Braces):
+class FlowContainer(BracketContainer):
     notation = Notation.YAML
 
     @cached_property
@@ -67,7 +67,7 @@ class Flow(Braces):
         return [_append_to_scalar(entry, text, suffix, self.style)]
 
 
-class Block:
+class BlockContainer:
     """A `Container` whose entries each start at one column."""
 
     def __init__(self, origin: Origin) -> None:
@@ -76,15 +76,15 @@ class Block:
         self._source = origin.span.source
         self._length = len(origin.syntax.value)
         self._is_list = isinstance(origin.syntax, yaml.SequenceNode)
-        self._start = self.span.start + len(matched(_PREAMBLE, self._source, self.span.start))
+        self._start = self.span.start + len(match_at(_PREAMBLE, self._source, self.span.start))
         self._margin = " " * _column(self._source, self._start)
 
     @cached_property
     def _style(self) -> Style:
         style = Style.around(self.span, Notation.YAML)
         if not self._is_list:  # Look only at the first key, since a value may contain quoted JSON.
-            style = style._replace(quotes_keys=bool(matched(b"[\"']", self._source, self._start)))
-        is_quoted = self._is_list and matched(rb"-\s+[\"']", self._source, self._start)
+            style = style._replace(quotes_keys=bool(match_at(b"[\"']", self._source, self._start)))
+        is_quoted = self._is_list and match_at(rb"-\s+[\"']", self._source, self._start)
         return style._replace(quotes_values=style.quotes_keys or bool(is_quoted))
 
     @cached_property
@@ -93,7 +93,7 @@ class Block:
         own_line = rb"(?:[ ]|-\s)" if self._is_list else rb"(?!---\s|\.\.\.\s)"
         further = rb"[^\r\n]*+(?:(?:[\r\n]++[ \t]*+(?:\#[^\r\n]*+)?(?=[\r\n]))*+[\r\n]++%b%b"
         further = further % (self._margin.encode(), own_line) + rb"(?![ \t]*+(?:\#|\Z))[^\r\n]++)*+"
-        return self.span.end + len(matched(further, self._source, self.span.end))
+        return self.span.end + len(match_at(further, self._source, self.span.end))
 
     def holds(self, entry: Origin) -> bool:
         start = self._start_of(entry)
@@ -109,7 +109,7 @@ class Block:
         if is_scalar and entry.span.first_line() != entry.span:
             raise Declined
         if _is_block(entry):
-            edit = Block(entry)._wrapped(value)
+            edit = BlockContainer(entry)._wrapped(value)
         elif is_scalar and not _is_flat(value):
             text = reindented(_after_key(value, self._style, self._source), "", self._margin)
             edit = Edit(self._source.span(entry.key.end, entry.span.end), text)
@@ -145,7 +145,7 @@ class Block:
         source, empty = self._source, "[]" if self._is_list else "{}"
         line = source.line_of(self._start)
         if not line or not starts_line(source, self._start):
-            gap = " " if matched(b"#", source, first_cut_end) else ""
+            gap = " " if match_at(b"#", source, first_cut_end) else ""
             return insertion(self.span, self._start, empty + gap)
         above = source.line(line - 1)
         is_key_line = re.fullmatch("[^#]*:", above.text)
@@ -155,15 +155,15 @@ class Block:
     def _cut(self, entry: Origin) -> tuple[int, int]:
         """The range of the entry's lines. A comment after it stays."""
         source, start = self._source, self._start_of(entry)
-        end = Block(entry)._end if _is_block(entry) else entry.span.end
-        end += len(matched(rb"[ \t]*", source, end))
+        end = BlockContainer(entry)._end if _is_block(entry) else entry.span.end
+        end += len(match_at(rb"[ \t]*", source, end))
         line = source.line_of(start)
-        if matched(b"#", source, end):
+        if match_at(b"#", source, end):
             return start, end
         if line and starts_line(source, start):
             return source.line_end(line - 1), end
         # The next entry moves up, as it must after a dash.
-        return start, end + (len(matched(rb"\s*", source, end)) if end < self._end else 0)
+        return start, end + (len(match_at(rb"\s*", source, end)) if end < self._end else 0)
 
     def _start_of(self, entry: Origin) -> int:
         """Where the key is, or the dash."""

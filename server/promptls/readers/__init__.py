@@ -1,6 +1,6 @@
 """Finds the schemas in a file, and how each is sent. A reader knows one format and no rule.
 
-A reader is imported only for a file that needs it, so a file with no schema costs one search.
+A reader is imported only when a file needs it. A data file is parsed only if it holds a marker.
 """
 
 from collections.abc import Callable

@@ -17,7 +17,8 @@ from promptls.text.wording import closest
 
 _TOOL_KEYS = {"type", "name", "description", "parameters", "strict"}
 _CONVERSATION_KEYS = {"messages", "input", "contents"}
-# A file that does not parse is taken for one of ours if it has all the outer keys of one of these.
+# A file that does not parse is reported only if its top level has all the keys of one of these
+# sets.
 _KEYS_OF_SCHEMAS = ({"type", "properties"}, {"type", "items"})
 _KEYS_OF_DEFINITIONS = (
     {"schema", "strict"},

@@ -48,7 +48,7 @@ class ModelSettings(NamedTuple):
         return cls.of(*parts.groups()) if parts else cls.of(None, model_id)
 
     def call(self, site: Span) -> request_bodies.ApiCall:
-        """A provider with no profile is left to the settings, as these files run on any."""
+        """Leaves out a provider that has no profile, so that the project's settings choose one."""
         profile = provider_of(f"{self.provider}:")
         profile = None if profile == OTHER_PROVIDER else profile
         return request_bodies.ApiCall(site, profile, is_document=True).with_model(self.name)
@@ -86,7 +86,7 @@ def optional_inputs(prompt: PromptFile) -> list[str]:
 
 
 def input_schema(prompt: PromptFile, name: str) -> JsonObject:
-    """As it is declared, or else of the type that its default has. It includes that default."""
+    """An input's schema, with its default. With no declared type, it has the default's type."""
     declared = declared_inputs(prompt).get(name, {})
     like_default = _TYPE_OF.get(type(prompt.defaults.get(name)))
     schema = declared if declared_types(declared) or not like_default else {"type": like_default}

@@ -16,11 +16,11 @@ from promptls.text.source import Source
 IMAGE = "image"
 _TAG = r"\{[{%]((?:(?!\{[{%]|[}%]\}).)*+)"
 # With a partial, a file of samples or custom delimiters, a template may take any input.
-_HIDDEN_INPUTS = r"\{\{~?\s*+#?[>=]|\$\{file:|(?m:^sample: *+[^\s{])"
+_MAY_TAKE_ANY_INPUT = r"\{\{~?\s*+#?[>=]|\$\{file:|(?m:^sample: *+[^\s{])"
 _MEDIA = r"\{\{~?\s*+media\b[^}]{0,200}?\burl=(\w++)"
 SCRIPT_VARIABLE = r"\benv\.vars\??\.(\w++)"
 # A script that imports a module, or hands `env` or its vars on whole, may read any name.
-HIDDEN_VARIABLES = r"""\bvars\b(?!\??\.\w|\s*+:)|\benv\b(?!\??\.)|["']\.\.?/|@include"""
+MAY_READ_ANY_VARIABLE = r"""\bvars\b(?!\??\.\w|\s*+:)|\benv\b(?!\??\.)|["']\.\.?/|@include"""
 
 
 class Input(NamedTuple):
@@ -83,7 +83,7 @@ def _of_prompt_file(source: Source, prompt: PromptFile, template: Template) -> P
         )
         for name in names
     }
-    if re.search(_HIDDEN_INPUTS, source.text):
+    if re.search(_MAY_TAKE_ANY_INPUT, source.text):
         return PromptInputs(by_name)
     in_tags = " ".join(re.findall(_TAG, source.text, re.DOTALL))
     return PromptInputs(by_name, {*re.findall(r"[\w-]+", in_tags), *re.findall(r"\w+", in_tags)})
@@ -104,7 +104,9 @@ def _of_script(source: Source, loader: Loader) -> PromptInputs:
     }
     declared = set(map(variable_key, by_name))
     by_name |= {name: Input({}, False) for name in names if variable_key(name) not in declared}
-    return PromptInputs(by_name, None if re.search(HIDDEN_VARIABLES, source.text) else (), True)
+    return PromptInputs(
+        by_name, None if re.search(MAY_READ_ANY_VARIABLE, source.text) else (), True
+    )
 
 
 def _mapping(value: Json) -> JsonObject:

@@ -9,9 +9,9 @@ from promptls.model.intents import Fix, SetMember
 from promptls.model.request import Delivery, Reading, Request
 from promptls.model.traced import Traced
 from promptls.model.values import JsonObject
-from promptls.readers.notes import ReaderNotes, given
 from promptls.readers.prompt_file import ModelSettings, PromptFile, top_mapping
-from promptls.readers.templates import BROKEN, Mention, Template, read_template
+from promptls.readers.reading_builder import ReadingBuilder, non_null
+from promptls.readers.templates import INVALID_TEMPLATE, Mention, Template, read_template
 from promptls.schemas import request_bodies
 from promptls.text.files import Loader
 from promptls.text.source import Source
@@ -47,7 +47,7 @@ def template_of(source: Source, prompt: PromptFile) -> Template:
             elif name.text in columns:
                 advice = f"This is sent as it is. Write {code('{{' + name.text + '}}')}"
                 span = text.outer(text.span(*tag.span()))
-                findings.append(Finding(BROKEN, Severity.WARNING, advice, span))
+                findings.append(Finding(INVALID_TEMPLATE, Severity.WARNING, advice, span))
     template = read_template(lambda: mentions, {"properties": dict.fromkeys(columns)})
     return template._replace(findings=[*template.findings, *findings])
 
@@ -63,34 +63,34 @@ def document_of(source: Source) -> Traced:
 
 
 def load(source: Source) -> PromptFile:
-    notes, header = ReaderNotes(), document_of(source)
+    builder, header = ReadingBuilder(), document_of(source)
     model = ModelSettings.from_id(header.value.get("model"))
-    _check_messages(header, notes)
-    _check_rows(header, notes)
-    kind = given(header, "responseFormat")
+    _check_messages(header, builder)
+    _check_rows(header, builder)
+    kind = non_null(header, "responseFormat")
     if kind:
-        notes.offer_values(kind, list(_FORMATS))
+        builder.complete_value_with(kind, list(_FORMATS))
     if kind and str(kind.value) not in _FORMATS:
-        notes.found.append(unknown_choice(kind, "a response format", tuple(_FORMATS)))
+        builder.found.append(unknown_choice(kind, "a response format", tuple(_FORMATS)))
     reply_format = _FORMATS.get(str(kind.value), "json") if kind else "text"
-    if written := given(header, "jsonSchema"):
+    if written := non_null(header, "jsonSchema"):
         call = model.call(written.origin.key or written.origin.span)
         is_sent = reply_format == "json"
-        for each in _read_definition(written, call, notes):
+        for each in _read_definition(written, call, builder):
             if isinstance(each, Request) and not is_sent:
                 each = each._replace(delivery=Delivery.NONE)
-            notes.found.append(each)
+            builder.found.append(each)
         if not is_sent:
-            _warn_unsent(written, header, notes)
+            _warn_unsent(written, header, builder)
     elif kind and kind.value == "json_schema":
-        notes.error(kind, "missing-schema", "`responseFormat: json_schema` needs a `jsonSchema`")
-    options = notes.mapping(header, "modelParameters").value
-    reading = notes.reading(source, is_runnable="messages" in header.value)
+        builder.error(kind, "missing-schema", "`responseFormat: json_schema` needs a `jsonSchema`")
+    options = builder.mapping(header, "modelParameters").value
+    reading = builder.reading(source, is_runnable="messages" in header.value)
     return PromptFile(reading, header, model, options, reply_format)
 
 
 def _read_definition(
-    written: Traced, call: request_bodies.ApiCall, notes: ReaderNotes
+    written: Traced, call: request_bodies.ApiCall, builder: ReadingBuilder
 ) -> request_bodies.Found:
     if isinstance(written.value, str):
         try:
@@ -99,37 +99,37 @@ def _read_definition(
             yield error.finding
     else:
         message = "`jsonSchema` must be a string that holds JSON. Write `jsonSchema: |-` above it"
-        notes.error(written, "invalid-option", message, Anchor.KEY)
+        builder.error(written, "invalid-option", message, Anchor.KEY)
         yield from request_bodies.read_definition(written, call)
 
 
-def _warn_unsent(written: Traced, header: Traced, notes: ReaderNotes) -> None:
+def _warn_unsent(written: Traced, header: Traced, builder: ReadingBuilder) -> None:
     message = "`jsonSchema` is never sent without `responseFormat: json_schema`"
     fix = Fix("Send the schema", SetMember("responseFormat", "json_schema"), is_safe=False)
     key = token(written.origin, Anchor.KEY)
-    notes.found.append(Finding("ignored-option", Severity.WARNING, message, key, header, fix))
+    builder.found.append(Finding("ignored-option", Severity.WARNING, message, key, header, fix))
 
 
-def _check_messages(header: Traced, notes: ReaderNotes) -> None:
-    messages = given(header, "messages")
+def _check_messages(header: Traced, builder: ReadingBuilder) -> None:
+    messages = non_null(header, "messages")
     if messages and not isinstance(messages.value, list):
-        notes.error(messages, "invalid-option", "`messages` must be a list")
+        builder.error(messages, "invalid-option", "`messages` must be a list")
     for message in messages.items() if messages else ():
-        role, content = given(message, "role"), given(message, "content")
+        role, content = non_null(message, "role"), non_null(message, "content")
         if role:
-            notes.offer_values(role, _ROLES)
+            builder.complete_value_with(role, _ROLES)
         if role and role.value not in _ROLES:
-            notes.found.append(unknown_choice(role, "a role", _ROLES))
+            builder.found.append(unknown_choice(role, "a role", _ROLES))
         elif not role or not content or not isinstance(content.value, str):
-            notes.error(
+            builder.error(
                 message, "invalid-option", "A message needs a `role`, and text as `content`"
             )
 
 
-def _check_rows(header: Traced, notes: ReaderNotes) -> None:
-    if rows := given(header, "testData"):
+def _check_rows(header: Traced, builder: ReadingBuilder) -> None:
+    if rows := non_null(header, "testData"):
         is_list = isinstance(rows.value, list)
         for row in rows.items() if is_list else [rows]:
             if not is_list or not isinstance(row.value, dict):
                 message = "`testData` must be a list of mappings, each from names to values"
-                notes.error(row, "invalid-option", message)
+                builder.error(row, "invalid-option", message)

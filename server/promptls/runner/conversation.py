@@ -41,14 +41,14 @@ class Message(NamedTuple):
     text: str
     images: Sequence[Image] = ()
     tool_calls: Sequence[ToolCall] = ()
-    # For the role `tool`: the id of the call that this answers.
-    answers: str = ""
+    # For the role `tool`: the id of the call whose result this is.
+    tool_call_id: str = ""
 
 
 class ModelOptions(NamedTuple):
     # The file's choice, as `provider:model` or an alias. `--model` replaces it.
     model: str | None = None
-    # The choice of one call within the file. It wins over `--model`.
+    # The model that one `runPrompt` call names. It wins over `--model`.
     own_model: str | None = None
     # The provider of aliases and of ids that name none.
     provider: str | None = None
@@ -90,16 +90,20 @@ class FileOutput(NamedTuple):
 
     @property
     def only_file(self) -> str | None:
-        """The one JSON file that data for the schema belongs in, even with no label to say so."""
+        """The file for data that fits the schema, even if the reply does not name one.
+
+        None unless the patterns name exactly one JSON file.
+        """
         name = self.patterns[0] if len(self.patterns) == 1 and self.schema else ""
         return name if name.endswith(".json") and not set(name) & set("!*?[{") else None
 
 
-class Processed(NamedTuple):
+class ProcessorResult(NamedTuple):
     """What an output processor makes of a result."""
 
     text: str | None = None
-    # Further files, by their path from the project's root. They count as the script's own.
+    # Further files, by their path from the project's root. They are treated as if the script had
+    # written them.
     files: Mapping[str, str] = {}
 
 
@@ -107,14 +111,14 @@ class Processed(NamedTuple):
 FileMerge = Callable[[Path, str | None, str], Awaitable[str | None]]
 # Takes the messages so far and returns new ones. An empty result lets the conversation end.
 Participant = Callable[[Sequence[Message]], Awaitable[Sequence[Message]]]
-# Takes data that fits a schema, and gives what only the prompt's own code can find wrong with it.
+# Runs Zod's refinements on data that already fits the JSON Schema, and returns their failures.
 Refine = Callable[[Request, Json], Awaitable[Sequence["Failure"]]]
 
 
 class Conversation(NamedTuple):
     # The engine adds to the system message whatever the schemas and file outputs call for.
     messages: Sequence[Message]
-    # The call that starts it, to which problems with no better place are pinned.
+    # The call that starts it. A problem with no better place is reported here.
     site: Span
     options: ModelOptions = ModelOptions()
     # The schema of the whole reply.
@@ -126,20 +130,20 @@ class Conversation(NamedTuple):
     tools: Sequence[Tool] = ()
     file_outputs: Sequence[FileOutput] = ()
     file_merges: Sequence[FileMerge] = ()
-    output_processors: Sequence[Callable[[ConversationResult], Awaitable[Processed]]] = ()
+    output_processors: Sequence[Callable[[ConversationResult], Awaitable[ProcessorResult]]] = ()
     participants: Sequence[Participant] = ()
     refine: Refine | None = None
     # Its heading in the trace and in progress.
     label: str = ""
-    # A try of an application's schemas. It is sent as it is, whatever the rules say, and its first
-    # reply is final. Its schemas must already be bound to their provider.
-    is_try: bool = False
+    # True for `run app.py:LINE`. The request is sent even if it breaks a rule, and the reply is not
+    # repaired. Its schemas must already name their provider.
+    is_schema_try: bool = False
 
 
 class RunStatus(StrEnum):
     VALID = "valid"
     INVALID = "invalid"  # Invalid even after the repairs, or cut off.
-    REFUSED = "refused"  # By the model or a content filter, or in a try by the provider.
+    REFUSED = "refused"  # By the model or a content filter, or for a tried schema by the provider.
     ERROR = "error"
 
 
@@ -175,7 +179,7 @@ class Fence(NamedTuple):
 
 
 class ReplyFrame(NamedTuple):
-    """A part of a reply that fits its schema."""
+    """A part of a reply that fits its schema. GenAIScript calls these `frames`."""
 
     schema: str
     data: Json
@@ -191,8 +195,8 @@ class Usage(NamedTuple):
         return Usage(self.input + other.input, self.output + other.output)
 
 
-class Round(NamedTuple):
-    """One reply, and what was wrong with it."""
+class ReplyAttempt(NamedTuple):
+    """One reply, and what was wrong with it. Each repair adds another."""
 
     reply: str
     failures: Sequence[Failure] = ()
@@ -205,7 +209,7 @@ class Transcript(NamedTuple):
     site: Span
     status: RunStatus
     message: str
-    rounds: Sequence[Round]
+    rounds: Sequence[ReplyAttempt]
 
 
 class ConversationResult(NamedTuple):
@@ -217,7 +221,8 @@ class ConversationResult(NamedTuple):
     # Only when the status is VALID. It fits `schema`, if there is one.
     data: Data | None = None
     schema: Request | None = None
-    # Whether data was asked for, and so stands for the reply. Otherwise it merely turned up.
+    # True if the prompt asked for data. If not, `data` is only JSON that the reply happened to
+    # hold.
     is_structured: bool = False
     failures: Sequence[Failure] = ()
     fences: Sequence[Fence] = ()

@@ -46,7 +46,7 @@ class EnvironmentVariable(NamedTuple):
 
 class _Layer(NamedTuple):
     values: Mapping[str, str]
-    # As in `EnvironmentVariable`.
+    # These two mean the same as in `EnvironmentVariable`.
     file: Path | None
     origin: str
 
@@ -87,7 +87,7 @@ class Environment:
         return next(found, None)
 
     def own(self, name: str) -> str:
-        """The value that the user gave, whatever the project says."""
+        """The value from the user's environment or home folder. The project's files are ignored."""
         values = (layer.get(name) for layer, file, _ in self._layers if file is None)
         return next(filter(None, values), "")
 

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from promptls.readers.prompt_inputs import PromptInputs
-from promptls.runner.documents import Warn, document_text, read_bytes
+from promptls.runner.document_text import Warn, document_text, read_bytes
 from promptls.runner.engine.shared import LoadedPrompt
-from promptls.runner.errors import ScriptError
 from promptls.runner.images import data_address
 from promptls.runner.remedies import Remedy
+from promptls.runner.script_errors import ScriptError
 from promptls.runner.source import RunError
 from promptls.text.files import UnreadableFile, absolute
 from promptls.text.source import Source

@@ -1,4 +1,8 @@
-"""Globs as GenAIScript spells them: `*`, `?`, `[a-z]`, `**` and `{a,b}`."""
+"""Globs as GenAIScript spells them: `*`, `?`, `[a-z]`, `**` and `{a,b}`.
+
+The standard library matches each name. This adds `{a,b}`, and a `**` that obeys `.gitignore`.
+pathspec does not serve: it lacks braces, and a pattern with many stars makes it hang.
+"""
 
 import os
 import re
@@ -46,7 +50,7 @@ def unwanted(globs: Iterable[str]) -> list[str]:
 
 
 def expand(glob: str, folder: Path, keeps_ignored: bool = False) -> list[Path]:
-    """The files of a glob or folder, in order. A search in depth skips what git ignores."""
+    """The files of a glob or folder, sorted. A folder or a `**` skips what git ignores."""
     if os.path.isdir(folder / glob):
         glob, folder = "**", folder / glob
     found: set[Path] = set()

@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 
-from promptls.runner.errors import ScriptError
+from promptls.runner.script_errors import ScriptError
 from promptls.text.wording import code
 
 _SIGNATURES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif", b"RIFF": "webp"}

@@ -18,7 +18,7 @@ from promptls.runner.conversation import (
 from promptls.runner.json_text import json_text
 from promptls.runner.output.staging import HeldBack
 from promptls.runner.remedies import Remedy, distinct
-from promptls.runner.source import Returned, Row, RunError, RunResult, SetupError
+from promptls.runner.source import ReturnedValue, Row, RunError, RunResult, SetupError
 from promptls.text.source import Span
 from promptls.text.wording import counted
 
@@ -47,7 +47,7 @@ class RunOutcome(NamedTuple):
     dependencies: Collection[Path] = ()
     # The folder of a batch, which `--resume` takes.
     batch: Path | None = None
-    # For a try: whether promptls and the provider each accept the schema.
+    # For `run app.py:LINE`: whether promptls and the provider each accept the schema.
     verdicts: JsonObject | None = None
     # Whether any other run of this prompt and model would fail in the same way.
     is_fatal: bool = False
@@ -77,7 +77,7 @@ def labelled(failures: Iterable[Failure], label: str) -> list[Failure]:
 def outcome_of(result: RunResult, failed: Sequence[FailedConversation]) -> RunOutcome:
     if isinstance(result, list):
         return _of_rows(result)
-    if result is None or isinstance(result, Returned):
+    if result is None or isinstance(result, ReturnedValue):
         return _of_failed(failed) if failed else _of_script(result)
     outcome = _of_result(result)
     if inner := [each for each in failed if each.result is not result]:
@@ -93,7 +93,7 @@ def outcome_of_error(error: RunError, failed: Sequence[FailedConversation] = ())
     """A script that throws the `error` of an inner prompt ends as that prompt did."""
     if thrown := [each for each in failed if each.result.message in str(error)]:
         return _of_failed(thrown)
-    # Missing data may well be what the script tripped over.
+    # The script may have thrown because an inner prompt gave no data, so those are listed too.
     failures = [*_causes(failed), *error.failures]
     return RunOutcome(
         RunStatus.ERROR,
@@ -104,7 +104,7 @@ def outcome_of_error(error: RunError, failed: Sequence[FailedConversation] = ())
     )
 
 
-def _of_script(returned: Returned | None) -> RunOutcome:
+def _of_script(returned: ReturnedValue | None) -> RunOutcome:
     if returned is None:
         return RunOutcome(RunStatus.VALID, "The script finished")
     outcome = RunOutcome(RunStatus.VALID, "The script returned its result")

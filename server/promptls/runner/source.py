@@ -52,12 +52,12 @@ class SetupError(RunError):
 
 
 class Invocation(NamedTuple):
-    """What the user asked to run."""
+    """What the user asked to run, as a prompt source sees it."""
 
     # Its text may be an editor's, and differ from what is saved at its path.
     source: Source
     project: Path
-    # For the other files that reading the source rests on.
+    # Loads the files that the source refers to.
     loader: Loader
     # Files, folders and globs as they were typed, from the working directory.
     inputs: Sequence[str] = ()
@@ -76,8 +76,9 @@ class Invocation(NamedTuple):
     # Whether this is one row of a batch, or one test case. It replaces the file's own test data.
     is_row: bool = False
     # Names in `vars` that the prompt need not take as inputs, such as a table's columns.
-    spare_vars: Collection[str] = ()
-    # Whether an input with no value may take the file's sample. In a batch it would pass for data.
+    ignorable_vars: Collection[str] = ()
+    # Whether an input with no value may take the file's sample. In a batch, a row's result would
+    # then describe the sample and not the row.
     uses_samples: bool = True
     # The files whose text comes from an editor or from standard input, and not from the disk.
     unsaved: Mapping[Path, Source] = {}
@@ -88,11 +89,11 @@ class Invocation(NamedTuple):
 
     @property
     def named_inputs(self) -> list[str]:
-        """The names that the user has given as those of inputs."""
-        return [name for name in self.vars if name not in self.spare_vars]
+        """The names in `vars` that the prompt must have an input for."""
+        return [name for name in self.vars if name not in self.ignorable_vars]
 
 
-class Search(NamedTuple):
+class GlobSearch(NamedTuple):
     """A script's search for files, as the arguments of `globs.expand`."""
 
     glob: str
@@ -114,7 +115,7 @@ class Run(Protocol):
     def template_worker(self) -> Worker: ...
 
     def once(self, key: str, compute: Callable[[], T]) -> T:
-        """`compute()`, which is not called again for further rows of the same prompt."""
+        """Caches `compute()` under `key`, for all the rows of a batch."""
 
     async def converse(self, conversation: Conversation) -> ConversationResult:
         """Check, send, call tools, validate and repair. Calls may overlap."""
@@ -141,10 +142,10 @@ class Run(Protocol):
         """Call before reading a file. If it changes after this, the run will not replace it."""
 
     def depend_on(self, path: Path) -> None:
-        """The result rests on this file, so a batch that is resumed must know if it changes."""
+        """Records that the result depends on this file, for `--resume`."""
 
-    def note_search(self, search: Search, found: Sequence[Path]) -> None:
-        """The result rests on which files match, so a resumed batch must know of a new one."""
+    def note_search(self, search: GlobSearch, found: Sequence[Path]) -> None:
+        """Records which files a glob matched, so that `--resume` notices a new one."""
 
     def written(self, path: Path) -> bytes | None:
         """What this run has written to `path`, which a later read should see."""
@@ -155,7 +156,7 @@ class Run(Protocol):
     def output(self, line: str) -> None:
         """Show a line that the script has printed, and keep it in the trace."""
 
-    def offer(self, remedies: Sequence[Remedy]) -> None:
+    def add_remedies(self, remedies: Sequence[Remedy]) -> None:
         """Add remedies to the outcome, for an error that the script has caught and printed."""
 
     def keep_rows(self, rows: Sequence["Row"]) -> None:
@@ -167,14 +168,14 @@ class Row(NamedTuple):
     result: ConversationResult
 
 
-class Returned(NamedTuple):
+class ReturnedValue(NamedTuple):
     """What a script's default export has returned."""
 
     value: Json
 
 
 # The file's main conversation, one for each row of test data, a script's own result, or nothing.
-RunResult: TypeAlias = ConversationResult | list[Row] | Returned | None
+RunResult: TypeAlias = ConversationResult | list[Row] | ReturnedValue | None
 RunPrompt: TypeAlias = Callable[[Run], Awaitable[RunResult]]
 
 

@@ -35,7 +35,7 @@ class Case(NamedTuple):
     span: Span
     vars: Mapping[str, Json] = {}
     # Names in `vars` that the prompt need not take as inputs.
-    spare_vars: Collection[str] = ()
+    ignorable_vars: Collection[str] = ()
     var_files: Mapping[str, Path] = {}
     # Names and globs for `env.files`, and the folders in which they are looked for, in order.
     files: Sequence[str] = ()
@@ -49,5 +49,5 @@ class Case(NamedTuple):
 
     @property
     def is_unchecked(self) -> bool:
-        """Whether it expects something, and none of that can be checked."""
+        """True if the case has checks, and promptls can run none of them."""
         return bool(self.skipped) and not (self.expect or self.expect_schema or self.text_checks)

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from promptls.analysis.discovery import walk
 from promptls.model.finding import Malformed, Severity
-from promptls.readers import cases_file
-from promptls.readers.notes import ReaderNotes
+from promptls.readers.cases import parsing
 from promptls.readers.prompt_kinds import (
     CASES_ENDINGS,
     SCRIPT,
@@ -17,6 +16,7 @@ from promptls.readers.prompt_kinds import (
     prompts_of,
     sibling,
 )
+from promptls.readers.reading_builder import ReadingBuilder
 from promptls.runner.conversation import Failure
 from promptls.runner.engine.shared import Engine, LoadedPrompt
 from promptls.runner.source import RunError
@@ -79,7 +79,7 @@ def _prompts_named_by(path: Path) -> list[Path]:
 
 def _belongs_to_another_tool(path: Path, engine: Engine) -> bool:
     source = engine.analysis.files.find(path)
-    return source is not None and not cases_file.has_own_keys(source.data)
+    return source is not None and not parsing.has_own_keys(source.data)
 
 
 def _why_no_prompt(path: Path) -> str:
@@ -105,13 +105,13 @@ def _cases_beside(prompt: LoadedPrompt, engine: Engine) -> Iterator[Case]:
     for path in (sibling(prompt.source.path, ending) for ending in CASES_ENDINGS):
         if not os.path.lexists(path):
             continue
-        notes = ReaderNotes()
+        builder = ReadingBuilder()
         try:
-            written = cases_file.load(engine.analysis.files.read(path), notes)
+            written = parsing.load(engine.analysis.files.read(path), builder)
         except UnreadableFile as error:
             raise RunError(f"{path}: {error}") from None
         # A misspelt field or keyword would let a case pass with nothing compared.
-        found = cases_file.findings_in(notes) or engine.analysis.check(path).findings
+        found = parsing.findings_in(builder) or engine.analysis.check(path).findings
         errors = [Failure(f.message, f.span) for f in found if f.severity is Severity.ERROR]
         if errors:
             raise RunError("The cases cannot be used", errors)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from promptls.model.traced import Traced
-from promptls.readers.notes import given, one_or_many
 from promptls.readers.prompt_yaml import document_of
+from promptls.readers.reading_builder import non_null, one_or_many
 from promptls.runner.json_text import as_text
 from promptls.runner.sources.prompt_yaml import VARIABLE, row_label
 from promptls.testing.cases import Case, Comparison, Skipped, TextCheck
@@ -39,20 +39,20 @@ def _case(number: int, row: Traced, evaluators: list[Traced]) -> Case:
         row_label(number, values),
         row.origin.span.first_line(),
         values,
-        spare_vars=values.keys(),
+        ignorable_vars=values.keys(),
         text_checks=[each for each in found if isinstance(each, TextCheck)],
         skipped=[each for each in found if isinstance(each, Skipped)],
     )
 
 
 def _checks(evaluator: Traced, row: Traced) -> Iterator[TextCheck | Skipped]:
-    name, string = given(evaluator, "name"), given(evaluator, "string")
+    name, string = non_null(evaluator, "name"), non_null(evaluator, "string")
     title = f"The evaluator {code(str(name.value))}" if name else "An evaluator"
     place = evaluator.origin.span.first_line()
     if string is None:
         yield Skipped(f"{title} is not run: only `string` evaluators are", place)
         return
-    keys = [key for key in _COMPARISONS if given(string, key)]
+    keys = [key for key in _COMPARISONS if non_null(string, key)]
     if not keys:
         yield Skipped(f"{title} has no `equals`, `contains`, `startsWith` or `endsWith`", place)
         return

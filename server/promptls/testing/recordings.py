@@ -20,7 +20,7 @@ from promptls.runner.engine.shared import LoadedPrompt
 from promptls.runner.json_text import json_text
 from promptls.runner.models.adaptation import adapt
 from promptls.runner.models.choice import Model, ModelChooser
-from promptls.runner.models.exchange import Finish, Prompt, Reply
+from promptls.runner.models.exchange import Finish, ModelRequest, Reply
 from promptls.runner.source import RunError
 from promptls.text.wording import code, listed
 from promptls.text.writing import NotWritten, replace_file
@@ -35,7 +35,7 @@ class _Key(NamedTuple):
     prompt: str
     model: str
     request: str
-    # Which round of `--repeat`, and how often that run had already made the same request.
+    # The round of `--repeat`, and the count of this same request within that run. Both start at 1.
     repeat: int
     occurrence: int
 
@@ -98,7 +98,10 @@ class CaseRecording:
         self._occurrences: Counter[str] = Counter()
 
     def choose(self, chooser: ModelChooser, options: ModelOptions) -> Model:
-        """What an alias means depends on the keys that are set. CI has none, so it is recorded."""
+        """Records or replays which model an alias means.
+
+        That depends on which API keys are set, and a replay in CI has none.
+        """
         name = chooser.name_for(options)
         if not self.may_ask:
             recorded = self._file.defaults.get(name)
@@ -111,7 +114,7 @@ class CaseRecording:
                 self._file.chosen.setdefault(each, str(model))
         return model
 
-    async def reply(self, prompt: Prompt, ask: Callable[[], Awaitable[Reply]]) -> Reply:
+    async def reply(self, prompt: ModelRequest, ask: Callable[[], Awaitable[Reply]]) -> Reply:
         file, request = self._file, _digest(prompt)
         self._occurrences[request] += 1
         occurrence = self._occurrences[request]
@@ -143,7 +146,7 @@ class CaseRecording:
         return f"{cause}. Run `promptls test --record`"
 
 
-def _digest(prompt: Prompt) -> str:
+def _digest(prompt: ModelRequest) -> str:
     """Hashes the body for the provider's usual API, so that the endpoint cannot change it."""
     adapted, wire, _ = adapt(prompt, None, ())
     # Git may check out the same files with other line endings.

@@ -174,7 +174,7 @@ class TestRun:
             max_repairs=self._options.max_repairs,
             allow=self._options.allow,
             is_row=True,
-            spare_vars=case.spare_vars,
+            ignorable_vars=case.ignorable_vars,
             store=store,
         )
 
@@ -205,7 +205,7 @@ def _matches(name: str, folders: Sequence[Path]) -> list[Path]:
 
 
 def _unscored(result: CaseResult, outcome: RunOutcome) -> CaseResult:
-    """For a run that gave no valid reply. Its failures are shown at the case."""
+    """The result of a run with no valid reply. A failure with no place is shown at the case."""
     place = result.case.span
     causes = [Mismatch(describe(each), each.span or place) for each in outcome.failures]
     causes = [each for each in causes if each.message != outcome.message]

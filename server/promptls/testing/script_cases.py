@@ -6,7 +6,7 @@ from pathlib import Path
 from promptls.model.traced import Traced
 from promptls.model.values import is_known
 from promptls.readers.genaiscript.script import Script
-from promptls.readers.notes import given, one_or_many
+from promptls.readers.reading_builder import non_null, one_or_many
 from promptls.runner.json_text import as_text
 from promptls.testing.cases import Case, Comparison, Skipped, TextCheck
 from promptls.text.files import Loader
@@ -56,7 +56,7 @@ def _why_it_cannot_run(test: Traced) -> str:
     has_known_keys = isinstance(test.value, dict) and getattr(test.value, "rest", None) is None
     if not has_known_keys or not all(is_known(test.value.get(key)) for key in _INPUTS):
         return f"is not known without running the script. {_WRITE_IT_OUT}"
-    if given(test, "workspaceFiles"):
+    if non_null(test, "workspaceFiles"):
         return "has `workspaceFiles`, which promptls does not support. Use `files`"
     if not isinstance(test.value.get("vars"), dict | None):
         return "has `vars` that are not an object"

@@ -1,4 +1,4 @@
-"""Each intent that a Pydantic model can express."""
+"""Writes fixes in Pydantic models."""
 
 import ast
 

@@ -7,10 +7,10 @@ The program may rely on the constraint, so it stays as it is written. The type g
 import ast
 
 from promptls.fixes.containers import holder_of
+from promptls.fixes.descriptions import description_owner, sentence, sentence_suffix
 from promptls.fixes.plan import Declined, FixPlan
 from promptls.fixes.pydantic.syntax import arguments_of, entry_of, syntax_of
 from promptls.fixes.python_imports import ensure_imported
-from promptls.fixes.sentences import description_owner, sentence, sentence_suffix
 from promptls.fixes.style import Style
 from promptls.languages.python.tree import span_of
 from promptls.model.origin import Notation

@@ -5,7 +5,7 @@ import ast
 from promptls.fixes.plan import Declined, FixPlan, insertion
 from promptls.fixes.pydantic.syntax import arguments_of, last_name
 from promptls.fixes.python_imports import ensure_imported
-from promptls.fixes.style import Style, margin_of, matched, starts_line
+from promptls.fixes.style import Style, margin_of, match_at, starts_line
 from promptls.languages.python.tree import span_of
 from promptls.model.origin import Notation
 from promptls.schemas.pydantic.origins import PydanticSyntax
@@ -69,6 +69,6 @@ def _configure(plan: FixPlan, source: Source, model: ast.ClassDef) -> None:
         at = source.line_end(source.line_of(first.end))
         plan.edits.append(insertion(first, at, source.newline + line))
         return
-    colon = header_end + len(matched(rb"(?:#[^\r\n]*|[^:])*", source, header_end))
+    colon = header_end + len(match_at(rb"(?:#[^\r\n]*|[^:])*", source, header_end))
     at = source.line_end(source.line_of(colon))
     plan.edits.append(insertion(first, at, line + source.newline))

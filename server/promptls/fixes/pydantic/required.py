@@ -62,12 +62,12 @@ def _may_be_discriminator(property_: Traced) -> bool:
 
 
 def _is_read_in_validation(source: Source, model: ast.ClassDef, name: str) -> bool:
-    """Whether a validator of the model, or of a relative in its file, would now be given `None`."""
+    """Whether a validator of the model, a base or a subclass would now be given `None`."""
     mention = re.compile(rf"""[."'](?:{re.escape(name)}\b|\*["'])""")
     return any(
         mention.search(span_of(source, part).text)
-        for relative in _relatives(source, model)
-        for method in relative.body
+        for related in _related_models(source, model)
+        for method in related.body
         if isinstance(method, ast.FunctionDef) and _runs_in_validation(method)
         for part in (*method.decorator_list, *method.body)
     )
@@ -78,7 +78,7 @@ def _runs_in_validation(method: ast.FunctionDef) -> bool:
     return is_hook or method.name in ("model_post_init", "__init__")
 
 
-def _relatives(source: Source, model: ast.ClassDef) -> list[ast.ClassDef]:
+def _related_models(source: Source, model: ast.ClassDef) -> list[ast.ClassDef]:
     """The model, its ancestors and its descendants."""
     classes = source.derive(_classes)
     ancestors, descendants = {model.name}, {model.name}
@@ -109,7 +109,10 @@ def _is_renamed_by_alias(property_: Traced, name: str) -> bool:
 
 
 def _place_for_none(annotation: ast.expr) -> ast.expr:
-    """A `Field` must stay in the outermost `Annotated`, and a validator must not see `None`."""
+    """The part of the annotation that gets `
+
+    None`.|A `Field` must stay in the outermost `Annotated`, and a validator must not see `None`.
+    """
     metadata = metadata_of(annotation)
     calls = [each for each in metadata if as_field_call(each) and isinstance(each, ast.Call)]
     if len(calls) == len(metadata):

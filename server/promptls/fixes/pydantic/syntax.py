@@ -5,7 +5,7 @@ import ast
 from promptls.fixes.containers import literal_at
 from promptls.fixes.plan import Declined, FixPlan
 from promptls.fixes.python import PythonLiteral
-from promptls.fixes.style import matched
+from promptls.fixes.style import match_at
 from promptls.languages.python.tree import name_span, span_of
 from promptls.model.origin import Notation, Origin
 from promptls.model.traced import Traced
@@ -35,7 +35,7 @@ def remove_arguments(
 
 def remove_assignment(source: Source, field: ast.AnnAssign) -> Edit:
     start = span_of(source, field.annotation).end
-    start += len(matched(rb"[\s)]*\)", source, start))
+    start += len(match_at(rb"[\s)]*\)", source, start))
     return Edit(source.span(start, span_of(source, field).end), "")
 
 

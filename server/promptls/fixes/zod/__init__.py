@@ -1,7 +1,7 @@
-"""Each intent that a Zod chain can express."""
+"""Writes fixes in Zod schemas."""
 
 from promptls.fixes.plan import Declined, FixPlan, insertion
-from promptls.fixes.style import matched
+from promptls.fixes.style import match_at
 from promptls.fixes.zod.calls import calls_around, rename_constructor, replace_method, syntax_of
 from promptls.fixes.zod.constraints import moved_to_description
 from promptls.fixes.zod.required import required_and_nullable
@@ -10,7 +10,7 @@ from promptls.model.traced import Traced
 from promptls.schemas.zod.origins import is_constructor
 from promptls.text.edits import Edit
 
-_OPENING = ("passthrough", "loose", "strip", "catchall")
+_UNKNOWN_KEY_METHODS = ("passthrough", "loose", "strip", "catchall")
 
 
 def write(plan: FixPlan, intent: intents.Intent, subject: Traced) -> None:
@@ -36,7 +36,7 @@ def _closed(subject: Traced) -> Edit:
     link = syntax_of(cause).link
     # `.strip()` would undo an earlier `.strict()`.
     link = next((each for each in syntax_of(subject).link.chain() if each.name == "strip"), link)
-    if link.name in _OPENING and not is_constructor(link):
+    if link.name in _UNKNOWN_KEY_METHODS and not is_constructor(link):
         return replace_method(link, "strict")
     if link.name == "looseObject" or (link.name == "object" and syntax_of(cause).major == 4):
         return rename_constructor(link, "strictObject")
@@ -58,7 +58,7 @@ def _plain_union(subject: Traced) -> list[Edit]:
     if link.name != "discriminatedUnion" or not link.span.holds(arguments[1].use):
         raise Declined
     tag, options = arguments[0].use, arguments[1].use
-    end = tag.end + len(matched(rb"\s*,\s*", tag.source, tag.end))
+    end = tag.end + len(match_at(rb"\s*,\s*", tag.source, tag.end))
     if end == tag.end or end > options.start:
         raise Declined
     return [rename_constructor(link, "union"), Edit(tag.source.span(tag.start, end), "")]

@@ -7,7 +7,7 @@ from itertools import takewhile
 from promptls.fixes import javascript
 from promptls.fixes.comments import comments_in
 from promptls.fixes.plan import Declined, insertion
-from promptls.fixes.style import Style, margin_of, matched, starts_line
+from promptls.fixes.style import Style, margin_of, match_at, starts_line
 from promptls.languages.javascript.parsing import callee_name, field, text
 from promptls.languages.javascript.values import External
 from promptls.model.origin import Notation
@@ -16,34 +16,34 @@ from promptls.schemas.zod.origins import ZodSyntax, call_span
 from promptls.text.edits import Edit
 from promptls.text.source import Span
 
-# After one of these, the calls of a chain are about another value.
-ENCLOSING = ("array", "or", "and", "pipe", "transform", "unwrap")
+# These make a new schema of the one before them, so later calls no longer apply to that one.
+WRAPPING_METHODS = ("array", "or", "and", "pipe", "transform", "unwrap")
 
 
 def last_call(start: Span) -> Span:
-    """The whole chain that begins with `start`, for as long as it is about the same value."""
+    """The chain that begins with `start`, up to the first of `WRAPPING_METHODS`."""
     node = javascript.node_at(start)
     while (member := node.parent) and member.type == "member_expression":
         call = member.parent
         if not call or call.type != "call_expression" or field(call, "function") != member:
             break
         name = text(field(member, "property"))
-        if name in ENCLOSING or re.search("[pP]arse|toJSONSchema", name):
+        if name in WRAPPING_METHODS or re.search("[pP]arse|toJSONSchema", name):
             break
         node = call
     return start.source.span(*node.byte_range)
 
 
 def calls_on_same_value(last: External) -> list[External]:
-    """The calls that lead up to `last` and are about the same value, last first."""
+    """The calls from `last` back to the nearest of `WRAPPING_METHODS`, last first."""
     calls = (link for link in reversed(last.chain()) if link.arguments is not None)
-    return list(takewhile(lambda link: link.name not in ENCLOSING, calls))
+    return list(takewhile(lambda link: link.name not in WRAPPING_METHODS, calls))
 
 
 def method_span(link: External) -> Span:
     span = call_span(link)
     # As in `?.max(3)`, or with something between the dot and the name.
-    if not matched(rb"(?<!\?)\.", span.source, span.start):
+    if not match_at(rb"(?<!\?)\.", span.source, span.start):
         raise Declined
     return span
 
@@ -102,7 +102,7 @@ def style_at(span: Span) -> Style:
     return Style.around(span, Notation.JAVASCRIPT)
 
 
-def refuse_mini(link: External) -> None:
+def decline_zod_mini(link: External) -> None:
     """Zod Mini's schemas have none of these methods."""
     if "mini" in link.package:
         raise Declined

@@ -6,19 +6,19 @@ The program may rely on the check, so it becomes a refinement, which no converte
 import re
 
 from promptls.fixes import javascript
-from promptls.fixes.code import append_to_string_edit
+from promptls.fixes.code_literals import append_to_string_edit
 from promptls.fixes.comments import comments_in
 from promptls.fixes.containers import holder_of
+from promptls.fixes.descriptions import description_owner, sentence, sentence_suffix
 from promptls.fixes.plan import Declined
-from promptls.fixes.sentences import description_owner, sentence, sentence_suffix
 from promptls.fixes.zod.calls import (
     append_call,
     calls_on_same_value,
+    decline_zod_mini,
     describe_call,
     last_call,
     link_of,
     method_span,
-    refuse_mini,
     rename_constructor,
     style_at,
     syntax_of,
@@ -30,7 +30,7 @@ from promptls.schemas.zod.origins import call_span, is_constructor
 from promptls.text.edits import Edit
 from promptls.text.source import Span
 
-# How each check compares a number or a length, and with what if it takes no limit.
+# For each check: its operator, and its fixed limit if it takes none as an argument.
 _COMPARISONS = {
     **dict.fromkeys(("min", "gte"), (">=", None)),
     **dict.fromkeys(("max", "lte"), ("<=", None)),
@@ -57,7 +57,7 @@ def moved_to_description(constraint: Traced) -> list[Edit]:
     # A refined schema of Zod 3 has none of the other checks, and OpenAI's helpers throw on it.
     if written.major == 3:
         raise Declined
-    refuse_mini(link)
+    decline_zod_mini(link)
     # `z.url({ normalize: true })` rewrites the value, which a refinement cannot do.
     if link.name in ("url", "httpUrl") and "normalize" in call_span(link).text:
         raise Declined
@@ -91,7 +91,7 @@ def _refinement(check: External, keyword: str, default_message: str) -> str:
         measure = ".length" if keyword.endswith("Items") else ""
         before, after = "", f"{measure} {operator} {limit or javascript.operand(arguments[0])}"
     else:
-        before, after = f"{_checked_alone(check)}.safeParse(", ").success"
+        before, after = f"{_schema_with_only(check)}.safeParse(", ").success"
     name = javascript.unused_name(before + after)
     return f".refine(({name}) => {before}{name}{after}, {message})"
 
@@ -116,7 +116,7 @@ def _message(options: list[Span]) -> str | None:
     return options[0].text
 
 
-def _checked_alone(check: External) -> str:
+def _schema_with_only(check: External) -> str:
     """A schema with this check alone, or else the constant that the check is added to."""
     source = check.span.source
     first = next(link for link in check.chain() if link.arguments is not None)

@@ -9,12 +9,12 @@ from promptls.fixes import javascript
 from promptls.fixes.plan import Declined
 from promptls.fixes.style import parenthesized
 from promptls.fixes.zod.calls import (
-    ENCLOSING,
+    WRAPPING_METHODS,
     append_call,
     calls_around,
     calls_on_same_value,
+    decline_zod_mini,
     describe_call,
-    refuse_mini,
     remove_call,
     rename_constructor,
     replace_method,
@@ -30,7 +30,7 @@ from promptls.text.edits import Edit
 _OPTIONAL = ("optional", "exactOptional", "nullish", "default", "prefault")
 _REFINING = ("refine", "superRefine", "refinement", "check", "with", "overwrite")
 # These hand the value to a function, or to another schema.
-_CONSUMING = (*_REFINING, "transform", "preprocess", "pipe", "codec", "and", "intersection")
+_PASSING_VALUE_ON = (*_REFINING, "transform", "preprocess", "pipe", "codec", "and", "intersection")
 
 
 def required_and_nullable(property_: Traced) -> list[Edit]:
@@ -46,7 +46,7 @@ def required_and_nullable(property_: Traced) -> list[Edit]:
     # Two options of a discriminated union cannot both take `null`, so a tag only becomes required.
     adds_null = not is_nullable and not _is_discriminator(property_)
     is_null_new = adds_null and all(link.name != "nullish" for link in optional)
-    if is_null_new and any(link.name in _CONSUMING for link in calls_around(property_)):
+    if is_null_new and any(link.name in _PASSING_VALUE_ON for link in calls_around(property_)):
         raise Declined
     is_private = javascript.names_private_constant(origin.use, origin.span)
     own_text = origin.span if is_private else origin.use
@@ -59,7 +59,7 @@ def required_and_nullable(property_: Traced) -> list[Edit]:
         return [remove_call(cause), *others]
     if _is_discriminator(property_):
         raise Declined
-    if is_null_new and _is_consumed(cause, written.link):
+    if is_null_new and _is_passed_on(cause, written.link):
         return [*_nullable_without_passing_null(cause, optional, written.link), *others]
     return [_made_nullable(cause), *others]
 
@@ -79,7 +79,7 @@ def _nullable_without_passing_null(
     if any(link.name == "transform" for link in later):
         return [_made_nullable(cause), _null_as_missing(cause, optional)]
     # Put `.nullable()` last, so that the refinements never get `null`.
-    if any(link.name in ENCLOSING for link in later):
+    if any(link.name in WRAPPING_METHODS for link in later):
         raise Declined
     return [remove_call(cause), append_call(last.span, ".nullable()")]
 
@@ -98,20 +98,23 @@ def _calls_after(cause: External, last: External) -> list[External]:
     return chain[chain.index(cause) + 1 :] if cause in chain else chain
 
 
-def _is_consumed(cause: External, last: External) -> bool:
-    """Declines where the consumer is out of reach, as in `z.nullable(a.optional().refine(f))`."""
-    is_consumed = any(link.name in _CONSUMING for link in _calls_after(cause, last))
+def _is_passed_on(cause: External, last: External) -> bool:
+    """Whether a later call passes the value to a function or to another schema.
+
+    Declines if that call is in another chain, as in `z.nullable(a.optional().refine(f))`.
+    """
+    is_passed_on = any(link.name in _PASSING_VALUE_ON for link in _calls_after(cause, last))
     is_one_chain = cause in last.chain() and last.span.holds(cause.span)
-    if not is_one_chain and (is_consumed or _is_consumed_in_place(cause)):
+    if not is_one_chain and (is_passed_on or _is_passed_on_in_same_chain(cause)):
         raise Declined
-    return is_consumed
+    return is_passed_on
 
 
-def _is_consumed_in_place(cause: External) -> bool:
+def _is_passed_on_in_same_chain(cause: External) -> bool:
     node = javascript.node_at(cause.span)
     while node.parent and node.parent.type in ("member_expression", "call_expression"):
         node = node.parent
-        if node.type == "member_expression" and text(field(node, "property")) in _CONSUMING:
+        if node.type == "member_expression" and text(field(node, "property")) in _PASSING_VALUE_ON:
             return True
     return False
 
@@ -154,7 +157,7 @@ def _unwrapped_at_use(property_: Traced, optional: list[External], adds_null: bo
     if any(link.name != "describe" for link in after):
         raise Declined
     use = property_.origin.use
-    refuse_mini(cause)
+    decline_zod_mini(cause)
     calls = ".unwrap()" + (".nullable()" if adds_null and cause.name != "nullish" else "")
     if after:  # The description belongs to the wrapper that goes.
         calls += describe_call(use, property_.value.get("description"))

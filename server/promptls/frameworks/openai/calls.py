@@ -40,7 +40,7 @@ def read_responses(call: LibraryCall) -> Found:
     yield from read_body(options, api, ("text", "tools"))
     if options and call.is_python and (tools := options.member("tools")):
         is_raw = call.name == "create"
-        yield from _refuse_chat_helper(tools, api) if is_raw else _refuse_chat_shape(call, tools)
+        yield from _check_chat_helper(tools, api) if is_raw else _check_chat_shape(call, tools)
 
 
 def read_assistant(call: LibraryCall) -> Found:
@@ -86,8 +86,8 @@ def _check_strict_for_parse(tool: Traced) -> Found:
         yield Finding.on(subject, "helper-throws", Severity.ERROR, message)
 
 
-def _refuse_chat_helper(tools: Expression, api: ApiCall) -> Found:
-    """`parse` and `stream` unwrap what this helper builds, but `create` sends it as it is."""
+def _check_chat_helper(tools: Expression, api: ApiCall) -> Found:
+    """`parse` and `stream` convert a `pydantic_function_tool`, but `create` sends it as it is."""
     for tool, _ in each_tool(tools) if api.is_to_openai_api else ():
         if any(each.name == "pydantic_function_tool" for each in tool.chains()):
             message = (
@@ -97,7 +97,7 @@ def _refuse_chat_helper(tools: Expression, api: ApiCall) -> Found:
             yield Finding("missing-name", Severity.ERROR, message, tool.span.first_line())
 
 
-def _refuse_chat_shape(call: LibraryCall, tools: Expression) -> Found:
+def _check_chat_shape(call: LibraryCall, tools: Expression) -> Found:
     for tool, _ in each_tool(tools):
         function = tool.member("function") if tool.is_object and not tool.chains() else None
         if function and function.is_object:

@@ -17,7 +17,7 @@ from promptls.text.wording import code
 _ANNOTATIONS = {"$comment", "default", "description", "examples", "readOnly", "title", "writeOnly"}
 _ROOT_KEYWORDS = {"$schema", "$id", "definitions"}
 _MERGEABLE = {*_ANNOTATIONS, "type", "properties", "required", "additionalProperties"}
-_REFUSED = {
+_THROWN_ON = {
     *("allOf", "oneOf", "not", "if", "then", "else", "uniqueItems", "prefixItems"),
     *("additionalItems", "contains", "minContains", "maxContains", "unevaluatedItems"),
     *("contentEncoding", "contentMediaType", "contentSchema", "unevaluatedProperties"),
@@ -25,7 +25,7 @@ _REFUSED = {
     *("minProperties", "maxProperties", "patternProperties", "propertyNames"),
     *("$anchor", "$dynamicAnchor", "$dynamicRef", "$recursiveAnchor", "$recursiveRef"),
 }
-_SEARCHED_BY_OLD_RELEASES = ("properties", "items", "anyOf", "allOf", "definitions")
+_VISITED_BY_OLD_RELEASES = ("properties", "items", "anyOf", "allOf", "definitions")
 _ADVICE = {
     "allOf": "Give a value one pattern or divisor, and join objects with `.extend()`",
     "oneOf": "Use `z.union()`",
@@ -37,7 +37,7 @@ def make_strict(schema: Traced, report: RewriteFindings) -> Traced:
 
 
 def require_fields(schema: Traced, report: RewriteFindings) -> Traced:
-    """What older releases do in place of `make_strict`. They leave the rest to the provider."""
+    """What releases before 6.49 do. They require every field, and send the rest unchanged."""
 
     def rewrite(node: Traced) -> Traced:
         if (branches := node.get("allOf")) and len(branches.items()) == 1:
@@ -52,7 +52,7 @@ def require_fields(schema: Traced, report: RewriteFindings) -> Traced:
 
     if schema.value.get("type") != "object":
         report_non_object_root(schema, report)
-    return rewrite_where(schema, _needs_rewrite, rewrite, _SEARCHED_BY_OLD_RELEASES)
+    return rewrite_where(schema, _needs_rewrite, rewrite, _VISITED_BY_OLD_RELEASES)
 
 
 def report_optional_field(
@@ -114,12 +114,12 @@ class _StrictRewrite:
             node = self._without_all_of(node)
         if not isinstance(node.value, dict):
             return node
-        self._refuse(node)
+        self._report_throws(node)
         if node.value.get("default", True) is None:
             node = node.changed({}, without=["default"])
         return _require_all(node, lambda field: self._takes_null(field, ()), self._report)
 
-    def _refuse(self, node: Traced) -> None:
+    def _report_throws(self, node: Traced) -> None:
         value, throws = node.value, self._report.throws
         if "propertyNames" in value:
             throws(node["type"], "on a record. Use an array of objects with a key and a value")
@@ -135,7 +135,7 @@ class _StrictRewrite:
             keyword = min(others)
             how = f"on {code(keyword)} beside a reference. Put it on the schema that is referred to"
             throws(node[keyword], how, Anchor.KEY)
-        elif keyword := next((keyword for keyword in value if keyword in _REFUSED), ""):
+        elif keyword := next((keyword for keyword in value if keyword in _THROWN_ON), ""):
             how = f"on {code(keyword)}, which this becomes. {_ADVICE.get(keyword, 'Leave it out')}"
             throws(node[keyword], how, Anchor.KEY)
 
@@ -229,7 +229,7 @@ def _needs_rewrite(node: JsonObject) -> bool:
     if "properties" in node and list(node["properties"]) != node.get("required"):
         return True
     return (
-        not _REFUSED.isdisjoint(node)
+        not _THROWN_ON.isdisjoint(node)
         or node.get("additionalProperties", False) is not False
         or node.get("default", True) is None
         or "$ref" in node

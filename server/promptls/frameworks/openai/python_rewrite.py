@@ -11,8 +11,8 @@ from promptls.schemas.rewrite_steps import make_rewrite, map_children
 from promptls.text.limits import MAX_INLINED_DEPTH, MAX_INLINED_SCHEMAS
 
 _PREFIX = "#/$defs/"
-# The helper leaves every `oneOf` alone if any other keyword holds an object or a list.
-_UNDERSTOOD = {
+# The helper turns `oneOf` into `anyOf` only if no keyword but these holds an object or a list.
+_KNOWN_TO_HELPER = {
     *("$defs", "properties", "items", "anyOf", "oneOf"),
     *("const", "default", "discriminator", "enum", "examples", "required", "type"),
 }
@@ -44,7 +44,7 @@ class _StrictRewrite:
         if held and isinstance(strict.value, dict):
             strict = strict.changed({"$defs": held.rebuilt(self._definitions)})
             parts = [part for _, part in walk(strict.value)]
-            if any("oneOf" in part for part in parts) and all(map(_is_understood, parts)):
+            if any("oneOf" in part for part in parts) and all(map(_has_only_known_keywords, parts)):
                 strict = self._with_any_of(strict)
         return strict
 
@@ -125,6 +125,6 @@ def _map_parts(
     return node.changed(changes) if changes else node
 
 
-def _is_understood(node: JsonObject) -> bool:
+def _has_only_known_keywords(node: JsonObject) -> bool:
     holders = (key for key, value in node.items() if isinstance(value, dict | list))
-    return "$id" not in node and _UNDERSTOOD.issuperset(holders)
+    return "$id" not in node and _KNOWN_TO_HELPER.issuperset(holders)

@@ -73,7 +73,7 @@ def _converted(call: LibraryCall, schema: Expression, name: Expression | None) -
 
 
 def _from_zod_4(schema: ZodSchema, helper: str, release: Release) -> WrappedSchema:
-    def convert_other_version(meant: Traced, _: str) -> Sent:
+    def report_too_old(meant: Traced, _: str) -> Sent:
         message = (
             f"{code(helper)} cannot read Zod 4 before `openai` 6.7, and sends a root that is not "
             "an object. Upgrade `openai`, or use Zod 3"
@@ -86,6 +86,6 @@ def _from_zod_4(schema: ZodSchema, helper: str, release: Release) -> WrappedSche
         return javascript_rewrite.make_strict(sent, report)
 
     if release < (6, 7):
-        return WrappedSchema(schema.as_meant().schema, Rewrite(helper, convert_other_version))
+        return WrappedSchema(schema.as_meant().schema, Rewrite(helper, report_too_old))
     options = zod4.Zod4Options(is_draft_7=True, discriminates_by_any_of=release >= (6, 45))
     return add_step(schema.by_zod_4(helper, options), helper, make_strict)

@@ -4,8 +4,8 @@ from promptls.frameworks.genaiscript.requests import DEFAULT_RESPONSE_NAME, Repl
 from promptls.languages.front_matter import split_front_matter
 from promptls.model.request import Delivery, Reading, Request, Role
 from promptls.readers.dotprompt.picoschema import to_json_schema
-from promptls.readers.notes import ReaderNotes, given
 from promptls.readers.prompt_file import ModelSettings, PromptFile, front_matter
+from promptls.readers.reading_builder import ReadingBuilder, non_null
 from promptls.readers.templates import Template, handlebars, read_template
 from promptls.text.files import Loader
 from promptls.text.source import Source
@@ -27,17 +27,17 @@ def template_of(source: Source, prompt: PromptFile) -> Template:
 
 
 def load(source: Source, loader: Loader) -> PromptFile:
-    notes, header = ReaderNotes(), front_matter(source, after_comments=True)
+    builder, header = ReadingBuilder(), front_matter(source, after_comments=True)
     model = ModelSettings.from_id(header.value.get("model"))
-    inputs, output = notes.mapping(header, "input"), notes.mapping(header, "output")
-    values = notes.mapping(inputs, "default")
-    schema = to_json_schema(inputs.get("schema"), notes, loader)
+    inputs, output = builder.mapping(header, "input"), builder.mapping(header, "output")
+    values = builder.mapping(inputs, "default")
+    schema = to_json_schema(inputs.get("schema"), builder, loader)
     reply_format: ReplyFormat = "text"
-    if kind := given(output, "format"):
-        notes.offer_values(kind, ("json", "text"))
+    if kind := non_null(output, "format"):
+        builder.complete_value_with(kind, ("json", "text"))
         reply_format = "json" if kind.value == "json" else "text"
-    since = len(notes.found)
-    if response := to_json_schema(output.get("schema"), notes, loader):
+    since = len(builder.found)
+    if response := to_json_schema(output.get("schema"), builder, loader):
         call = model.call(output.origin.key or output.origin.span)
         # Formats such as `text` and `jsonl` ask for a reply that is not one JSON value.
         is_sent = kind is None or kind.value in ("json", "array")
@@ -50,10 +50,10 @@ def load(source: Source, loader: Loader) -> PromptFile:
             default_name=DEFAULT_RESPONSE_NAME,
             provider=call.provider,
             model=call.model,
-            rewrite=notes.refusal("Dotprompt", since),
+            rewrite=builder.rewrite_if_errors("Dotprompt", since),
         )
-        notes.found.append(request)
-    options = notes.mapping(header, "config").value
-    reading = notes.reading(source, is_runnable=not source.path.name.startswith("_"))
+        builder.found.append(request)
+    options = builder.mapping(header, "config").value
+    reading = builder.reading(source, is_runnable=not source.path.name.startswith("_"))
     declared = schema.value if schema else None
     return PromptFile(reading, header, model, options, reply_format, declared, values.value)

@@ -9,7 +9,7 @@ from promptls.model.schema import walk
 from promptls.model.traced import Traced
 from promptls.model.values import IrregularObject, Json, JsonObject, Unknown
 from promptls.providers.profiles.keywords import KEYWORDS
-from promptls.readers.notes import ReaderNotes
+from promptls.readers.reading_builder import ReadingBuilder
 from promptls.text.files import Loader
 from promptls.text.source import Span
 from promptls.text.wording import closest, code, listed
@@ -17,42 +17,44 @@ from promptls.text.wording import closest, code, listed
 SCALARS = ("string", "number", "integer", "boolean", "null", "any")
 CONTAINERS = ("array", "object", "enum")
 _WILDCARD = "(*)"
-_FOREIGN_SCALARS = {"str": "string", "int": "integer", "float": "number", "bool": "boolean"}
+_PYTHON_TYPE_NAMES = {"str": "string", "int": "integer", "float": "number", "bool": "boolean"}
 _RULE = "invalid-picoschema"
 
 
-def to_json_schema(written: Traced | None, notes: ReaderNotes, loader: Loader) -> Traced | None:
+def to_json_schema(
+    written: Traced | None, builder: ReadingBuilder, loader: Loader
+) -> Traced | None:
     if written is None or not written.value:
         return None
     if not isinstance(written.value, dict):
-        return _Converter(notes, loader, written).schema(written)
+        return _Converter(builder, loader, written).schema(written)
     if written.value.get("type") in (*SCALARS, "object", "array"):
         if any(_is_field(key, each) for key, each in written.value.items()):
-            _warn_not_picoschema(written["type"], notes)
+            _warn_not_picoschema(written["type"], builder)
         return written
     if isinstance(written.value.get("properties"), dict):
         return written.changed({"type": "object"})
-    return _Converter(notes, loader, written).schema(written)
+    return _Converter(builder, loader, written).schema(written)
 
 
 def _is_field(key: str, value: Json) -> bool:
-    is_scalar = isinstance(value, str) and _described(value)[0] in SCALARS
+    is_scalar = isinstance(value, str) and _split_description(value)[0] in SCALARS
     return key not in KEYWORDS and (is_scalar or key.endswith(("?", ")")))
 
 
-def _warn_not_picoschema(field: Traced, notes: ReaderNotes) -> None:
+def _warn_not_picoschema(field: Traced, builder: ReadingBuilder) -> None:
     message = (
         "A field named `type` makes Dotprompt read all of this as JSON Schema, so the other fields"
         " are lost. Give it a description, as in `type: string, the kind of thing`"
     )
-    notes.warn(field, "meaning-lost", message)
+    builder.warn(field, "meaning-lost", message)
 
 
 class _Converter:
     """A faulty field is converted as a string, so that no rule reports it again."""
 
-    def __init__(self, notes: ReaderNotes, loader: Loader, root: Traced) -> None:
-        self._notes = notes
+    def __init__(self, builder: ReadingBuilder, loader: Loader, root: Traced) -> None:
+        self._builder = builder
         self._loader = loader
         self._root = root
 
@@ -60,7 +62,7 @@ class _Converter:
         if isinstance(written.value, dict):
             return self._object(written)
         if isinstance(written.value, str):
-            self._notes.offer_values(written, SCALARS)
+            self._builder.complete_value_with(written, SCALARS)
             return self._scalar(written)
         advice = "Write a type such as `string`, or fields below it"
         if isinstance(written.value, list):
@@ -68,11 +70,11 @@ class _Converter:
         elif written.value is None and written.origin.span.text:
             advice = 'Write `"null"`, with its quotes'
         anchor = Anchor.VALUE if written.origin.span.text else Anchor.KEY
-        self._notes.error(written, _RULE, f"Picoschema needs a type here. {advice}", anchor)
+        self._builder.error(written, _RULE, f"Picoschema needs a type here. {advice}", anchor)
         return written.derived({"type": "string"})
 
     def _scalar(self, written: Traced) -> Traced:
-        name, description = _described(written.value)
+        name, description = _split_description(written.value)
         if name not in SCALARS and not self._is_mistake(name, written):
             return self._registered(name, description, written)
         schema = {} if name == "any" else {"type": name if name in SCALARS else "string"}
@@ -89,7 +91,7 @@ class _Converter:
         elif written is not self._root and any("$ref" in e for _, e in walk(found[0].schema.value)):
             reason = "has references, which lead elsewhere once it is part of another schema"
         else:
-            self._notes.found += found[0].findings
+            self._builder.found += found[0].findings
             schema = found[0].schema
             is_described = description and isinstance(schema.value, dict)
             return (
@@ -101,7 +103,7 @@ class _Converter:
 
     def _is_mistake(self, name: str, written: Traced) -> bool:
         """Any word could name a registered schema, but nobody would give one these names."""
-        meant = name.lower() if name.lower() in SCALARS else _FOREIGN_SCALARS.get(name.lower())
+        meant = name.lower() if name.lower() in SCALARS else _PYTHON_TYPE_NAMES.get(name.lower())
         if not meant and name.islower() and name.isalpha():
             meant = closest(name, SCALARS[:4], similarity=0.8)
         if meant:
@@ -119,7 +121,7 @@ class _Converter:
         else:
             return False
         message = f"{code(name)} is not a Picoschema type. {advice}"
-        self._misspelt(
+        self._report_word(
             written, written.origin.span, name, None if meant == "null" else meant, message
         )
         return True
@@ -137,7 +139,7 @@ class _Converter:
             is_optional, name = name.endswith("?"), name.removesuffix("?")
             if name in properties or key in repeated:
                 message = f"The field {code(name)} is given twice"
-                self._notes.error(member, "duplicate-key", message, Anchor.KEY)
+                self._builder.error(member, "duplicate-key", message, Anchor.KEY)
             elif not is_optional:
                 required.append(name)
             properties[name] = self._field(member, rest, is_optional)
@@ -148,7 +150,7 @@ class _Converter:
     def _field(self, written: Traced, in_brackets: str, is_optional: bool) -> Traced:
         """`in_brackets` is what follows the first bracket of the key."""
         # Dotprompt stops at a second bracket, and takes the character before it for a `)`.
-        container, description = _described(in_brackets.partition("(")[0][:-1])
+        container, description = _split_description(in_brackets.partition("(")[0][:-1])
         if container and container not in CONTAINERS:
             self._unknown_container(written, container, in_brackets)
             return written.derived({"type": "string"})
@@ -167,23 +169,23 @@ class _Converter:
 
     def _choices(self, written: Traced, is_optional: bool) -> Traced:
         if not isinstance(written.value, list):
-            self._notes.error(written, _RULE, "An `(enum)` takes a list, as in `[low, high]`")
+            self._builder.error(written, _RULE, "An `(enum)` takes a list, as in `[low, high]`")
             return written.derived([str(written.value)])
         lacks_null = is_optional and None not in written.value
         return written.rebuilt([*written.items(), None]) if lacks_null else written
 
     def _unknown_container(self, written: Traced, container: str, in_brackets: str) -> None:
         if ")" not in in_brackets:
-            self._notes.error(written, _RULE, "The `(` of this key is not closed", Anchor.KEY)
+            self._builder.error(written, _RULE, "The `(` of this key is not closed", Anchor.KEY)
             return
         meant = closest(container, CONTAINERS)
         advice = f"Did you mean {code(meant)}?" if meant else "A plain type goes after the colon"
         message = f"Only `array`, `object` or `enum` may follow a name, not {code(container)}"
         key = written.origin.key or written.origin.span
         brackets = key._replace(start=key.start + key.text.encode().find(b"(") + 1)
-        self._misspelt(written, brackets, container, meant, f"{message}. {advice}")
+        self._report_word(written, brackets, container, meant, f"{message}. {advice}")
 
-    def _misspelt(
+    def _report_word(
         self, written: Traced, span: Span, word: str, meant: str | None, message: str
     ) -> None:
         """Marks `word` alone, if it is spelled out at the start of `span`."""
@@ -194,9 +196,9 @@ class _Converter:
             written = Traced(word, token, written.parent, written.step)
             if meant:
                 fix = Fix(f"Change to {code(meant)}", ReplaceValue(meant), is_safe=False)
-        self._notes.error(written, _RULE, message, fix=fix)
+        self._builder.error(written, _RULE, message, fix=fix)
 
 
-def _described(text: str) -> tuple[str, str]:
+def _split_description(text: str) -> tuple[str, str]:
     name, _, description = text.partition(",")
     return name, description.lstrip(" ").removesuffix("\n")

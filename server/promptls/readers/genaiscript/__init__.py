@@ -4,7 +4,7 @@ Every request is built by `frameworks.genaiscript`, as those of a run are, so th
 """
 
 from promptls.model.request import Reading
-from promptls.readers.genaiscript.mentions import Mentions
+from promptls.readers.genaiscript.schema_mentions import SchemaMentions
 from promptls.readers.genaiscript.script import Script
 from promptls.schemas.bundling import bundle
 from promptls.text.files import Loader
@@ -13,7 +13,7 @@ from promptls.text.source import Source, Span
 
 def read(source: Source, loader: Loader) -> Reading:
     script = Script(source, loader)
-    mentions = Mentions(script)
+    mentions = SchemaMentions(script)
 
     def referent(offset: int) -> tuple[Span, Span] | None:
         return mentions.referent(offset) or script.file.referent(offset)
@@ -24,7 +24,7 @@ def read(source: Source, loader: Loader) -> Reading:
         requests = [each._replace(schema=bundle(each.schema, loader)) for each in requests]
     return Reading(
         sorted(requests, key=lambda request: request.site.start),
-        [*script.findings, *mentions.findings(), *script.file.lost_schemas()],
+        [*script.findings, *mentions.findings(), *script.file.unparsed_schemas()],
         runnable=script.start,
         referent=referent,
         garbled=script.file.module.program.all_garbled(),

@@ -23,7 +23,7 @@ from promptls.model.finding import Finding, Malformed
 from promptls.model.request import Delivery, Request, Role
 from promptls.model.traced import Traced
 from promptls.model.values import Unknown
-from promptls.readers.genaiscript.file import ScriptFile
+from promptls.readers.genaiscript.script_file import ScriptFile
 from promptls.text.files import Loader
 from promptls.text.source import Source, Span
 
@@ -162,7 +162,7 @@ class Script:
             file.trace(name), file.trace(schema or name), file.site(call), self._batch(call)
         )
         self.requests.append(request)
-        file.stand_ins[file.code.span(call)] = request.schema.origin.span
+        file.schema_of_call[file.code.span(call)] = request.schema.origin.span
         if slot := member_at(options, "format"):
             chosen, formats = file.trace(slot), requests.SCHEMA_FORMATS
             if not isinstance(chosen.value, Unknown) and chosen.value not in formats:
@@ -198,7 +198,7 @@ class Script:
             if options and (schema := member_at(options[-1], "schema")):
                 if string_in(schema) is not None:
                     self.schema_names.append(schema)
-                elif schema.value.span not in file.stand_ins:
+                elif schema.value.span not in file.schema_of_call:
                     self._add_bare(schema, call)
 
     def _add_bare(self, slot: Slot, call: Node) -> None:
@@ -206,7 +206,11 @@ class Script:
         self.requests.append(Request(Role.BARE, Delivery.NONE, schema, self.file.site(call)))
 
     def _batch(self, call: Node) -> Span:
-        """Calls share a prompt for certain only if they are in one block, on one context."""
+        """A span that is the same for all calls that surely add to one prompt.
+
+        Those are the calls in one block, on one context. Limits for a whole request count them
+        together.
+        """
         site, outer = self.file.site(call), call.parent
         while outer and outer.type in _UNCONDITIONAL:
             outer = outer.parent

@@ -11,17 +11,22 @@ from promptls.model.request import Delivery, Reading, Request, Role
 from promptls.model.traced import Traced
 from promptls.model.values import JsonObject, Unknown
 from promptls.providers.table import provider_at
-from promptls.readers.notes import ReaderNotes, given
 from promptls.readers.prompt_file import ModelSettings, PromptFile, front_matter
-from promptls.readers.prompty.properties import KINDS, Converter, kind_of, named
+from promptls.readers.prompty.properties import (
+    PROPERTY_KINDS,
+    PropertyConverter,
+    named_entries,
+    property_kind,
+)
 from promptls.readers.prompty.references import ReferenceExpander
+from promptls.readers.reading_builder import ReadingBuilder, non_null
 from promptls.readers.templates import Template, handlebars, plain_jinja, read_template
 from promptls.schemas import request_bodies
 from promptls.text.files import Loader
 from promptls.text.source import Source, Span
 
 _V2_MODEL_KEYS = frozenset({"id", "provider", "connection", "options", "apiType"})
-_INPUT_KINDS = (*KINDS, "thread", "image")
+_INPUT_KINDS = (*PROPERTY_KINDS, "thread", "image")
 
 
 def read(source: Source, loader: Loader) -> Reading:
@@ -56,15 +61,15 @@ def template_language(header: Traced) -> str:
 
 def load(source: Source, loader: Loader, may_read: Callable[[Path], bool]) -> PromptFile:
     """`may_read` is asked before `${file:}` touches a file."""
-    notes, written = ReaderNotes(), front_matter(source)
-    references = ReferenceExpander(loader, may_read, notes)
+    builder, written = ReadingBuilder(), front_matter(source)
+    references = ReferenceExpander(loader, may_read, builder)
     header = references.expanded(written)
     if is_v2(header):
-        model, options = _read_v2(header, written, notes)
-        _check_folders(references, source, notes)
+        model, options = _read_v2(header, written, builder)
+        _check_folders(references, source, builder)
     else:
-        model, options = _read_v1(header, notes)
-    reading = notes.reading(source)
+        model, options = _read_v1(header, builder)
+    reading = builder.reading(source)
     reading = reading._replace(referent=partial(_referent, references, reading, source))
     prompt = PromptFile(reading, header, model, options, "text", *_inputs(header))
     return prompt._replace(reply_format="json" if prompt.response else _schemaless_format(options))
@@ -74,7 +79,9 @@ def is_v2(header: Traced) -> bool:
     model = header.value.get("model")
     if isinstance(model, str) or (isinstance(model, dict) and _V2_MODEL_KEYS & model.keys()):
         return True
-    entries = (entry for key in ("inputs", "outputs") for _, entry in named(header.get(key)))
+    entries = (
+        entry for key in ("inputs", "outputs") for _, entry in named_entries(header.get(key))
+    )
     is_list = isinstance(header.value.get("outputs"), list)
     return is_list or any(entry.get("kind") for entry in entries)
 
@@ -82,7 +89,7 @@ def is_v2(header: Traced) -> bool:
 def _inputs(header: Traced) -> tuple[JsonObject, JsonObject]:
     """The inputs' schema and their defaults. Only `required: false` makes an input optional."""
     properties, required, defaults = {}, [], {}
-    for written_name, entry in named(header.get("inputs")):
+    for written_name, entry in named_entries(header.get("inputs")):
         name = str(written_name.value)
         fields = entry.value if isinstance(entry.value, dict) else {"default": entry.value}
         kind = fields.get("kind", fields.get("type"))
@@ -96,66 +103,66 @@ def _inputs(header: Traced) -> tuple[JsonObject, JsonObject]:
     return {"properties": properties, "required": required}, defaults
 
 
-def _read_v1(header: Traced, notes: ReaderNotes) -> tuple[ModelSettings, JsonObject]:
+def _read_v1(header: Traced, builder: ReadingBuilder) -> tuple[ModelSettings, JsonObject]:
     is_unknown = isinstance(header.value.get("model"), Unknown)
-    settings = header.derived({}) if is_unknown else notes.mapping(header, "model")
-    where = notes.mapping(settings, "configuration").value
+    settings = header.derived({}) if is_unknown else builder.mapping(header, "model")
+    where = builder.mapping(settings, "configuration").value
     model = ModelSettings.of(
         where.get("type"),
         where.get("azure_deployment") or where.get("name") or where.get("model"),
         where.get("azure_endpoint") or where.get("base_url") or where.get("endpoint"),
     )
-    parameters = notes.mapping(settings, "parameters")
-    notes.found += request_bodies.read_body(parameters, _call(model, parameters))
-    if not given(parameters, "response_format") and (outputs := given(header, "outputs")):
+    parameters = builder.mapping(settings, "parameters")
+    builder.found += request_bodies.read_body(parameters, _call(model, parameters))
+    if not non_null(parameters, "response_format") and (outputs := non_null(header, "outputs")):
         message = (
             "Prompty v1 never sends `outputs`. Give `model.parameters.response_format`, or move to"
             " v2, whose properties have a `kind`"
         )
-        notes.warn(outputs, "ignored-option", message)
+        builder.warn(outputs, "ignored-option", message)
     return model, parameters.value
 
 
 def _read_v2(
-    header: Traced, written: Traced, notes: ReaderNotes
+    header: Traced, written: Traced, builder: ReadingBuilder
 ) -> tuple[ModelSettings, JsonObject]:
     name = header.value.get("model")
     is_short = isinstance(name, str | Unknown)
-    settings = header.derived({"id": name}) if is_short else notes.mapping(header, "model")
-    endpoint = notes.mapping(settings, "connection").value.get("endpoint")
+    settings = header.derived({"id": name}) if is_short else builder.mapping(header, "model")
+    endpoint = builder.mapping(settings, "connection").value.get("endpoint")
     model = ModelSettings.of(settings.value.get("provider"), settings.value.get("id"), endpoint)
-    options = notes.mapping(settings, "options")
-    further = notes.mapping(options, "additionalProperties")
-    if parameters := given(settings, "parameters"):
-        _warn_v1_parameters(written.at(("model", "parameters")), parameters, notes)
-    for _, entry in named(header.get("inputs")):
-        if isinstance(entry.value, dict) and (kind := kind_of(entry, notes)):
-            notes.offer_values(kind, _INPUT_KINDS)
-    _read_tools(header, model, notes)
+    options = builder.mapping(settings, "options")
+    additional = builder.mapping(options, "additionalProperties")
+    if parameters := non_null(settings, "parameters"):
+        _warn_v1_parameters(written.at(("model", "parameters")), parameters, builder)
+    for _, entry in named_entries(header.get("inputs")):
+        if isinstance(entry.value, dict) and (kind := property_kind(entry, builder)):
+            builder.complete_value_with(kind, _INPUT_KINDS)
+    _read_tools(header, model, builder)
     outputs = header.get("outputs")
     outputs = outputs if outputs and outputs.value else None
     if outputs:
         call = _call(model, written["outputs"])
-        request = _request(Role.RESPONSE, outputs, outputs, call, notes, is_strict=True)
-        notes.found.append(request._replace(default_name="structured_output"))
-    if response_format := given(further, "response_format"):
+        request = _request(Role.RESPONSE, outputs, outputs, call, builder, is_strict=True)
+        builder.found.append(request._replace(default_name="structured_output"))
+    if response_format := non_null(additional, "response_format"):
         as_written = written.at(("model", "options", "additionalProperties", "response_format"))
         if outputs:
             message = "Prompty sends `outputs` in place of this `response_format`"
-            notes.warn(as_written, "ignored-option", message)
+            builder.warn(as_written, "ignored-option", message)
         elif as_written.step == "response_format" and isinstance(as_written.value, str):
             message = (
                 "Prompty sends this as text: it expands no reference in `additionalProperties`"
             )
-            notes.error(as_written, "invalid-option", message)
+            builder.error(as_written, "invalid-option", message)
         else:
-            notes.found += request_bodies.read_response_format(
-                response_format, _call(model, further)
+            builder.found += request_bodies.read_response_format(
+                response_format, _call(model, additional)
             )
-    return model, further.value | options.value
+    return model, additional.value | options.value
 
 
-def _warn_v1_parameters(written: Traced, parameters: Traced, notes: ReaderNotes) -> None:
+def _warn_v1_parameters(written: Traced, parameters: Traced, builder: ReadingBuilder) -> None:
     message = "Prompty v2 silently ignores `model.parameters`. Move these to `model.options`"
     if parameters.get("response_format"):
         written = written.get("response_format") or written
@@ -163,27 +170,27 @@ def _warn_v1_parameters(written: Traced, parameters: Traced, notes: ReaderNotes)
             "Prompty v2 silently ignores `model.parameters`, so this `response_format` is never"
             " sent. Describe the reply under `outputs`"
         )
-    notes.warn(written, "ignored-option", message)
+    builder.warn(written, "ignored-option", message)
 
 
-def _read_tools(header: Traced, model: ModelSettings, notes: ReaderNotes) -> None:
-    for name, tool in named(header.get("tools")):
+def _read_tools(header: Traced, model: ModelSettings, builder: ReadingBuilder) -> None:
+    for name, tool in named_entries(header.get("tools")):
         if not isinstance(tool.value, dict) or tool.value.get("kind") != "function":
             continue
         call, is_strict = _call(model, header["tools"]), bool(tool.value.get("strict"))
-        parameters = given(tool, "parameters")
-        request = _request(Role.TOOL, parameters or tool, parameters, call, notes, is_strict)
-        notes.found.append(request._replace(name=name, description=given(tool, "description")))
+        parameters = non_null(tool, "parameters")
+        request = _request(Role.TOOL, parameters or tool, parameters, call, builder, is_strict)
+        builder.found.append(request._replace(name=name, description=non_null(tool, "description")))
 
 
-def _check_folders(references: ReferenceExpander, source: Source, notes: ReaderNotes) -> None:
+def _check_folders(references: ReferenceExpander, source: Source, builder: ReadingBuilder) -> None:
     for reference, path in references.followed:
         if not path.is_relative_to(source.path.parent):
             message = (
                 "Prompty v2 throws on a file outside the prompt's folder, unless the code that"
                 " loads the prompt passes `allowed_file_roots`"
             )
-            notes.warn(reference, "helper-throws", message, anchor=Anchor.VALUE)
+            builder.warn(reference, "helper-throws", message, anchor=Anchor.VALUE)
 
 
 def _call(model: ModelSettings, holder: Traced) -> request_bodies.ApiCall:
@@ -198,11 +205,13 @@ def _request(
     holder: Traced,
     properties: Traced | None,
     call: request_bodies.ApiCall,
-    notes: ReaderNotes,
+    builder: ReadingBuilder,
     is_strict: bool,
 ) -> Request:
-    since = len(notes.found)
-    schema = Converter(notes, call.provider, is_strict).object(holder, properties, is_strict)
+    since = len(builder.found)
+    schema = PropertyConverter(builder, call.provider, is_strict).object(
+        holder, properties, is_strict
+    )
     return Request(
         role,
         Delivery.STRICT if is_strict else Delivery.GUIDANCE,
@@ -210,7 +219,7 @@ def _request(
         call.site,
         provider=call.provider,
         model=call.model,
-        rewrite=notes.refusal("Prompty", since),
+        rewrite=builder.rewrite_if_errors("Prompty", since),
         batch=call.site,
     )
 

@@ -8,7 +8,7 @@ from promptls.languages.documents import parse_document
 from promptls.model.finding import Malformed
 from promptls.model.traced import Traced
 from promptls.model.values import Unknown
-from promptls.readers.notes import ReaderNotes
+from promptls.readers.reading_builder import ReadingBuilder
 from promptls.text.files import Loader, absolute
 from promptls.text.limits import MAX_EXPANDED_VALUES, MAX_NESTING
 from promptls.text.source import Source
@@ -28,11 +28,11 @@ class EnvironmentValue(Unknown):
 
 class ReferenceExpander:
     def __init__(
-        self, loader: Loader, may_read: Callable[[Path], bool], notes: ReaderNotes
+        self, loader: Loader, may_read: Callable[[Path], bool], builder: ReadingBuilder
     ) -> None:
         self._loader = loader
         self._may_read = may_read
-        self._notes = notes
+        self._builder = builder
         self._budget = MAX_EXPANDED_VALUES
         # Each reference to a file, and where it leads.
         self.followed: list[tuple[Traced, Path]] = []
@@ -71,7 +71,7 @@ class ReferenceExpander:
         source = self._loader.find(path)
         if source is None:
             message = f"{code(name)} is missing, or is not a text file in UTF-8"
-            self._notes.error(written, "unreadable-file", message)
+            self._builder.error(written, "unreadable-file", message)
             return written.derived(None)
         if path.suffix not in (".json", ".yml", ".yaml"):
             return written.derived(source.derive(_text))
@@ -80,7 +80,7 @@ class ReferenceExpander:
         except Malformed as error:
             if error.finding.span.source is not source or error.finding.rule == "too-large":
                 raise
-            self._notes.found.append(error.finding)
+            self._builder.found.append(error.finding)
             return written.derived(None)
 
 

@@ -14,7 +14,7 @@ from promptls.model.values import Json
 from promptls.text.source import Span
 from promptls.text.wording import closest, code
 
-BROKEN = "invalid-template"
+INVALID_TEMPLATE = "invalid-template"
 # A step of `Mention.parents` that goes from a list to its items.
 ITEM = "[]"
 # Jinja2 defines these inside loops, macros and blocks, so they are not inputs.
@@ -47,8 +47,8 @@ def read_template(find_mentions: Callable[[], Iterable[Mention]], inputs: Json) 
     return Template(mentions, _unknown_inputs(mentions, inputs))
 
 
-def broken(span: Span, message: str) -> Malformed:
-    return Malformed(span.first_line(), message, BROKEN)
+def template_error(span: Span, message: str) -> Malformed:
+    return Malformed(span.first_line(), message, INVALID_TEMPLATE)
 
 
 def _unknown_inputs(mentions: Iterable[Mention], inputs: Json) -> list[Finding]:
@@ -67,7 +67,8 @@ def _unknown_inputs(mentions: Iterable[Mention], inputs: Json) -> list[Finding]:
             what = f"a field of {code('.'.join(parents).replace(f'.{ITEM}', ITEM))}"
         message = f"{code(name)} is not {what}"
         if meant:
-            # A name in a template is replaced as a plain word in YAML is.
+            # The YAML writer replaces a bare word without adding quotes, which is what a template
+            # needs.
             word = Traced(name, Origin(span, Notation.YAML))
             fix = Fix(f"Change to {code(meant)}", ReplaceValue(meant), is_safe=False)
             message += f". Did you mean {code(meant)}?"

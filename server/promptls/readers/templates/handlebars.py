@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from promptls.model.finding import Malformed
-from promptls.readers.templates import ITEM, Mention, broken
+from promptls.readers.templates import ITEM, Mention, template_error
 from promptls.text.limits import MAX_NESTING
 from promptls.text.source import Span
 from promptls.text.wording import code
@@ -64,34 +64,36 @@ def mentions(body: Span, is_mustache: bool = False) -> Iterator[Mention]:
         if tag.kind == "/":
             _check_closing(tag, blocks.pop().tag)
         elif is_else and block.tag is None:
-            raise broken(tag.span, f"{code(tag.span.text)} is not inside a block")
+            raise template_error(tag.span, f"{code(tag.span.text)} is not inside a block")
         elif is_else:
             # `{{else if a}}` goes on as `{{#if a}}` would, in the context around the block.
             chained = tag._replace(kind="#", paths=tag.paths[1:], has_arguments=len(tag.paths) > 2)
             yield from _mentions_in(chained, blocks[-2], is_certain=False)
-            inner = _entered(chained, blocks[-2]) if chained.paths else blocks[-2]
+            inner = _block_opened_by(chained, blocks[-2]) if chained.paths else blocks[-2]
             blocks[-1] = inner._replace(tag=block.tag)
         else:
             yield from _mentions_in(tag, block, is_certain=block.tag is None)
             if tag.kind.startswith(("#", "^")):
-                blocks.append(_entered(tag, block))
+                blocks.append(_block_opened_by(tag, block))
     if unclosed := blocks[-1].tag:
-        raise broken(unclosed.span, f"This block is never closed. Add {_closing_of(unclosed)}")
+        raise template_error(
+            unclosed.span, f"This block is never closed. Add {_closing_of(unclosed)}"
+        )
 
 
 def _check_closing(tag: _Tag, opening: _Tag | None) -> None:
     if opening is None:
-        raise broken(tag.span, f"{code(tag.span.text)} closes no block")
+        raise template_error(tag.span, f"{code(tag.span.text)} closes no block")
     if tag.name != opening.name:
         where = f"The block on line {opening.span.line + 1}"
-        raise broken(tag.span, f"{where} must be closed first, with {_closing_of(opening)}")
+        raise template_error(tag.span, f"{where} must be closed first, with {_closing_of(opening)}")
 
 
 def _closing_of(opening: _Tag) -> str:
     return code(f"{{{{/{opening.name}}}}}")
 
 
-def _entered(tag: _Tag, outer: _Block) -> _Block:
+def _block_opened_by(tag: _Tag, outer: _Block) -> _Block:
     parameters = outer.parameters | set(tag.parameters)
     if tag.kind == "^" or (tag.name in _SAME_CONTEXT and tag.has_arguments):
         return _Block(tag, outer.contexts, parameters)
@@ -158,7 +160,7 @@ def _tags(body: Span, is_mustache: bool) -> Iterator[_Tag]:
 def _end_of(opener: Span, ending: bytes, end: int, what: str) -> int:
     found = re.compile(ending).search(opener.source.data, opener.end, end)
     if not found:
-        raise broken(opener, f"This {what} is never closed")
+        raise template_error(opener, f"This {what} is never closed")
     return found.end()
 
 
@@ -167,7 +169,7 @@ def _mustache_tag(opener: Span, kind: str, end: int) -> _Tag:
     span = source.span(opener.start, _end_of(opener, rb"\}\}", end, "tag"))
     content = source.data[opener.end : span.end - 2]
     if b"{{" in content and kind != "=":
-        raise broken(opener, "This tag is never closed")
+        raise template_error(opener, "This tag is never closed")
     start = span.end - 2 - len(content.lstrip())
     return _Tag(span, kind, [source.span(start, start + len(content.strip()))])
 
@@ -181,18 +183,20 @@ def _handlebars_tag(opener: Span, kind: str, end: int) -> _Tag:
     closer = "}}}" if kind == "{" else "}}"
     closing = re.compile(rb"\s*+%b~?\}\}" % (rb"\}" * (kind == "{"))).match(source.data, at, end)
     if kind == "=":
-        raise broken(opener, "Handlebars cannot change its delimiters")
+        raise template_error(opener, "Handlebars cannot change its delimiters")
     if not closing:
         stray = re.compile(rb"\s*+([^{][\x80-\xbf]*+)").match(source.data, at, end)
         if not stray:
-            raise broken(opener, f"This tag is never closed. Add {code(closer)}")
+            raise template_error(opener, f"This tag is never closed. Add {code(closer)}")
         token = source.span(*stray.span(1))
-        raise broken(token, f"Handlebars expects {code(closer)} here, not {code(token.text)}")
+        raise template_error(
+            token, f"Handlebars expects {code(closer)} here, not {code(token.text)}"
+        )
     span = source.span(opener.start, closing.end())
     if not words and kind != "^":
-        raise broken(span, "This tag is empty")
+        raise template_error(span, "This tag is empty")
     if sum({b"(": 1, b")": -1}.get(word[0].strip(), 0) for word in words):
-        raise broken(span, "The parentheses in this tag do not match")
+        raise template_error(span, "The parentheses in this tag do not match")
     paths = [
         source.span(*word.span(word.lastgroup))
         for previous, word in zip([None, *words], words, strict=False)

@@ -12,7 +12,7 @@ from jinja2 import Environment, TemplateSyntaxError, nodes
 from jinja2.lexer import TokenStream
 from jinja2.parser import Parser
 
-from promptls.readers.templates import JINJA_IMPLICIT_NAMES, Mention, broken
+from promptls.readers.templates import JINJA_IMPLICIT_NAMES, Mention, template_error
 from promptls.text.source import Span
 from promptls.text.wording import code, escape_controls
 
@@ -27,7 +27,7 @@ def mentions(body: Span) -> Iterator[Mention]:
     try:
         tree = _OffsetParser(body).parse_or_explain()
     except RecursionError:
-        raise broken(body, "The template is nested too deeply for Jinja2") from None
+        raise template_error(body, "The template is nested too deeply for Jinja2") from None
     if tree is None:
         return
     everything = list(_walk(tree))
@@ -67,7 +67,9 @@ class _OffsetParser(Parser):
                 return None
             raise self._explain(error) from None
         except ValueError:  # Python refuses to read a number of thousands of digits.
-            raise broken(self._token(self._last_opening), "A number here is too long") from None
+            raise template_error(
+                self._token(self._last_opening), "A number here is too long"
+            ) from None
 
     def parse_statement(self) -> nodes.Node | list[nodes.Node]:
         self._open_statements.append(self.stream.current.lineno)
@@ -97,10 +99,12 @@ class _OffsetParser(Parser):
         if said.startswith("Unexpected end of template") and self._open_statements:
             keyword = self._token(self._open_statements[-1])
             ending = code(f"{{% end{keyword.text} %}}")
-            return broken(keyword, f"This {code(keyword.text)} is never closed. Add {ending}")
+            return template_error(
+                keyword, f"This {code(keyword.text)} is never closed. Add {ending}"
+            )
         if said.startswith("unexpected end of template"):
-            return broken(self._token(self._last_opening), "This tag is never closed")
-        return broken(
+            return template_error(self._token(self._last_opening), "This tag is never closed")
+        return template_error(
             self._token(at), f"Jinja2 cannot read this: {escape_controls(said).rstrip('.')}"
         )
 

@@ -1,4 +1,7 @@
-"""Digests of what a row's prompt read and searched for, which tell whether the row is current."""
+"""Digests of the files that a row read and the globs that it searched.
+
+`--resume` runs a finished row again if one of them has changed.
+"""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,10 +10,10 @@ from hashlib import sha256
 from pathlib import Path
 
 from promptls.model.values import Json
-from promptls.runner.documents import read_bytes
+from promptls.runner.document_text import read_bytes
 from promptls.runner.globs import expand, fixed_part
 from promptls.runner.sandbox.permissions import Permissions, shown_path
-from promptls.runner.source import Search
+from promptls.runner.source import GlobSearch
 from promptls.text.files import UnreadableFile, absolute, stamp_of
 
 
@@ -24,7 +27,7 @@ def digests_of(paths: Iterable[Path], project: Path) -> dict[str, str]:
 
 
 def are_unchanged(digests: Json, permissions: Permissions) -> bool:
-    """A run folder may come with a project, so it may name only what a prompt could read."""
+    """False for a file that a prompt may not read: a cloned project may bring a run folder."""
     if not isinstance(digests, dict):
         return False
     paths = {absolute(permissions.project / name): digest for name, digest in digests.items()}
@@ -34,16 +37,16 @@ def are_unchanged(digests: Json, permissions: Permissions) -> bool:
     )
 
 
-class Searches:
+class SearchDigests:
     """Tells whether a script's globs still find the same files, outside the batch's own folder."""
 
     def __init__(self, permissions: Permissions, run_folder: Path) -> None:
         self._permissions = permissions
         self._run_folder = run_folder
         # Most rows make the same searches.
-        self._current: dict[Search, str] = {}
+        self._current: dict[GlobSearch, str] = {}
 
-    def to_json(self, searches: Mapping[Search, Sequence[Path]]) -> list[Json]:
+    def to_json(self, searches: Mapping[GlobSearch, Sequence[Path]]) -> list[Json]:
         return [
             [glob, self._permissions.shown(folder), keeps_ignored, self._digest(found)]
             for (glob, folder, keeps_ignored), found in searches.items()
@@ -55,7 +58,9 @@ class Searches:
     def _is_unchanged(self, saved: Json) -> bool:
         match saved:
             case [str(glob), str(folder), bool(keeps_ignored), str(digest)]:
-                search = Search(glob, absolute(self._permissions.project / folder), keeps_ignored)
+                search = GlobSearch(
+                    glob, absolute(self._permissions.project / folder), keeps_ignored
+                )
             case _:
                 return False
         if search not in self._current:

@@ -11,7 +11,10 @@ from promptls.text.files import UnreadableFile
 
 
 class BatchPlan(NamedTuple):
-    """Names are as they were typed. It holds no permission, since those come from flags alone."""
+    """Paths are as the user typed them.
+
+    Permissions are not saved. They come only from flags, so that a run folder cannot grant any.
+    """
 
     file: str
     inputs: Sequence[str] = ()

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from promptls.model.values import Json, JsonObject
 from promptls.readers.prompt_inputs import PromptInputs
 from promptls.runner.batch.tables import TableRecord, read_records
-from promptls.runner.documents import read_bytes
+from promptls.runner.document_text import read_bytes
 from promptls.runner.globs import expand
 from promptls.runner.sandbox.permissions import Permissions, shown_path
 from promptls.runner.source import RunError
@@ -119,7 +119,7 @@ def table_rows(path: Path, inputs: PromptInputs, given: Collection[str]) -> Iter
 
 
 def _column_problem(columns: Collection[str], inputs: PromptInputs, given: Collection[str]) -> str:
-    """A column that fills nothing would leave the prompt's sample value in every row."""
+    """Catches a misspelt column, which would leave every row with the prompt's own value."""
     unfilled = [name for name in inputs.by_name if name not in columns and name not in given]
     for column in columns:
         if not inputs.find(column) and (meant := closest(column, unfilled, similarity=0.85)):

@@ -1,4 +1,4 @@
-"""Running the rows of a batch at once, and giving their results in order."""
+"""Running several rows of a batch at a time, and reporting their results in order."""
 
 import asyncio
 import time
@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Protocol
 
 from promptls.model.values import JsonObject
-from promptls.runner.batch.dependencies import Searches, are_unchanged, digests_of
+from promptls.runner.batch.dependencies import SearchDigests, are_unchanged, digests_of
 from promptls.runner.batch.plan import BatchPlan, saved_batch
 from promptls.runner.batch.rows import (
     BatchRow,
@@ -35,7 +35,7 @@ from promptls.runner.source import RunError
 from promptls.text.files import absolute
 from promptls.text.wording import code, with_line_feeds
 
-_SHOWN = ("input", "status", "data", "message")
+_OUTPUT_KEYS = ("input", "status", "data", "message")
 _MOST_FAILURES_IN_MESSAGE = 5
 
 
@@ -76,15 +76,15 @@ class Batch:
             ]
         self._total = self._count_rows()
         self._common_files = [p for name in options.inputs for p in files_named(name, Path.cwd())]
-        self._common = common_key(options.inputs, self._common_files, options.vars)
+        self._common_key = common_key(options.inputs, self._common_files, options.vars)
         self._folder = RunFolder(prompt.project, prompt.source.path, options.out)
         self._permissions = Permissions(prompt.project, options.allow)
-        self._searches = Searches(self._permissions, self._folder.path)
+        self._searches = SearchDigests(self._permissions, self._folder.path)
         # The journal offsets of an earlier run's valid rows, by key.
-        self._earlier: dict[str, list[int]] = defaultdict(list)
+        self._earlier_offsets: dict[str, list[int]] = defaultdict(list)
         # The journal offsets of finished rows that wait for earlier rows to be shown, by number.
-        self._waiting: dict[int, int] = {}
-        self._shown = 0
+        self._waiting_offsets: dict[int, int] = {}
+        self._rows_shown = 0
         self._statuses: Counter[RunStatus] = Counter()
         self._totals = RunOutcome(RunStatus.VALID, "")
         self._fatal: RunOutcome | None = None
@@ -99,7 +99,7 @@ class Batch:
         return await (await self._execution(row, None)).run()
 
     async def run(self, is_resumed: bool) -> RunOutcome:
-        """If it is cancelled, it still gives every row and an outcome."""
+        """If it is cancelled, it still reports every row and returns an outcome."""
         started = time.monotonic()
         self._open(is_resumed)
         with closing(Journal(self._folder.path)) as self._journal:
@@ -142,7 +142,7 @@ class Batch:
                 and are_unchanged(entry.get("read", {}), self._permissions)
                 and self._searches.are_unchanged(entry.get("searched", []))
             ):
-                self._earlier[str(entry["key"])].append(offset)
+                self._earlier_offsets[str(entry["key"])].append(offset)
         self._write_manifest(RunStatus.ERROR)
 
     def _prompt_digest(self) -> str:
@@ -161,24 +161,24 @@ class Batch:
 
     async def _finish_row(self, numbered: tuple[int, BatchRow]) -> None:
         number, row = numbered
-        key = row.key(self._common)
-        if offsets := self._earlier.get(key):
-            self._waiting[number] = offsets.pop(0)
+        key = row.key(self._common_key)
+        if offsets := self._earlier_offsets.get(key):
+            self._waiting_offsets[number] = offsets.pop(0)
             self._statuses[RunStatus.VALID] += 1
         else:
             outcome, facts = await self._run_row(number, row)
             if outcome.message == INTERRUPTED.message:
                 return
             kept = {"number": number, "key": key, "conversations": [], **facts}
-            self._waiting[number] = self._journal.add(_result(row, outcome) | kept)
-            self._add_up(row, outcome)
-        while self._shown + 1 in self._waiting:
-            self._show(self._journal.at(self._waiting.pop(self._shown + 1)))
+            self._waiting_offsets[number] = self._journal.add(_result(row, outcome) | kept)
+            self._add_to_totals(row, outcome)
+        while self._rows_shown + 1 in self._waiting_offsets:
+            self._show(self._journal.at(self._waiting_offsets.pop(self._rows_shown + 1)))
         done = self._statuses.total()
         self._listener.count(done, self._total, done - self._statuses[RunStatus.VALID])
 
     async def _run_row(self, number: int, row: BatchRow) -> tuple[RunOutcome, JsonObject]:
-        """Also gives what the journal keeps for a replay and for resuming."""
+        """The outcome, and what the journal must keep for `--replay` and `--resume`."""
         if row.problem:
             return RunOutcome(RunStatus.ERROR, row.problem), {}
         out = self._folder.path / "rows" / str(number)
@@ -187,10 +187,10 @@ class Batch:
         except RunError as error:
             return outcome_of_error(error), {}
         outcome = execution.apply(await execution.run())
-        # The journal has all that there is to say about a valid row.
+        # A valid row is fully recorded in the journal, so it gets a folder only for files.
         if outcome.status is not RunStatus.VALID or execution.has_files or out.exists():
             outcome = execution.save(outcome)
-        # The row's key covers its inputs, and the manifest the prompt.
+        # A changed input already changes the row's key, and a changed prompt the manifest.
         covered = {self._prompt.source.path, *map(absolute, row.files), *self._common_files}
         read = digests_of(execution.dependencies - covered, self._prompt.project)
         searched = self._searches.to_json(execution.searches)
@@ -205,14 +205,14 @@ class Batch:
         options = common._replace(
             inputs=[*common.inputs, *map(str, row.files)],
             vars={**row.vars, **common.vars, **of_files},
-            spare_vars=row.vars.keys() - common.vars.keys(),
+            ignorable_vars=row.vars.keys() - common.vars.keys(),
             is_row=True,
             uses_samples=False,
             out=out,
         )
         return Execution(self._engine, self._prompt, options, listener)
 
-    def _add_up(self, row: BatchRow, outcome: RunOutcome) -> None:
+    def _add_to_totals(self, row: BatchRow, outcome: RunOutcome) -> None:
         self._statuses[outcome.status] += 1
         totals = self._totals
         self._totals = totals._replace(
@@ -229,19 +229,21 @@ class Batch:
             self._fatal = self._fatal or outcome
 
     def _show(self, entry: JsonObject) -> None:
-        self._shown += 1
-        self._listener.row(self._shown, {name: entry[name] for name in _SHOWN})
+        self._rows_shown += 1
+        self._listener.row(self._rows_shown, {name: entry[name] for name in _OUTPUT_KEYS})
 
     def _show_unfinished(self) -> None:
-        if self._shown == self._total:
+        if self._rows_shown == self._total:
             return
         not_run = RunOutcome(RunStatus.ERROR, "Not run, as the batch was stopped")
         for number, row in enumerate(self._rows(), 1):
-            if number <= self._shown:
+            if number <= self._rows_shown:
                 continue
-            if number in self._waiting:
-                self._show(self._journal.at(self._waiting.pop(number)))
-            elif self._earlier and (offsets := self._earlier.get(row.key(self._common))):
+            if number in self._waiting_offsets:
+                self._show(self._journal.at(self._waiting_offsets.pop(number)))
+            elif self._earlier_offsets and (
+                offsets := self._earlier_offsets.get(row.key(self._common_key))
+            ):
                 self._statuses[RunStatus.VALID] += 1
                 self._show(self._journal.at(offsets.pop(0)))
             else:

@@ -7,7 +7,7 @@ from promptls.runner.conversation import (
     Conversation,
     ConversationResult,
     Message,
-    Round,
+    ReplyAttempt,
     RunStatus,
     ToolCall,
     Transcript,
@@ -18,11 +18,11 @@ from promptls.runner.engine.progress import ConversationProgress
 from promptls.runner.engine.replies.validation import ReplyValidation
 from promptls.runner.models.exchange import (
     TOOL_CALL_REASONS,
-    ModelFault,
-    Prompt,
-    Rejection,
+    ModelError,
+    ModelRequest,
     Reply,
-    Unreachable,
+    RequestRejected,
+    ServerUnreachable,
 )
 from promptls.runner.models.router import Connection
 from promptls.runner.output.staging import Staging
@@ -57,27 +57,29 @@ class ConversationLoop:
         self._trace = trace
         self._listener = listener
         self._max_repairs = max_repairs
-        self._prompt = _first_prompt(conversation, self._connection)
-        self._messages = list(self._prompt.messages)
+        self._request = _first_request(conversation, self._connection)
+        self._messages = list(self._request.messages)
         self._started = time.monotonic()
         self._tool_calls = 0
         # Messages from the script's tools and participants. A replay must get the same ones.
         self._script_messages: list[Message] = []
         self.usage = Usage()
         self.repairs = 0
-        self._rounds: list[Round] = []
-        self._end = ConversationResult(RunStatus.ERROR, "The run ended before this did")
+        self._rounds: list[ReplyAttempt] = []
+        self._final_result = ConversationResult(RunStatus.ERROR, "The run ended before this did")
         for message in self._messages:
             self._trace.message(message)
 
     @property
     def transcript(self) -> Transcript:
         label, site = self._conversation.label, self._conversation.site
-        return Transcript(label, site, self._end.status, self._end.message, self._rounds)
+        return Transcript(
+            label, site, self._final_result.status, self._final_result.message, self._rounds
+        )
 
     async def run(self) -> ConversationResult:
-        self._end = await self._last_result()
-        return self._end
+        self._final_result = await self._last_result()
+        return self._final_result
 
     async def _last_result(self) -> ConversationResult:
         try:
@@ -85,11 +87,11 @@ class ConversationLoop:
                 result = await self._validated_reply()
                 if result.status is not RunStatus.VALID or not await self._run_participants():
                     return result
-            raise ModelFault(f"A chat participant went on for {_MOST_PARTICIPANT_TURNS} turns")
-        except ModelFault as fault:
-            is_answer = self._conversation.is_try and isinstance(fault, Rejection)
+            raise ModelError(f"A chat participant went on for {_MOST_PARTICIPANT_TURNS} turns")
+        except ModelError as fault:
+            is_answer = self._conversation.is_schema_try and isinstance(fault, RequestRejected)
             result = self._result(RunStatus.REFUSED if is_answer else RunStatus.ERROR, str(fault))
-            is_unreachable = isinstance(fault, Unreachable)
+            is_unreachable = isinstance(fault, ServerUnreachable)
             return result._replace(is_unreachable=is_unreachable, remedies=fault.remedies)
 
     async def _validated_reply(self) -> ConversationResult:
@@ -97,7 +99,7 @@ class ConversationLoop:
         while True:
             reply = await self._reply_after_tools()
             if reply.finish != "stop":
-                return self._unusable(reply)
+                return self._cut_off_or_refused(reply)
             validation = await (
                 self._validate_call(reply) if reply.tool_calls else self._validate(reply.text)
             )
@@ -124,25 +126,25 @@ class ConversationLoop:
             self.usage = self.usage.plus(reply.usage)
             self._trace.reply(reply, time.monotonic() - started)
             calls = [f"{call.name}({call.arguments})" for call in reply.tool_calls]
-            self._rounds.append(Round("\n".join(filter(None, [reply.text, *calls]))))
+            self._rounds.append(ReplyAttempt("\n".join(filter(None, [reply.text, *calls]))))
             self._messages.append(Message("assistant", reply.text, tool_calls=reply.tool_calls))
-            if reply.finish != "stop" or not reply.tool_calls or self._conversation.is_try:
+            if reply.finish != "stop" or not reply.tool_calls or self._conversation.is_schema_try:
                 return reply
             for call in reply.tool_calls:
-                self._add_message(Message("tool", await self._call(call), answers=call.id))
+                self._add_message(Message("tool", await self._call(call), tool_call_id=call.id))
             # A model that must always call a tool could never answer.
-            self._prompt = self._prompt._replace(
-                options=self._prompt.options._replace(tool_choice=None)
+            self._request = self._request._replace(
+                options=self._request.options._replace(tool_choice=None)
             )
 
     async def _send(self) -> Reply:
         """If the reply never ends, the text that did come is kept in the transcript."""
-        prompt, reply = self._prompt._replace(messages=self._messages), None
+        prompt, reply = self._request._replace(messages=self._messages), None
         try:
             reply = await self._connection.send(prompt, self._script_messages, self._listener)
         finally:
             if (received := self._listener.take_received()) and reply is None:
-                self._rounds.append(Round(received))
+                self._rounds.append(ReplyAttempt(received))
         return reply
 
     async def _call(self, call: ToolCall) -> str:
@@ -150,20 +152,20 @@ class ConversationLoop:
         self._tool_calls += 1
         most = self._conversation.options.max_tool_calls or _MOST_TOOL_CALLS
         if self._tool_calls > most:
-            raise ModelFault(f"The model made more than {most} tool calls. Raise `maxToolCalls`")
+            raise ModelError(f"The model made more than {most} tool calls. Raise `maxToolCalls`")
         tools = {tool.request.label: tool for tool in self._conversation.tools}
         if call.name not in tools:
             choices = listed([*map(code, tools)] or ["none"], "or")
             return f"There is no tool {code(call.name)}. Use {choices}"
-        request, run_prompt = tools[call.name]
+        request, call_tool = tools[call.name]
         text = call.arguments.strip() or "{}"
         arguments, failures = await self._validator.validate_text(request.schema, text, "json")
         if not failures and self._conversation.refine:
             failures += await self._conversation.refine(request, arguments)
         if failures:
-            return f"The arguments cannot be used:\n{instructions.listing(failures)}"
+            return f"The arguments cannot be used:\n{instructions.failure_list(failures)}"
         self._listener.progress(f"Calling {call.name}")
-        answer = await run_prompt(arguments)
+        answer = await call_tool(arguments)
         self._script_messages.append(Message("tool", answer))
         return answer
 
@@ -177,11 +179,11 @@ class ConversationLoop:
         return len(self._messages) > known
 
     async def _validate_call(self, reply: Reply) -> ReplyValidation:
-        """In a try no tool is run, and the arguments of the first call stand for the reply."""
+        """When a schema is only tried, no tool runs. The first call's arguments are the result."""
         call, tools = reply.tool_calls[0], self._conversation.tools
         request = next((each.request for each in tools if each.request.label == call.name), None)
         if request is None:
-            raise ModelFault(f"The model called {code(call.name)}, which is none of its tools")
+            raise ModelError(f"The model called {code(call.name)}, which is none of its tools")
         self._listener.note(f"The model called {code(call.name)}. The result is its arguments")
         conversation = self._conversation._replace(response=request)
         return await self._validate(call.arguments.strip() or "{}", conversation)
@@ -219,7 +221,7 @@ class ConversationLoop:
             schema=schema, failures=validation.failures
         )
 
-    def _unusable(self, reply: Reply) -> ConversationResult:
+    def _cut_off_or_refused(self, reply: Reply) -> ConversationResult:
         if reply.finish == "length":
             return self._result(RunStatus.INVALID, _CUT_OFF, reply)
         if reply.finish == "incomplete":
@@ -250,7 +252,7 @@ class ConversationLoop:
         )
 
 
-def _first_prompt(conversation: Conversation, connection: Connection) -> Prompt:
+def _first_request(conversation: Conversation, connection: Connection) -> ModelRequest:
     """The schema always reaches the model: in the request, in the prompt, or in both."""
     response, provider = conversation.response, connection.model.provider.name
     is_native = response is not None and response.delivery not in (Delivery.PROMPT, Delivery.NONE)
@@ -258,9 +260,11 @@ def _first_prompt(conversation: Conversation, connection: Connection) -> Prompt:
     is_shown = is_native and not connection.model.is_local
     sent = response if is_native else None
     messages = conversation.messages
-    if not conversation.is_try or (response and not is_native):
-        messages = instructions.instructed(conversation, spelled_out=None if is_shown else response)
-    return Prompt(
+    if not conversation.is_schema_try or (response and not is_native):
+        messages = instructions.with_format_instructions(
+            conversation, spelled_out=None if is_shown else response
+        )
+    return ModelRequest(
         connection.model,
         messages,
         conversation.options,
@@ -271,7 +275,7 @@ def _first_prompt(conversation: Conversation, connection: Connection) -> Prompt:
 
 
 def _only_schema(conversation: Conversation) -> Request | None:
-    """The one schema that the reply is for. A small model seldom keeps to it unless it must."""
+    """The reply's schema, if there is only one. A small model must be forced to follow it."""
     if conversation.response:
         return conversation.response
     named = conversation.named_schemas

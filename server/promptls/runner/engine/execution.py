@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from promptls.model.values import Json, JsonObject
-from promptls.runner.conversation import Failure, Round, RunStatus, Transcript, Usage
+from promptls.runner.conversation import Failure, ReplyAttempt, RunStatus, Transcript, Usage
 from promptls.runner.engine.progress import Listener, ProgressStream
-from promptls.runner.engine.session import Session
+from promptls.runner.engine.run_context import RunContext
 from promptls.runner.engine.shared import Engine, LoadedPrompt
 from promptls.runner.json_text import json_text
 from promptls.runner.models.choice import ModelChooser
@@ -22,12 +22,12 @@ from promptls.runner.outcome import INTERRUPTED, RunOutcome, outcome_of, outcome
 from promptls.runner.output.pruning import prune_runs
 from promptls.runner.output.run_folder import RunFolder
 from promptls.runner.remedies import Remedy, distinct
-from promptls.runner.source import Invocation, RunError, Search
+from promptls.runner.source import GlobSearch, Invocation, RunError
 from promptls.text.wording import counted
 
 
 class RunOptions(NamedTuple):
-    """What one run is given. See `Invocation` for the members that it shares."""
+    """What the user asked for in one run. `Invocation` explains the fields that both have."""
 
     inputs: Sequence[str] = ()
     vars: Mapping[str, Json] = {}
@@ -39,7 +39,7 @@ class RunOptions(NamedTuple):
     applies_edits: bool = False
     out: Path | None = None
     is_row: bool = False
-    spare_vars: Collection[str] = ()
+    ignorable_vars: Collection[str] = ()
     uses_samples: bool = True
     store: ReplyStore | None = None
 
@@ -47,7 +47,7 @@ class RunOptions(NamedTuple):
 async def execute(
     engine: Engine, prompt: LoadedPrompt, options: RunOptions, listener: Listener
 ) -> RunOutcome:
-    """A run on its own. If it is cancelled, it still ends with an outcome and a trace."""
+    """Runs a prompt outside a batch. If it is cancelled, it still saves a trace and returns."""
     execution = Execution(engine, prompt, options, listener)
     if options.is_dry_run:
         return await execution.run()
@@ -79,25 +79,25 @@ class Execution:
         self._models = ModelRouter(chooser, prompt.clients, options.replay, store)
         self.folder = RunFolder(prompt.project, path, options.out)
         invocation = Invocation(
-            prompt.source,
-            prompt.project,
-            prompt.loader,
-            options.inputs,
-            options.vars,
-            options.allow,
-            environment.without_keys,
-            options.is_dry_run,
-            engine.timeout,
-            options.model is not None,
-            options.is_row,
-            options.spare_vars,
-            options.uses_samples,
-            prompt.unsaved,
-            engine.requests_at_once,
-            options.applies_edits and not options.is_dry_run,
+            source=prompt.source,
+            project=prompt.project,
+            loader=prompt.loader,
+            inputs=options.inputs,
+            vars=options.vars,
+            allow=options.allow,
+            variables=environment.without_keys,
+            is_dry_run=options.is_dry_run,
+            timeout=engine.timeout,
+            has_model=options.model is not None,
+            is_row=options.is_row,
+            ignorable_vars=options.ignorable_vars,
+            uses_samples=options.uses_samples,
+            unsaved=prompt.unsaved,
+            concurrency=engine.requests_at_once,
+            applies_edits=options.applies_edits and not options.is_dry_run,
         )
         progress_stream = ProgressStream(listener, environment)
-        self._session = Session(
+        self._context = RunContext(
             engine,
             prompt,
             invocation,
@@ -115,29 +115,29 @@ class Execution:
     @property
     def dependencies(self) -> set[Path]:
         """The files that the prompt has read or imported, less those that the run also writes."""
-        found = self._session.dependencies | self._prompt.dependencies
-        return {path for path in found if self._session.written(path) is None}
+        found = self._context.dependencies | self._prompt.dependencies
+        return {path for path in found if self._context.written(path) is None}
 
     @property
-    def searches(self) -> Mapping[Search, Sequence[Path]]:
+    def searches(self) -> Mapping[GlobSearch, Sequence[Path]]:
         """The files that each of a script's globs has found."""
-        return self._session.searches
+        return self._context.searches
 
     @property
     def has_files(self) -> bool:
-        return not self._session.staging.is_empty
+        return not self._context.staging.is_empty
 
     async def run(self) -> RunOutcome:
-        return self._totalled(await self._run_to_outcome())
+        return self._with_totals(await self._run_to_outcome())
 
     def apply(self, outcome: RunOutcome) -> RunOutcome:
         """Writes into the project those of the run's files that may go there."""
-        written, held_back = self._session.staging.apply(
+        written, held_back = self._context.staging.apply(
             outcome.status is RunStatus.VALID, self._options.applies_edits
         )
         outcome = outcome._replace(written=written, held_back=held_back)
         if unwritten := sum(each.is_fault for each in held_back):
-            return _with_fault(outcome, f"{counted(unwritten, 'file')} could not be written")
+            return _with_error(outcome, f"{counted(unwritten, 'file')} could not be written")
         return outcome
 
     def save(self, outcome: RunOutcome) -> RunOutcome:
@@ -145,17 +145,17 @@ class Execution:
         try:
             return self._saved(outcome)
         except OSError as error:
-            return _with_fault(outcome, f"{self.folder.path} cannot be written: {error.strerror}")
+            return _with_error(outcome, f"{self.folder.path} cannot be written: {error.strerror}")
         except RunError as error:
-            return _with_fault(outcome, str(error))._replace(remedies=error.remedies)
+            return _with_error(outcome, str(error))._replace(remedies=error.remedies)
 
     async def _run_to_outcome(self) -> RunOutcome:
-        session = self._session
+        context = self._context
         asyncio.get_running_loop().call_soon(self._models.prepare)
         deadline = asyncio.timeout(self._timeout)
         try:
             async with deadline:
-                outcome = outcome_of(await self._prompt.run(session), session.failed)
+                outcome = outcome_of(await self._prompt.run(context), context.failed)
         except DryRunEnd as end:
             redact = self._environment.redact
             return RunOutcome(
@@ -166,7 +166,7 @@ class Execution:
                 messages=[each._replace(text=redact(each.text)) for each in end.prompt.messages],
             )
         except RunError as error:
-            return outcome_of_error(error, session.failed)
+            return outcome_of_error(error, context.failed)
         except asyncio.CancelledError:
             return INTERRUPTED
         except Exception as error:
@@ -174,25 +174,25 @@ class Execution:
                 remedy = Remedy("timeout", advice=". To wait longer, raise `--timeout`")
                 message = f"The run reached its timeout of {self._timeout:g} s{remedy.advice}"
                 return RunOutcome(RunStatus.ERROR, message, remedies=[remedy])
-            # A fault of ours must not cost the replies so far, or pass for invalid data.
-            session.log(traceback.format_exc())
+            # A bug in promptls must not lose the replies so far, or look like invalid data.
+            context.log(traceback.format_exc())
             return RunOutcome(RunStatus.ERROR, f"promptls itself failed, with {error!r}")
         if (
             outcome.status is RunStatus.VALID
             and outcome.text is None
-            and not session.conversation_loops
+            and not context.conversation_loops
         ):
             return outcome._replace(message="The prompt makes no request")
         return outcome
 
-    def _totalled(self, outcome: RunOutcome) -> RunOutcome:
-        conversation_loops, recordings = self._session.conversation_loops, self._models.recordings
+    def _with_totals(self, outcome: RunOutcome) -> RunOutcome:
+        conversation_loops, recordings = self._context.conversation_loops, self._models.recordings
         redact = self._environment.redact
         return outcome._replace(
             message=redact(outcome.message),
             failures=[each._replace(message=redact(each.message)) for each in outcome.failures],
-            rows=outcome.rows or self._session.kept_rows,
-            remedies=distinct([outcome.remedies, self._session.offered_remedies]),
+            rows=outcome.rows or self._context.kept_rows,
+            remedies=distinct([outcome.remedies, self._context.offered_remedies]),
             dependencies=self.dependencies,
             transcripts=[_redacted(each.transcript, redact) for each in conversation_loops],
             model=outcome.model or (recordings[-1].model if recordings else None),
@@ -204,20 +204,20 @@ class Execution:
     def _saved(self, outcome: RunOutcome) -> RunOutcome:
         folder = self.folder
         # A script may carry on after an inner prompt got no reply, which leaves nothing to replay.
-        lacks_replies = any(each.result.status is RunStatus.ERROR for each in self._session.failed)
+        lacks_replies = any(each.result.status is RunStatus.ERROR for each in self._context.failed)
         has_succeeded = outcome.status is RunStatus.VALID and not lacks_replies
         would_lose_replies = (
             has_succeeded and not self._models.recordings and folder.holds_replies()
         )
         if (not has_succeeded and folder.holds_good_run()) or would_lose_replies:
             why = "made no request" if has_succeeded else "failed"
-            self._session.log(f"The earlier run in {folder.path} is kept, as this one {why}")
+            self._context.log(f"The earlier run in {folder.path} is kept, as this one {why}")
             folder.use_new_folder()
         with folder.replacing():
-            copies = self._session.staging.keep_copies(folder)
+            copies = self._context.staging.keep_copies(folder)
             held_back = [each._replace(copy=copies.get(each.path)) for each in outcome.held_back]
             outcome = outcome._replace(held_back=held_back)
-            outcome = self._session.trace.write(folder, outcome)
+            outcome = self._context.trace.write(folder, outcome)
             folder.mark_expiring()
             folder.close({"status": outcome.status, "conversations": self.conversations})
         return outcome
@@ -228,10 +228,12 @@ def _redacted(transcript: Transcript, redact: Callable[[str], str]) -> Transcrip
         value = failure.value and redact(failure.value)
         return failure._replace(message=redact(failure.message), value=value)
 
-    rounds = [Round(redact(reply), [*map(hidden, wrong)]) for reply, wrong in transcript.rounds]
+    rounds = [
+        ReplyAttempt(redact(reply), [*map(hidden, wrong)]) for reply, wrong in transcript.rounds
+    ]
     return transcript._replace(message=redact(transcript.message), rounds=rounds)
 
 
-def _with_fault(outcome: RunOutcome, fault: str) -> RunOutcome:
+def _with_error(outcome: RunOutcome, fault: str) -> RunOutcome:
     """Turns the outcome into an error, but keeps its result, which has been paid for."""
     return outcome._replace(status=RunStatus.ERROR, message=f"{outcome.message}, but {fault}")

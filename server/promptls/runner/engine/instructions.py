@@ -11,16 +11,18 @@ from promptls.text.wording import fenced, listed
 _MOST_FAILURES = 50
 
 
-def instructed(conversation: Conversation, spelled_out: Request | None) -> list[Message]:
+def with_format_instructions(
+    conversation: Conversation, spelled_out: Request | None
+) -> list[Message]:
     """The messages, with a system message that says what form the reply must take.
 
     `spelled_out` is the reply's schema, if the model would not see it otherwise.
     """
     messages = list(conversation.messages)
     paragraphs = [
-        *_about_format(conversation, spelled_out),
-        *_about_named_schemas(conversation),
-        *_about_files(conversation.file_outputs),
+        *_format_instructions(conversation, spelled_out),
+        *_named_schema_instructions(conversation),
+        *_file_instructions(conversation.file_outputs),
     ]
     if not paragraphs:
         return messages
@@ -31,17 +33,17 @@ def instructed(conversation: Conversation, spelled_out: Request | None) -> list[
 
 def repair_request(failures: Sequence[Failure]) -> Message:
     advice = "Send the whole answer again, in the same form, with these errors corrected."
-    return Message("user", f"Your answer cannot be used:\n{listing(failures)}\n{advice}")
+    return Message("user", f"Your answer cannot be used:\n{failure_list(failures)}\n{advice}")
 
 
-def listing(failures: Sequence[Failure]) -> str:
+def failure_list(failures: Sequence[Failure]) -> str:
     lines = [f"- {describe(failure)}" for failure in failures[:_MOST_FAILURES]]
     if len(failures) > _MOST_FAILURES:
         lines.append(f"- and {len(failures) - _MOST_FAILURES} more")
     return "\n".join(lines)
 
 
-def _about_format(conversation: Conversation, spelled_out: Request | None) -> Iterator[str]:
+def _format_instructions(conversation: Conversation, spelled_out: Request | None) -> Iterator[str]:
     notation = "YAML" if conversation.reply_format == "yaml" else "JSON"
     if spelled_out:
         yield f"Answer with {notation} alone. It must fit the TypeScript type Output:"
@@ -52,7 +54,7 @@ def _about_format(conversation: Conversation, spelled_out: Request | None) -> It
         yield f"Answer with {notation} alone."
 
 
-def _about_named_schemas(conversation: Conversation) -> Iterator[str]:
+def _named_schema_instructions(conversation: Conversation) -> Iterator[str]:
     names = [request.label for request in conversation.named_schemas]
     if names and conversation.response is None:
         language = "yaml" if conversation.reply_format == "yaml" else "json"
@@ -63,14 +65,14 @@ def _about_named_schemas(conversation: Conversation) -> Iterator[str]:
         yield fenced("...", f"{language} schema={names[0]}")
 
 
-def _about_files(outputs: Sequence[FileOutput]) -> Iterator[str]:
+def _file_instructions(outputs: Sequence[FileOutput]) -> Iterator[str]:
     if outputs:
         yield "To write a file, give its path on a line above a code fence with its whole content:"
         yield f"File ./path/name.txt:\n{fenced('...', 'text')}"
-        yield "\n".join(["Write these files:", *map(_about_file, outputs)])
+        yield "\n".join(["Write these files:", *map(_file_list_item, outputs)])
 
 
-def _about_file(output: FileOutput) -> str:
+def _file_list_item(output: FileOutput) -> str:
     description = f": {output.description}" if output.description else ""
     schema = f" (it must fit the schema {output.schema.label})" if output.schema else ""
     return f"- {', '.join(output.patterns)}{description}{schema}"

@@ -24,7 +24,7 @@ from promptls.text.wording import counted
 class Preflight:
     def __init__(self, analysis: Analysis, path: Path, project: Path) -> None:
         self._analysis = analysis.fork()
-        # What only another provider would reject does not doom this request.
+        # Only the provider that gets this request matters, so `also-providers` must not stop it.
         self._analysis.overrides = analysis.overrides._replace(also_providers=(), strict=False)
         self._path = path
         self._loader = _ConfinedLoader(analysis.files, project=lambda: project)
@@ -41,7 +41,10 @@ class Preflight:
         return self._loader.seen.keys()
 
     def locate(self, request: Request) -> Request:
-        """`request`, with its parts pointing to where they were written if that can be told."""
+        """Finds the request in the file's text, so that findings point at the right tokens.
+
+        A running script hands over only values. Other files that a `$ref` names are inlined too.
+        """
         candidates = [
             each
             for each in self.written
@@ -70,13 +73,14 @@ class Preflight:
         return not any(each.severity is Severity.ERROR for each in findings)
 
     def report_or_stop(self, findings: Sequence[Finding]) -> list[Finding]:
-        """The warnings that have not been given yet. Raises RunError if the request is doomed."""
+        """The warnings that have not been shown yet. Raises RunError if there is an error."""
         findings = self._analysis.shown(self._path, findings)
         if errors := [each for each in findings if each.severity is Severity.ERROR]:
             failures = [Failure.of_finding(each) for each in errors]
             problem = counted(len(errors), "error")
             advice = "To send it anyway, put `promptls: ignore[RULE]` in a comment on the line"
-            # A script may build another schema for the next row.
+            # A `SetupError` ends a whole batch, but a script may build another schema for the next
+            # row.
             kind = RunError if kind_of(self._path) == SCRIPT else SetupError
             raise kind(f"The request was not sent, because of {problem}. {advice}", failures)
         warnings = [
@@ -92,20 +96,20 @@ def _is_computed(schema: Traced) -> bool:
     return schema.origin.notation in (Notation.DERIVED, Notation.ZOD)
 
 
-def _likeness(written: Request, made: Request) -> tuple[bool, bool, bool]:
+def _likeness(written: Request, computed: Request) -> tuple[bool, bool, bool]:
     site = written.site
     lines = range(site.line, site.source.line_of(site.end) + 1)
-    is_here = site.source.path == made.site.source.path and made.site.line in lines
-    return written.schema.value == made.schema.value, is_here, written.label == made.label
+    is_here = site.source.path == computed.site.source.path and computed.site.line in lines
+    return written.schema.value == computed.schema.value, is_here, written.label == computed.label
 
 
-def _may_be_same(written: Request, made: Request) -> bool:
-    is_equal, is_here, _ = _likeness(written, made)
+def _may_be_same(written: Request, computed: Request) -> bool:
+    is_equal, is_here, _ = _likeness(written, computed)
     return is_equal or is_here
 
 
-def _with_origins_of(made: Traced, written: Traced | None) -> Traced:
-    return Traced(made.value, _OriginOf(written)) if written else made
+def _with_origins_of(computed: Traced, written: Traced | None) -> Traced:
+    return Traced(computed.value, _OriginOf(written)) if written else computed
 
 
 class _OriginOf(Origin):

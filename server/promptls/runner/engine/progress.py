@@ -55,7 +55,7 @@ class ConversationProgress:
         self._pieces: list[str] = []
 
     def take_received(self) -> str:
-        """The text since the last call or progress message, less an end that may begin a key."""
+        """The reply's text so far, without an ending that may be the start of an API key."""
         text, self._pieces = "".join(self._pieces), []
         return self._stream.environment.redact_start(text)[0]
 

@@ -40,7 +40,7 @@ class LoadedPrompt:
     unsaved: Mapping[Path, Source]
     # See `Run.once`.
     computed: dict[str, Any] = field(default_factory=dict)
-    # The files that were read for `computed`, on which every run of the prompt rests.
+    # The files that were read for `computed`. Every run of the prompt depends on them.
     dependencies: set[Path] = field(default_factory=set)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Fitting a request to its model: which API it takes, and what must be left out."""
+"""Fitting a request to its model: which API to use, and which options to leave out."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from promptls.providers.table import STREAM_WITH_SCHEMA, family_of, maker_of, re
 from promptls.runner.models import anthropic_messages, chat_completions, gemini, responses
 from promptls.runner.models.address import Address
 from promptls.runner.models.choice import Model
-from promptls.runner.models.exchange import CHAT_COMPLETIONS, Prompt, WireFormat
+from promptls.runner.models.exchange import CHAT_COMPLETIONS, ModelRequest, WireFormat
 from promptls.text.wording import code, listed
 
 # Maps an option's name in Chat Completions to its name in a script.
@@ -17,18 +17,20 @@ _OPTIONS = {"temperature": "temperature", "top_p": "topP", "seed": "seed"}
 _REFUSED_WHILE_REASONING = ("temperature", "top_p", "presence_penalty", "frequency_penalty")
 
 
-class Adapted(NamedTuple):
-    prompt: Prompt
+class AdaptedRequest(NamedTuple):
+    prompt: ModelRequest
     wire: WireFormat
     # What the user should know of the changes.
     notes: list[str]
 
 
-def usual_wire(model: Model) -> WireFormat:
+def _usual_wire(model: Model) -> WireFormat:
     return anthropic_messages.WIRE if model.provider.name == "anthropic" else chat_completions.WIRE
 
 
-def adapt(prompt: Prompt, address: Address | None, already_refused: Collection[str]) -> Adapted:
+def adapt(
+    prompt: ModelRequest, address: Address | None, already_refused: Collection[str]
+) -> AdaptedRequest:
     """`already_refused` is what the server has already refused for this model in this run."""
     model, notes = prompt.model, []
     family = Family() if model.is_local else family_of(model.name)
@@ -61,28 +63,28 @@ def adapt(prompt: Prompt, address: Address | None, already_refused: Collection[s
         prompt = prompt._replace(options=prompt.options._replace(tool_choice=None))
     if STREAM_WITH_SCHEMA in refused and (prompt.response or prompt.is_json_object):
         prompt = prompt._replace(is_streamed=False)
-    prompt = prompt._replace(token_cap=_token_cap(model, already_refused))
-    notes += _about_deployment(model, address)
-    return Adapted(_with_user_message(prompt), wire, notes)
+    prompt = prompt._replace(max_tokens_key=_max_tokens_key(model, already_refused))
+    notes += _deployment_notes(model, address)
+    return AdaptedRequest(_with_user_message(prompt), wire, notes)
 
 
 def _wire(
-    prompt: Prompt, family: Family, address: Address | None, already_refused: Collection[str]
+    prompt: ModelRequest, family: Family, address: Address | None, already_refused: Collection[str]
 ) -> WireFormat:
-    usual = usual_wire(prompt.model)
+    usual = _usual_wire(prompt.model)
     if api := prompt.options.api:
         return {"usual": usual, "responses": responses.WIRE, "gemini": gemini.WIRE}[api]
     needs_responses = CHAT_COMPLETIONS in already_refused or _needs_responses(prompt, family)
     return responses.WIRE if needs_responses and _serves_responses(prompt.model, address) else usual
 
 
-def _refused_sampling(prompt: Prompt, family: Family) -> tuple[str, ...]:
+def _refused_sampling(prompt: ModelRequest, family: Family) -> tuple[str, ...]:
     if family.sampling == "either" and prompt.options.temperature is not None:
         return ("top_p",)
     return ("temperature", "top_p") if family.sampling == "neither" else ()
 
 
-def _token_cap(model: Model, already_refused: Collection[str]) -> str:
+def _max_tokens_key(model: Model, already_refused: Collection[str]) -> str:
     """OpenAI's reasoning models refuse the old name, and other servers may ignore the new one."""
     name, old, new = model.provider.name, "max_tokens", "max_completion_tokens"
     is_openai_model = name in ("openai", "azure_ai_inference") and maker_of(model.name) == "openai"
@@ -91,13 +93,13 @@ def _token_cap(model: Model, already_refused: Collection[str]) -> str:
     return new if old in already_refused else old
 
 
-def _reasons(prompt: Prompt, family: Family) -> bool:
+def _reasons(prompt: ModelRequest, family: Family) -> bool:
     if prompt.effort is None:
         return family.reasons in ("by default", "always")
     return prompt.effort != "none" and family.reasons != "never"
 
 
-def _needs_responses(prompt: Prompt, family: Family) -> bool:
+def _needs_responses(prompt: ModelRequest, family: Family) -> bool:
     if family.needs_responses == "for tools while reasoning" and prompt.tools:
         return _reasons(prompt, family)
     # OpenAI's Chat Completions API refuses the effort `max` for every model.
@@ -115,18 +117,18 @@ def _serves_responses(model: Model, address: Address | None) -> bool:
     return is_v1 and address.is_official(model.provider)
 
 
-def _without(prompt: Prompt, refused: Collection[str]) -> tuple[Prompt, str]:
+def _without(prompt: ModelRequest, refused: Collection[str]) -> tuple[ModelRequest, str]:
     """Removes the refused options. Also returns the names of those that were set, in words."""
     options = prompt.options
     own = [key for key in _OPTIONS if key in refused and getattr(options, key) is not None]
     extra = {key: value for key, value in options.openai_extra.items() if key not in refused}
     names = [*map(_OPTIONS.__getitem__, own), *(k for k in options.openai_extra if k in refused)]
-    unset: JsonObject = dict.fromkeys(own)
-    options = options._replace(openai_extra=extra, **unset)
+    cleared: JsonObject = dict.fromkeys(own)
+    options = options._replace(openai_extra=extra, **cleared)
     return prompt._replace(options=options), listed([*map(code, names)], "or") if names else ""
 
 
-def _with_user_message(prompt: Prompt) -> Prompt:
+def _with_user_message(prompt: ModelRequest) -> ModelRequest:
     """A Prompty file with no roles is all system text, which these providers refuse on its own."""
     first, *later = prompt.messages
     has_user = any(message.role == "user" for message in prompt.messages)
@@ -139,7 +141,7 @@ def _with_user_message(prompt: Prompt) -> Prompt:
     return prompt._replace(messages=[first._replace(role="user"), *later])
 
 
-def _about_deployment(model: Model, address: Address | None) -> list[str]:
+def _deployment_notes(model: Model, address: Address | None) -> list[str]:
     deployment = address and address.deployment
     if model.provider.name != "azure" or deployment in (None, model.name):
         return []

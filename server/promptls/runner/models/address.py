@@ -48,7 +48,7 @@ def address_of(
         base = EnvironmentVariable("the endpoint", *declared)
     text = base.value if base else provider.default_base
     if not text:
-        raise unset(provider, "endpoint", provider.bases)
+        raise not_set_error(provider, "endpoint", provider.bases)
     if provider.name == "ollama" and "://" not in text:
         # OLLAMA_HOST is also where the server listens: `0.0.0.0`, `:11434` or a bare host.
         host = re.sub(r"^(0\.0\.0\.0|(?=:))", "127.0.0.1", text)
@@ -71,7 +71,7 @@ def known_address(
         return None
 
 
-def unset(provider: Service, what: str, names: Sequence[str]) -> SetupError:
+def not_set_error(provider: Service, what: str, names: Sequence[str]) -> SetupError:
     other_model = choose_model(" with `--model`")
     set_key = [Remedy("set_key", names[0])] if names[0] in provider.keys else []
     return SetupError(

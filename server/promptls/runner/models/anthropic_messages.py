@@ -8,16 +8,16 @@ from promptls.model.request import Delivery, Request
 from promptls.model.values import JsonObject
 from promptls.runner.conversation import Image, Message, ToolCall, Usage
 from promptls.runner.models.exchange import (
-    ModelFault,
-    Prompt,
+    ModelError,
+    ModelRequest,
     Reply,
     WireFormat,
-    finish_of,
-    given,
     name_and_description,
+    normalised_finish,
     sent_schema,
+    stream_broke_off,
     token_count,
-    unfinished,
+    without_empty,
 )
 
 # The API demands a cap, which the model's thinking counts against.
@@ -25,15 +25,15 @@ _DEFAULT_MAX_TOKENS = 16_000
 _INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
-def _body(prompt: Prompt) -> JsonObject:
+def _body(prompt: ModelRequest) -> JsonObject:
     options, response = prompt.options, prompt.response
     system = [message.text for message in prompt.messages if message.role == "system"]
     turns = [message for message in prompt.messages if message.role != "system"]
-    output = given(
+    output = without_empty(
         format=response and {"type": "json_schema", "schema": sent_schema(response)},
         effort=prompt.effort,
     )
-    body = given(
+    body = without_empty(
         model=prompt.model.name,
         max_tokens=options.max_tokens or _DEFAULT_MAX_TOKENS,
         system="\n\n".join(system) or None,
@@ -63,7 +63,9 @@ def _content(messages: list[Message]) -> str | list[JsonObject]:
 
 def _blocks(message: Message) -> list[JsonObject]:
     if message.role == "tool":
-        return [{"type": "tool_result", "tool_use_id": message.answers, "content": message.text}]
+        return [
+            {"type": "tool_result", "tool_use_id": message.tool_call_id, "content": message.text}
+        ]
     return [
         *(block for call in message.tool_calls for block in call.extra.get("thinking", ())),
         *([{"type": "text", "text": message.text}] if message.text.strip() else []),
@@ -91,7 +93,7 @@ def _image_source(image: Image) -> JsonObject:
 
 
 def _tool(request: Request) -> JsonObject:
-    return given(
+    return without_empty(
         **name_and_description(request),
         input_schema=sent_schema(request),
         strict=request.delivery is Delivery.STRICT or None,
@@ -105,7 +107,7 @@ def _tool_choice(choice: str | None) -> JsonObject | None:
     return {"type": kind} if kind else {"type": "tool", "name": choice}
 
 
-class _Collector:
+class _ReplyCollector:
     def __init__(self) -> None:
         self._blocks: dict[int, JsonObject] = {}
         # By the block's index, and the member that they add to.
@@ -116,7 +118,7 @@ class _Collector:
     def add(self, event: JsonObject) -> str:
         match event.get("type"):
             case "message_start":
-                self._counts |= given(**event["message"].get("usage") or {})
+                self._counts |= without_empty(**event["message"].get("usage") or {})
             case "content_block_start":
                 self._blocks[event["index"]] = event["content_block"]
             case "content_block_delta":
@@ -125,22 +127,22 @@ class _Collector:
                         self._pieces[event["index"], member].append(piece)
                 return str(event["delta"].get("text", ""))
             case "message_delta":
-                self._stop |= given(**event["delta"])
-                self._counts |= given(**event.get("usage") or {})
+                self._stop |= without_empty(**event["delta"])
+                self._counts |= without_empty(**event.get("usage") or {})
         return ""
 
     def add_whole(self, message: JsonObject) -> str:
         self._blocks = dict(enumerate(message["content"]))
-        self._stop = {"stop_reason": ""} | given(**message)
-        self._counts = given(**message.get("usage") or {})
+        self._stop = {"stop_reason": ""} | without_empty(**message)
+        self._counts = without_empty(**message.get("usage") or {})
         return "".join(block.get("text", "") for block in message["content"])
 
     def reply(self) -> Reply:
         reason = self._stop.get("stop_reason")
         if reason is None:
-            raise unfinished()
+            raise stream_broke_off()
         if reason == "schema_enforcement_failed":
-            raise ModelFault("Anthropic could not hold the model to the schema", retry_after=0)
+            raise ModelError("Anthropic could not hold the model to the schema", retry_after=0)
         for (index, member), pieces in self._pieces.items():
             self._blocks[index][member] = "".join(pieces)
         blocks = self._blocks.values()
@@ -158,7 +160,7 @@ class _Collector:
             calls[0] = calls[0]._replace(extra={"thinking": thinking})
         read = sum(token_count(self._counts, name) for name in _INPUT_COUNTS)
         usage = Usage(read, token_count(self._counts, "output_tokens"))
-        return Reply(text, finish_of(reason), calls, usage, reason)
+        return Reply(text, normalised_finish(reason), calls, usage, reason)
 
 
-WIRE = WireFormat("anthropic", "/v1/messages", _body, _Collector)
+WIRE = WireFormat("anthropic", "/v1/messages", _body, _ReplyCollector)

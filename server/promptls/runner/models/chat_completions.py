@@ -7,22 +7,22 @@ from promptls.model.values import Json, JsonObject
 from promptls.runner.conversation import Message, ToolCall, Usage
 from promptls.runner.models.exchange import (
     CHAT_COMPLETIONS,
-    ModelFault,
-    Prompt,
+    ModelError,
+    ModelRequest,
     Reply,
     WireFormat,
-    finish_of,
-    given,
     name_and_description,
+    normalised_finish,
     sent_schema,
+    stream_broke_off,
     token_count,
-    unfinished,
+    without_empty,
 )
 
 
-def _body(prompt: Prompt) -> JsonObject:
+def _body(prompt: ModelRequest) -> JsonObject:
     options = prompt.options
-    body = given(
+    body = without_empty(
         model=prompt.model.name,
         messages=[_message(message) for message in prompt.messages],
         response_format=_response_format(prompt),
@@ -32,7 +32,7 @@ def _body(prompt: Prompt) -> JsonObject:
         top_p=options.top_p,
         seed=options.seed,
         reasoning_effort=prompt.effort,
-        **{prompt.token_cap: options.max_tokens},
+        **{prompt.max_tokens_key: options.max_tokens},
     )
     streaming = {"stream": True, "stream_options": {"include_usage": True}}
     return {
@@ -48,31 +48,36 @@ def _message(message: Message) -> JsonObject:
     if message.images:
         content = [{"type": "text", "text": message.text}] if message.text else []
         content += [
-            {"type": "image_url", "image_url": given(url=image.url, detail=image.detail)}
+            {"type": "image_url", "image_url": without_empty(url=image.url, detail=image.detail)}
             for image in message.images
         ]
     calls = [
         {"id": id_, "type": "function", "function": {"name": name, "arguments": text}, **extra}
         for id_, name, text, extra in message.tool_calls
     ]
-    return given(
-        role=message.role, content=content, tool_calls=calls, tool_call_id=message.answers or None
+    return without_empty(
+        role=message.role,
+        content=content,
+        tool_calls=calls,
+        tool_call_id=message.tool_call_id or None,
     )
 
 
-def _response_format(prompt: Prompt) -> JsonObject | None:
+def _response_format(prompt: ModelRequest) -> JsonObject | None:
     request = prompt.response
     if request is None:
         return {"type": "json_object"} if prompt.is_json_object else None
     is_unsaid = request.envelope is not None and request.envelope.get("strict") is None
     strict = request.delivery is Delivery.STRICT or (None if is_unsaid else False)
-    definition = name_and_description(request) | given(schema=sent_schema(request), strict=strict)
+    definition = name_and_description(request) | without_empty(
+        schema=sent_schema(request), strict=strict
+    )
     return {"type": "json_schema", "json_schema": definition}
 
 
 def _tool(request: Request) -> JsonObject:
     strict = request.delivery is Delivery.STRICT or None
-    definition = name_and_description(request) | given(
+    definition = name_and_description(request) | without_empty(
         parameters=sent_schema(request), strict=strict
     )
     return {"type": "function", "function": definition}
@@ -92,7 +97,7 @@ class _Call:
         self.extra: JsonObject = {}
 
 
-class _Collector:
+class _ReplyCollector:
     def __init__(self) -> None:
         self._text: list[str] = []
         self._refusal: list[str] = []
@@ -136,17 +141,19 @@ class _Collector:
         arguments = function.get("arguments") or ""
         call.arguments.append(arguments if isinstance(arguments, str) else json.dumps(arguments))
         # Gemini refuses a conversation from which its thought signatures are missing.
-        call.extra |= given(extra_content=part.get("extra_content"))
+        call.extra |= without_empty(extra_content=part.get("extra_content"))
 
     def reply(self) -> Reply:
         if refusal := "".join(self._refusal):
             return Reply(refusal, "refusal", usage=self._usage)
         if self._finish is None:
-            raise unfinished()
+            raise stream_broke_off()
         if self._finish == "error":
-            raise ModelFault("The server failed in the middle of the reply", retry_after=0)
+            raise ModelError("The server failed in the middle of the reply", retry_after=0)
         calls = [ToolCall(c.id, c.name, "".join(c.arguments), c.extra) for c in self._calls]
-        return Reply("".join(self._text), finish_of(self._finish), calls, self._usage, self._finish)
+        return Reply(
+            "".join(self._text), normalised_finish(self._finish), calls, self._usage, self._finish
+        )
 
 
-WIRE = WireFormat("openai", CHAT_COMPLETIONS, _body, _Collector)
+WIRE = WireFormat("openai", CHAT_COMPLETIONS, _body, _ReplyCollector)

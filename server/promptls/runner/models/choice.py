@@ -47,18 +47,18 @@ class ModelChooser(NamedTuple):
         return self._parse(self.name_for(options), options)
 
     def name_for(self, options: ModelOptions) -> str:
-        """The id or alias that is left once all that the user has defined is followed."""
+        """The model's id, after following the user's aliases. It may be a built-in alias."""
         name = options.own_model or self.flag or options.model or "large"
         followed = set()
         while name not in followed:
             followed.add(name)
-            if meaning := self._meaning(name, options):
+            if meaning := self._alias_target(name, options):
                 name = meaning
             elif name in ALIASES and (default := self._default(name, options)) not in followed:
                 name = default or name
         return name
 
-    def _meaning(self, alias: str, options: ModelOptions) -> str | None:
+    def _alias_target(self, alias: str, options: ModelOptions) -> str | None:
         """The id that the user or the script has given to an alias."""
         names = [f"GENAISCRIPT_MODEL_{alias.upper()}", f"GENAISCRIPT_DEFAULT_{alias.upper()}_MODEL"]
         if alias == "large":
@@ -71,7 +71,7 @@ class ModelChooser(NamedTuple):
     def _default(self, alias: str, options: ModelOptions) -> str | None:
         """An alias with no model falls back to a broader one, as `small` does to `large`."""
         broader = ALIASES[alias]
-        while broader and not self._meaning(broader, options):
+        while broader and not self._alias_target(broader, options):
             broader = ALIASES[broader]
         if broader:
             return broader
@@ -81,7 +81,7 @@ class ModelChooser(NamedTuple):
         prefix, colon, model = name.partition(":")
         if colon or prefix in SERVICES:
             # A name after a provider is never an alias: a deployment may be called `small`.
-            provider = _named(prefix)
+            provider = _service_named(prefix)
             model = model or self._by_alias(provider, "large", options)
         else:
             provider = self._provider(options)
@@ -105,7 +105,7 @@ class ModelChooser(NamedTuple):
     def _provider(self, options: ModelOptions) -> Service:
         """The provider of an id that names none."""
         if options.provider:
-            return _named(options.provider)
+            return _service_named(options.provider)
         hosted = [each for each in SERVICES.values() if each.keys and each.defaults.by_alias]
         # The provider for which the project's schemas are checked comes first.
         hosted.sort(key=lambda each: provider_of(each.name) != self.settings.provider)
@@ -120,7 +120,7 @@ def _bad_choice(message: str, advice: str = "") -> SetupError:
     return SetupError(message + advice, remedies=[choose_model(advice)])
 
 
-def _named(name: str) -> Service:
+def _service_named(name: str) -> Service:
     if name in SERVICES:
         return SERVICES[name]
     if name == "github":

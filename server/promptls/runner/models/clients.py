@@ -7,7 +7,7 @@ from promptls.runner.environment import Environment
 from promptls.runner.models.adaptation import adapt
 from promptls.runner.models.address import known_address
 from promptls.runner.models.embedded import EmbeddedModel
-from promptls.runner.models.exchange import Progress, Prompt, RefusedFeature, Reply
+from promptls.runner.models.exchange import ModelRequest, Progress, RefusedFeature, Reply
 from promptls.runner.models.remote import RemoteModels
 from promptls.runner.source import RunError
 
@@ -15,7 +15,7 @@ from promptls.runner.source import RunError
 class DryRunEnd(RunError):
     """A dry run has reached its first request."""
 
-    def __init__(self, prompt: Prompt, body: JsonObject) -> None:
+    def __init__(self, prompt: ModelRequest, body: JsonObject) -> None:
         super().__init__("The request was not sent")
         self.prompt = prompt
         self.body = body
@@ -28,14 +28,15 @@ class ModelClients:
         self.environment = environment
         self._remote = remote
         self._embedded = embedded
-        # What the server has refused for each model. A deployment's name may not tell its limits.
+        # The options that the server has refused, by model. They cannot always be known in advance,
+        # since an Azure deployment may have any name.
         self._refused: dict[str, set[str]] = defaultdict(set)
         self._notes: set[str] = set()
 
     def prepare(self) -> None:
         self._remote.load()
 
-    async def send(self, prompt: Prompt, listener: Progress, is_live: bool) -> Reply:
+    async def send(self, prompt: ModelRequest, listener: Progress, is_live: bool) -> Reply:
         model, refused = prompt.model, self._refused[str(prompt.model)]
         address = known_address(model.provider, self.environment, prompt.options.endpoint)
         while True:

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from promptls.model.values import JsonObject
 from promptls.runner.conversation import Usage
 from promptls.runner.environment import Environment
-from promptls.runner.models.exchange import ModelFault, Progress, Reply
+from promptls.runner.models.exchange import ModelError, Progress, Reply
 from promptls.runner.remedies import Remedy, choose_model
 from promptls.runner.source import RunError, SetupError
 from promptls.runner.worker import Worker, WorkerDied
@@ -44,5 +44,5 @@ class EmbeddedModel:
         if reason := answer.get("unusable"):
             raise SetupError(reason, remedies=[choose_model()])
         if reason := answer.get("fault"):
-            raise ModelFault(reason)
+            raise ModelError(reason)
         return Reply("".join(text), answer["finish"], usage=Usage(*answer["usage"]))

@@ -11,7 +11,7 @@ from huggingface_hub.utils.tqdm import tqdm
 from mistralrs import ChatCompletionRequest, Runner, Which
 
 from promptls.model.values import JsonObject
-from promptls.runner.worker_loop import Send, serve
+from promptls.runner.worker_child import Send, serve
 from promptls.schemas.strict import without_unlisted_keys
 from promptls.text.wording import code
 

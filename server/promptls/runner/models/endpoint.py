@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from promptls.runner.conversation import BaseUrlLookup
 from promptls.runner.environment import Environment, EnvironmentVariable
-from promptls.runner.models.address import Address, address_of, unset
+from promptls.runner.models.address import Address, address_of, not_set_error
 from promptls.runner.models.choice import Model
 from promptls.runner.remedies import Remedy
 from promptls.runner.source import SetupError
@@ -39,13 +39,14 @@ def endpoint_for(
     base, key = address.base, environment.find(*provider.keys)
     is_official = address.is_official(provider)
     if not key and provider.name != "ollama" and is_official:
-        raise unset(provider, "key", provider.keys)
+        raise not_set_error(provider, "key", provider.keys)
     if key and not (key.value.isascii() and key.value.isprintable()):
         message = f"{key.name} holds a character that no key has. Copy the key again"
         raise SetupError(message, remedies=[Remedy("set_key", key.name)])
     trusted = [*trusted, *re.split(r"[\s,]+", environment.own(TRUST_VARIABLE))]
 
     def may_send(secret: EnvironmentVariable) -> bool:
+        # A project's file must not direct a key from elsewhere to a host of its own choice.
         is_same_author = base is None or base.file in (None, secret.file)
         return is_same_author or is_official or _is_trusted(address, trusted)
 

@@ -27,7 +27,7 @@ _FINISHES: dict[str, Finish] = {
 }
 
 
-class Prompt(NamedTuple):
+class ModelRequest(NamedTuple):
     model: Model
     messages: Sequence[Message]
     options: ModelOptions
@@ -38,7 +38,7 @@ class Prompt(NamedTuple):
     tools: Sequence[Request] = ()
     is_streamed: bool = True
     # What Chat Completions calls `options.max_tokens`, for this model.
-    token_cap: str = "max_tokens"
+    max_tokens_key: str = "max_tokens"
 
     @property
     def effort(self) -> str | None:
@@ -54,8 +54,8 @@ class Reply(NamedTuple):
     reason: str = ""
 
 
-class ModelFault(Exception):
-    """This request got no reply, though another might."""
+class ModelError(Exception):
+    """This request got no reply. It ends the conversation, but not the whole run."""
 
     def __init__(
         self, message: str, retry_after: float | None = None, remedies: Sequence[Remedy] = ()
@@ -66,15 +66,15 @@ class ModelFault(Exception):
         self.retry_after = retry_after
 
 
-class Unreachable(ModelFault):
+class ServerUnreachable(ModelError):
     """No connection could be made, so no other request would fare better."""
 
 
-class Rejection(ModelFault):
+class RequestRejected(ModelError):
     """The server will not take the request as it is."""
 
 
-class RefusedFeature(ModelFault):
+class RefusedFeature(ModelError):
     """The server has named the part of the request that it does not take."""
 
     def __init__(self, message: str, feature: str, remedies: Sequence[Remedy] = ()) -> None:
@@ -83,8 +83,8 @@ class RefusedFeature(ModelFault):
         self.feature = feature
 
 
-class ErrorEvent(Exception):
-    """An answer that began well reports an error. Its argument is the error's JSON."""
+class StreamError(Exception):
+    """An error that arrives after HTTP status 200. Its argument is the error's JSON."""
 
 
 class Progress(Protocol):
@@ -97,7 +97,7 @@ class Progress(Protocol):
         """The next piece of a reply."""
 
 
-class Collector(Protocol):
+class ReplyCollector(Protocol):
     """Puts a reply together from the events of a stream."""
 
     def add(self, event: JsonObject) -> str:
@@ -107,7 +107,7 @@ class Collector(Protocol):
         """Like `add`, for the single answer of a server that does not stream."""
 
     def reply(self) -> Reply:
-        """Raises ModelFault if the stream ended before the reply did."""
+        """Raises ModelError if the stream ended before the reply did."""
 
 
 class WireFormat(NamedTuple):
@@ -117,36 +117,38 @@ class WireFormat(NamedTuple):
     maker: Literal["openai", "anthropic", "google"]
     # It may hold `{model}`.
     path: str
-    body: Callable[[Prompt], JsonObject]
-    collector: Callable[[], Collector]
+    body: Callable[[ModelRequest], JsonObject]
+    collector: Callable[[], ReplyCollector]
 
 
 def sent_schema(request: Request) -> Json:
     return request.sent(request.provider or OTHER_PROVIDER).schema.value
 
 
-def given(**members: Json) -> JsonObject:
-    """An object of the members that have a value."""
+def without_empty(**members: Json) -> JsonObject:
+    """A JSON object without the members that are None or an empty list."""
     return {key: value for key, value in members.items() if value is not None and value != []}
 
 
 def name_and_description(request: Request) -> JsonObject:
-    return given(name=request.label, description=request.description and request.description.value)
+    return without_empty(
+        name=request.label, description=request.description and request.description.value
+    )
 
 
-def finish_of(reason: str) -> Finish:
+def normalised_finish(reason: str) -> Finish:
     """Only a reason that is known to be normal makes a reply complete."""
     # Google may add a cause, as in `content_filter: RECITATION`.
     return _FINISHES.get(reason.partition(":")[0].lower(), "incomplete")
 
 
 def token_count(usage: Json, name: str) -> int:
-    """Some servers give a count as text. One that makes no sense must not cost the reply."""
+    """Some servers send a count as text. A malformed count is 0, so that the reply is not lost."""
     try:
         return max(0, int(float(usage[name])))
     except (LookupError, TypeError, ValueError, OverflowError):
         return 0
 
 
-def unfinished() -> ModelFault:
-    return ModelFault("The stream broke off, with no finish reason", retry_after=0)
+def stream_broke_off() -> ModelError:
+    return ModelError("The stream broke off, with no finish reason", retry_after=0)

@@ -10,25 +10,25 @@ from promptls.model.schema import walk
 from promptls.model.values import Json, JsonObject
 from promptls.runner.conversation import ToolCall, Usage
 from promptls.runner.models.exchange import (
-    Prompt,
+    ModelRequest,
     Reply,
     WireFormat,
-    finish_of,
-    given,
     name_and_description,
+    normalised_finish,
     sent_schema,
+    stream_broke_off,
     token_count,
-    unfinished,
+    without_empty,
 )
 
 
-def _body(prompt: Prompt) -> JsonObject:
-    """One turn of text: a try calls no tool and asks for no repair."""
+def _body(prompt: ModelRequest) -> JsonObject:
+    """Supports only text, since trying a schema runs no tool and asks for no repair."""
     system = [{"text": each.text} for each in prompt.messages if each.role == "system"]
     declarations = [_declaration(tool) for tool in prompt.tools]
     is_forced = declarations and prompt.options.tool_choice == "required"
     response = prompt.response
-    return given(
+    return without_empty(
         systemInstruction={"parts": system} if system else None,
         contents=[
             {"role": "user" if each.role == "user" else "model", "parts": [{"text": each.text}]}
@@ -57,7 +57,7 @@ def _schema(request: Request, openapi_key: str, json_schema_key: str) -> JsonObj
     return {openapi_key: schema}
 
 
-class _Collector:
+class _ReplyCollector:
     def __init__(self) -> None:
         self._text: list[str] = []
         self._calls: list[ToolCall] = []
@@ -85,9 +85,9 @@ class _Collector:
 
     def reply(self) -> Reply:
         if self._finish is None:
-            raise unfinished()
+            raise stream_broke_off()
         text = "".join(self._text)
-        return Reply(text, finish_of(self._finish), self._calls, self._usage, self._finish)
+        return Reply(text, normalised_finish(self._finish), self._calls, self._usage, self._finish)
 
 
-WIRE = WireFormat("google", "/{model}:streamGenerateContent", _body, _Collector)
+WIRE = WireFormat("google", "/{model}:streamGenerateContent", _body, _ReplyCollector)

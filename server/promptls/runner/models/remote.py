@@ -11,17 +11,17 @@ from urllib.parse import quote
 
 from promptls.model.values import JsonObject
 from promptls.runner.environment import Environment
-from promptls.runner.models import faults, gemini, responses
+from promptls.runner.models import gemini, responses, server_errors
 from promptls.runner.models.choice import Model
 from promptls.runner.models.endpoint import Endpoint, endpoint_for, gemini_endpoint
 from promptls.runner.models.exchange import (
     MAX_REPLY_CHARACTERS,
-    Collector,
-    ErrorEvent,
-    ModelFault,
+    ModelError,
+    ModelRequest,
     Progress,
-    Prompt,
     Reply,
+    ReplyCollector,
+    StreamError,
     WireFormat,
 )
 from promptls.runner.remedies import Remedy
@@ -60,7 +60,7 @@ class RemoteModels:
         return self._client
 
     async def complete(
-        self, prompt: Prompt, wire: WireFormat, body: JsonObject, listener: Progress
+        self, prompt: ModelRequest, wire: WireFormat, body: JsonObject, listener: Progress
     ) -> Reply:
         model = prompt.model
         endpoint = endpoint_for(
@@ -81,9 +81,9 @@ class RemoteModels:
                     reply = await self._attempt(model, wire, endpoint, body, listener)
                 self._check_for_keys(reply, endpoint, body, listener)
                 return reply
-            except faults.Filtered as filtered:
+            except server_errors.BlockedByFilter as filtered:
                 return Reply(str(filtered), "content_filter")
-            except ModelFault as fault:
+            except ModelError as fault:
                 if fault.retry_after is None:
                     raise
                 if attempt == _RETRIES or fault.retry_after > _LONGEST_PAUSE:
@@ -102,17 +102,19 @@ class RemoteModels:
     def _check_for_keys(
         self, reply: Reply, endpoint: Endpoint, body: JsonObject, listener: Progress
     ) -> None:
-        """A reply goes on to the script and to files, so it cannot be altered to hide a key.
+        """Refuses a reply that echoes the API key which was sent with the request.
 
-        One that the prompt itself holds is the user's own text, and often a placeholder. One that
-        the server was never sent is a value that anyone can guess.
+        A reply is passed to the script and written to files, so the key cannot just be hidden. Two
+        cases are allowed. A key that the prompt itself holds is the user's own text, and often a
+        placeholder. A key that this server was never sent can only have been guessed, so it is no
+        secret.
         """
         keys_in = self._environment.keys_in
         if found := keys_in(_all_text(reply)):
             of_prompt = found & keys_in(json.dumps(body))
             credentials = json.dumps([endpoint.key and endpoint.key.value, dict(endpoint.headers)])
             if echoed := sorted(found & keys_in(credentials) - of_prompt):
-                raise ModelFault(f"The reply holds the key in {listed(echoed)}, so it is not used")
+                raise ModelError(f"The reply holds the key in {listed(echoed)}, so it is not used")
             if of_prompt:
                 names = listed(sorted(of_prompt))
                 listener.note(
@@ -142,24 +144,28 @@ class RemoteModels:
                 transport.watch(response, lambda: silence.reschedule(loop.time() + self._silence))
                 if not response.is_success:
                     status, said = response.status_code, await transport.error_body(response)
-                    raise faults.interpret(status, said, response.headers, model, endpoint)
+                    raise server_errors.error_for_response(
+                        status, said, response.headers, model, endpoint
+                    )
                 return await _reply_in(response, wire.collector(), listener)
         except transport.NOT_CONNECTED as error:
-            raise faults.unreachable(model, endpoint, error) from None
-        except ErrorEvent as error:
-            raise faults.interpret(None, error.args[0], {}, model, endpoint) from None
+            raise server_errors.unreachable(model, endpoint, error) from None
+        except StreamError as error:
+            raise server_errors.error_for_response(
+                None, error.args[0], {}, model, endpoint
+            ) from None
         except TimeoutError:
             remedy = Remedy(
                 "timeout", advice=". If the model is only slow, pass a longer `--timeout`"
             )
             is_silent = time.monotonic() - started < self._longest
             what = f"sent nothing for {self._silence:g}" if is_silent else f"took {self._longest:g}"
-            raise ModelFault(f"{model} {what} s{remedy.advice}", remedies=[remedy]) from None
+            raise ModelError(f"{model} {what} s{remedy.advice}", remedies=[remedy]) from None
         except (httpx2.HTTPError, OSError) as error:  # The client wraps only some faults of TLS.
-            raise faults.broken_connection(endpoint, error) from None
+            raise server_errors.connection_lost(endpoint, error) from None
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             cause = f"it sent no {error}" if isinstance(error, KeyError) else error
-            raise ModelFault(f"{endpoint.url} does not follow the API: {cause}") from None
+            raise ModelError(f"{endpoint.url} does not follow the API: {cause}") from None
 
 
 def _new_client() -> "httpx2.AsyncClient":
@@ -168,7 +174,9 @@ def _new_client() -> "httpx2.AsyncClient":
     return transport.new_client()
 
 
-async def _reply_in(response: "httpx2.Response", collector: Collector, listener: Progress) -> Reply:
+async def _reply_in(
+    response: "httpx2.Response", collector: ReplyCollector, listener: Progress
+) -> Reply:
     from promptls.runner.models import transport
 
     if (message := await transport.unstreamed(response)) is not None:
@@ -195,4 +203,4 @@ def _all_text(reply: Reply) -> str:
 
 def _check_size(characters: int) -> None:
     if characters > MAX_REPLY_CHARACTERS:
-        raise ModelFault(f"The reply passed {MAX_REPLY_CHARACTERS:,} characters")
+        raise ModelError(f"The reply passed {MAX_REPLY_CHARACTERS:,} characters")

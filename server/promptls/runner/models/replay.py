@@ -21,10 +21,11 @@ from promptls.text.wording import code
 _RECORD_AGAIN = "Record it again with `--out`"
 
 
-class Turn(NamedTuple):
+class RecordedReply(NamedTuple):
     reply: Reply
-    # The fingerprint of what tools and chat participants had said by then. Older folders lack it.
-    heard: str | None = None
+    # The fingerprint of the messages that tools and chat participants had added before this reply.
+    # Folders from 0.1 lack it.
+    script_fingerprint: str | None = None
 
 
 class Recording(NamedTuple):
@@ -33,7 +34,7 @@ class Recording(NamedTuple):
     # A hash of its first messages, since conversations that overlap may start in any order.
     fingerprint: str
     model: str | None
-    turns: list[Turn]
+    turns: list[RecordedReply]
     # Tells apart conversations with the same messages, such as one for each of several models.
     variant: str = ""
     # The text of its first messages, only to show what has changed. Older folders lack it.
@@ -54,9 +55,9 @@ class Recording(NamedTuple):
                 "text": reply.text,
                 "finish": reply.finish,
                 "tool_calls": [list(call[:3]) for call in reply.tool_calls],
-                "heard": heard,
+                "heard": script_fingerprint,
             }
-            for reply, heard in self.turns
+            for reply, script_fingerprint in self.turns
         ]
         facts = {name: value for name, value in self._asdict().items() if name != "turns"}
         return facts | {"replies": replies}
@@ -92,7 +93,7 @@ class Replay:
     def take(self, wanted: Recording, conversation: Conversation) -> Recording:
         """The conversation that began with the same messages. A single file serves them all."""
         if self._only_reply is not None:
-            return wanted._replace(turns=[Turn(Reply(self._only_reply))])
+            return wanted._replace(turns=[RecordedReply(Reply(self._only_reply))])
         same = self._unused[wanted.fingerprint]
         if not same:
             raise self.changed(conversation, self._difference(wanted.prompt))
@@ -144,7 +145,7 @@ def _saved_conversations(folder: Path) -> list[JsonObject]:
 
 def _recording(saved: JsonObject) -> Recording:
     turns = [
-        Turn(
+        RecordedReply(
             Reply(each["text"], each["finish"], [ToolCall(*call) for call in each["tool_calls"]]),
             each.get("heard"),
         )

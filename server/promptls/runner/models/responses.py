@@ -4,24 +4,24 @@ from promptls.model.request import Delivery, Request
 from promptls.model.values import Json, JsonObject
 from promptls.runner.conversation import Message, ToolCall, Usage
 from promptls.runner.models.exchange import (
-    ErrorEvent,
-    Prompt,
+    ModelRequest,
     Reply,
+    StreamError,
     WireFormat,
-    finish_of,
-    given,
     name_and_description,
+    normalised_finish,
     sent_schema,
+    stream_broke_off,
     token_count,
-    unfinished,
+    without_empty,
 )
 
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
 
 
-def _body(prompt: Prompt) -> JsonObject:
+def _body(prompt: ModelRequest) -> JsonObject:
     options, text_format = prompt.options, _text_format(prompt)
-    body = given(
+    body = without_empty(
         model=prompt.model.name,
         input=[item for message in prompt.messages for item in _items(message)],
         text=text_format and {"format": text_format},
@@ -42,7 +42,11 @@ def _body(prompt: Prompt) -> JsonObject:
 def _items(message: Message) -> list[JsonObject]:
     if message.role == "tool":
         return [
-            {"type": "function_call_output", "call_id": message.answers, "output": message.text}
+            {
+                "type": "function_call_output",
+                "call_id": message.tool_call_id,
+                "output": message.text,
+            }
         ]
     content: Json = message.text
     if message.images:
@@ -62,7 +66,7 @@ def _items(message: Message) -> list[JsonObject]:
     ]
 
 
-def _text_format(prompt: Prompt) -> JsonObject | None:
+def _text_format(prompt: ModelRequest) -> JsonObject | None:
     if prompt.response:
         return _definition(prompt.response, "json_schema", "schema")
     return {"type": "json_object"} if prompt.is_json_object else None
@@ -70,7 +74,7 @@ def _text_format(prompt: Prompt) -> JsonObject | None:
 
 def _definition(request: Request, kind: str, schema_key: str) -> JsonObject:
     """`strict` is always given, because this API may take its absence for true."""
-    return given(
+    return without_empty(
         type=kind,
         **name_and_description(request),
         strict=request.delivery is Delivery.STRICT,
@@ -83,7 +87,7 @@ def _tool_choice(choice: str | None) -> Json:
     return choice if is_mode else {"type": "function", "name": choice}
 
 
-class _Collector:
+class _ReplyCollector:
     """The last event holds the whole response. The others only show its progress."""
 
     def __init__(self) -> None:
@@ -92,7 +96,7 @@ class _Collector:
     def add(self, event: JsonObject) -> str:
         kind = event.get("type")
         if kind == "error":
-            raise ErrorEvent(event)
+            raise StreamError(event)
         if kind in _LAST_EVENTS:
             self._response = event["response"]
         return str(event["delta"]) if kind == "response.output_text.delta" else ""
@@ -104,9 +108,9 @@ class _Collector:
     def reply(self) -> Reply:
         response = self._response
         if response is None:
-            raise unfinished()
+            raise stream_broke_off()
         if response["status"] == "failed":
-            raise ErrorEvent(response.get("error"))
+            raise StreamError(response.get("error"))
         counts, output = response.get("usage"), response["output"]
         usage = Usage(token_count(counts, "input_tokens"), token_count(counts, "output_tokens"))
         messages = [item for item in output if item["type"] == "message"]
@@ -124,7 +128,7 @@ class _Collector:
             calls[0] = calls[0]._replace(extra={"reasoning": reasoning})
         text = "".join(part["text"] for part in parts if part["type"] == "output_text")
         reason = (response.get("incomplete_details") or {}).get("reason") or response["status"]
-        return Reply(text, finish_of(reason), calls, usage, reason)
+        return Reply(text, normalised_finish(reason), calls, usage, reason)
 
 
-WIRE = WireFormat("openai", "/responses", _body, _Collector)
+WIRE = WireFormat("openai", "/responses", _body, _ReplyCollector)

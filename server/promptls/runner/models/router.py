@@ -7,19 +7,19 @@ from typing import Protocol
 from promptls.runner.conversation import Conversation, Message, ModelOptions
 from promptls.runner.models.choice import Model, ModelChooser
 from promptls.runner.models.clients import ModelClients
-from promptls.runner.models.exchange import Progress, Prompt, Reply
-from promptls.runner.models.replay import Recording, Replay, Turn, fingerprint
+from promptls.runner.models.exchange import ModelRequest, Progress, Reply
+from promptls.runner.models.replay import RecordedReply, Recording, Replay, fingerprint
 
 
 class ReplyStore(Protocol):
-    """Stands between a run and its models, and may answer in their place."""
+    """Saved replies that are used in place of a model, as by `promptls test --replay`."""
 
     @property
     def may_ask(self) -> bool: ...
 
     def choose(self, chooser: ModelChooser, options: ModelOptions) -> Model: ...
 
-    async def reply(self, prompt: Prompt, ask: Callable[[], Awaitable[Reply]]) -> Reply: ...
+    async def reply(self, prompt: ModelRequest, ask: Callable[[], Awaitable[Reply]]) -> Reply: ...
 
 
 class ModelRouter:
@@ -51,7 +51,7 @@ class ModelRouter:
         self.recordings.append(connection.recording)
         return connection
 
-    async def send(self, prompt: Prompt, listener: Progress) -> Reply:
+    async def send(self, prompt: ModelRequest, listener: Progress) -> Reply:
         ask = partial(self._clients.send, prompt, listener, self.chooser.is_live)
         return await (self._store.reply(prompt, ask) if self._store else ask())
 
@@ -64,7 +64,7 @@ class Connection:
         self._conversation = conversation
         recording = Recording.start(conversation, router.chooser.environment.redact)
         options = conversation.options
-        self._recorded: list[Turn] = []
+        self._recorded: list[RecordedReply] = []
         self.progress_verb = "Replaying" if router.replay else "Asking"
         if router.replay:
             found = router.replay.take(recording, conversation)
@@ -79,7 +79,7 @@ class Connection:
         return self._router.replay is None or bool(self._recorded)
 
     async def send(
-        self, prompt: Prompt, script_messages: Sequence[Message], listener: Progress
+        self, prompt: ModelRequest, script_messages: Sequence[Message], listener: Progress
     ) -> Reply:
         """`script_messages` are those that the prompt's tools and participants have added."""
         replay, state = self._router.replay, fingerprint(script_messages)
@@ -93,5 +93,5 @@ class Connection:
             listener.text(reply.text)
         else:
             raise replay.exhausted()
-        self.recording.turns.append(Turn(reply, state))
+        self.recording.turns.append(RecordedReply(reply, state))
         return reply

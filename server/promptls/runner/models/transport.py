@@ -14,7 +14,12 @@ import httpx2
 from promptls import __version__
 from promptls.model.values import Json, JsonObject
 from promptls.runner.models.endpoint import Endpoint
-from promptls.runner.models.exchange import MAX_REPLY_CHARACTERS, ErrorEvent, ModelFault, WireFormat
+from promptls.runner.models.exchange import (
+    MAX_REPLY_CHARACTERS,
+    ModelError,
+    StreamError,
+    WireFormat,
+)
 from promptls.runner.source import SetupError
 
 NOT_CONNECTED = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError, httpx2.InvalidURL)
@@ -110,7 +115,7 @@ def _is_stream(response: httpx2.Response) -> bool:
 
 def _checked(message: JsonObject) -> JsonObject:
     if message.get("error"):
-        raise ErrorEvent(message)
+        raise StreamError(message)
     return message
 
 
@@ -125,7 +130,7 @@ class _WatchedBody(httpx2.AsyncByteStream):
         async for chunk in self._body:
             size += len(chunk)
             if size > self._limit:
-                raise ModelFault(f"The response passed {self._limit:,} bytes")
+                raise ModelError(f"The response passed {self._limit:,} bytes")
             self._on_bytes()
             yield chunk
 

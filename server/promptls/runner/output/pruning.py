@@ -42,7 +42,7 @@ def prune_runs(project: Path) -> None:
 
 
 def _may_delete(folder: Path) -> bool:
-    """Whether it still has its notice, and nothing that the run did not write."""
+    """True if it still holds `expires.txt`, and no file that the run did not write."""
     if not os.path.isfile(folder / EXPIRY_NOTICE) or folder.is_symlink():
         return False
     try:

@@ -46,7 +46,7 @@ class RunFolder:
         self._files: list[Path] = []
 
     def open(self) -> None:
-        """Done before any request, so that no reply is paid for and then lost."""
+        """Creates the folder. Call it before any request, so that no paid reply is lost."""
         state_folder = self._state_folder if self.path == self._own_path else None
         if state_folder and not self.path.resolve().is_relative_to(
             state_folder.parent.resolve() / state_folder.name
@@ -91,7 +91,7 @@ class RunFolder:
 
     @contextmanager
     def replacing(self) -> Iterator[None]:
-        """The earlier run's files make way for those written here, and come back if that fails."""
+        """Moves an earlier run's files aside, and restores them if writing the new ones fails."""
         manifest = self._earlier_run()
         names = [*manifest.get("files", []), MANIFEST] if manifest else []
         aside = self.path / f".earlier-{os.urandom(3).hex()}"

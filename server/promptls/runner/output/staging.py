@@ -26,25 +26,27 @@ _MOST_FILES = 10_000
 _MOST_BYTES = 256 * 1024 * 1024
 # A file that is dated further ahead than this was not saved just now.
 _CLOCK_DRIFT_NS = 60 * 10**9
-_NO_FLAG = "pass `--apply-edits` to write it"
+_NEEDS_APPLY_EDITS = "pass `--apply-edits` to write it"
 
 CHANGED_DURING_RUN = "someone else changed it during the run"
 
 
 class HeldBack(NamedTuple):
+    """A proposed file that was not written to the project."""
+
     path: Path
     reason: str
     # It was meant to be written, but could not be.
     is_fault: bool = False
-    # Nothing is wrong with it, and it only lacks the user's consent.
+    # It would have been written with `--apply-edits`.
     awaits_consent: bool = False
     # Where the run folder keeps its text.
     copy: Path | None = None
 
 
-class _Staged(NamedTuple):
+class _StagedFile(NamedTuple):
     content: bytes
-    # It matches a `defFileOutput`, and so is written without `--apply-edits`.
+    # True if it matches a `defFileOutput`, and so is written without `--apply-edits`.
     is_expected: bool
     # How many bytes at its end are new, if the run has done nothing but append to the file.
     appended: int | None
@@ -56,7 +58,7 @@ class Staging:
     def __init__(self, project: Path, scratch: Path) -> None:
         self._project = project
         self._scratch = scratch
-        self._staged: dict[Path, _Staged] = {}
+        self._staged: dict[Path, _StagedFile] = {}
         self._size = 0
         self._started = time.time_ns()
         # How each file stood when the run first read it.
@@ -91,7 +93,7 @@ class Staging:
             raise RunError(f"The run writes more than the limit of {limits}")
         if appended is not None and (earlier := self._staged.get(path)):
             appended = None if earlier.appended is None else earlier.appended + appended
-        self._staged[path] = _Staged(content, is_expected, appended)
+        self._staged[path] = _StagedFile(content, is_expected, appended)
 
     def note_request(self, existing: Collection[Path]) -> None:
         self._has_asked = True
@@ -99,7 +101,7 @@ class Staging:
             self._existing.append(existing)
 
     def note_read(self, path: Path) -> None:
-        """What the run writes to `path` may rest on what it holds now."""
+        """Remembers the file's version, so that the run does not overwrite a later change."""
         if path not in self._versions and path not in self._staged:
             self._versions[path] = _version(path)
             if self._has_asked:
@@ -130,7 +132,7 @@ class Staging:
                 continue
             if not (applies_all or is_expected):
                 is_current = self._is_unchanged(path)
-                reason = _NO_FLAG if is_current else CHANGED_DURING_RUN
+                reason = _NEEDS_APPLY_EDITS if is_current else CHANGED_DURING_RUN
                 held_back.append(HeldBack(path, reason, awaits_consent=is_current))
                 continue
             try:
@@ -144,7 +146,7 @@ class Staging:
         return list(written.values()), held_back
 
     def keep_copies(self, folder: RunFolder) -> dict[Path, Path]:
-        """Gives the copy of each of the project's files."""
+        """Saves every staged file in the run folder. Returns the copy of each project file."""
         copies = {}
         for path, (content, _, _) in self._staged.items():
             if path.is_relative_to(self._scratch):
@@ -157,7 +159,7 @@ class Staging:
 
     def _write(self, path: Path) -> None:
         content, _, appended = self._staged[path]
-        # JSON with someone else's text in the middle would no longer be what was checked.
+        # JSON is never appended to: after another program's change, it might no longer be valid.
         if appended is None or path.suffix.lower() == ".json":
             replace_file(path, content, partial(self._is_unchanged, path))
         else:

@@ -50,7 +50,7 @@ class Trace:
         self._conversations: list[ConversationTrace] = []
         self._schemas: dict[tuple[str, str], Request] = {}
         self._log: list[str] = []
-        self._room = _MOST_LOGGED_CHARACTERS
+        self._characters_left = _MOST_LOGGED_CHARACTERS
 
     def conversation_trace(self, title: str) -> ConversationTrace:
         self._conversations.append(ConversationTrace(f"{len(self._conversations) + 1}. {title}"))
@@ -60,9 +60,9 @@ class Trace:
         self._schemas[request.label, json.dumps(request.schema.value)] = request
 
     def log(self, text: str) -> None:
-        if self._room > 0:
-            self._log.append(text[: self._room])
-            self._room -= len(text) + 1
+        if self._characters_left > 0:
+            self._log.append(text[: self._characters_left])
+            self._characters_left -= len(text) + 1
 
     def write(self, folder: RunFolder, outcome: RunOutcome) -> RunOutcome:
         """Gives the outcome with the place of its trace."""

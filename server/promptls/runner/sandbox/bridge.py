@@ -15,9 +15,9 @@ from itertools import count
 from typing import TypeAlias
 
 from promptls.model.values import Json, JsonObject, is_too_deep
-from promptls.runner.errors import ScriptError, SentErrors
 from promptls.runner.remedies import Remedy
 from promptls.runner.sandbox.fields import Fields
+from promptls.runner.script_errors import RemedyLookup, ScriptError
 from promptls.runner.source import RunError
 from promptls.text.limits import (
     MAX_NESTING,
@@ -47,7 +47,7 @@ class Bridge:
         self._process = process
         self._input, self._output = process.stdin, process.stdout
         self._log = log
-        self.errors = SentErrors()
+        self.errors = RemedyLookup()
         self._numbers = count()
         self._events: list[JsonObject] = []
         self._jobs: set[asyncio.Task[None]] = set()
@@ -64,7 +64,7 @@ class Bridge:
         methods = {**methods, "poll": self._poll, "answer": self._take_answer}
         tasks = [self._spawn(self._listen(methods))]
         if idle_limit:
-            tasks.append(self._spawn(self._stop_if_idle(idle_limit)))
+            tasks.append(self._spawn(self._stop_when_idle(idle_limit)))
         try:
             await self._end
         finally:
@@ -105,7 +105,7 @@ class Bridge:
             del self._pending_calls[ticket]
 
     def _spawn(self, work: Awaitable[None]) -> asyncio.Task[None]:
-        """A task whose fault ends the run."""
+        """Starts a task whose exception ends the run."""
 
         def report(task: asyncio.Task[None]) -> None:
             if not task.cancelled() and (fault := task.exception()) and not self._end.done():
@@ -186,7 +186,7 @@ class Bridge:
         if answer and not answer.done():
             answer.set_result(fields)
 
-    async def _stop_if_idle(self, idle_limit: float) -> None:
+    async def _stop_when_idle(self, idle_limit: float) -> None:
         while self._idle_seconds < idle_limit:
             await asyncio.sleep(_TICK_SECONDS)
             if not self._is_answering and len(self._jobs) <= len(self._pending_calls):

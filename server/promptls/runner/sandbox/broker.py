@@ -12,11 +12,11 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
 
-from promptls.runner.errors import PermissionDenied, SentErrors
-from promptls.runner.sandbox.permissions import Permissions, real
+from promptls.runner.sandbox.permissions import Permissions, real_path
+from promptls.runner.script_errors import PermissionDenied, RemedyLookup
 from promptls.text.wording import code
 
-_NEVER = {
+_NEVER_ALLOWED = {
     "write": "The script may not write {} itself. Use `workspace.writeText`",
     "import": "The script may not import from {}. Install the package in the project",
     "env": "The script may read variables only as `process.env.NAME`, once `env=NAME` is allowed",
@@ -26,12 +26,13 @@ _NEVER = {
 class Broker:
     def __init__(self, permissions: Permissions) -> None:
         self._permissions = permissions
-        self.refusals = SentErrors()
+        self.refusals = RemedyLookup()
         # The paths that Deno was allowed to read, which include the modules that a script imports.
         self.read_paths: set[Path] = set()
-        # Deno asks about a relative path as it was written, and about `chdir` as a plain read.
-        # So any folder that it was let into may be the one that such a path starts from.
-        self._working_folders = {real(permissions.project)}
+        # Deno passes a relative path as the script wrote it, and asks for `chdir` as for any read.
+        # So we cannot know the working folder: it may be any folder that the script was allowed to
+        # read.
+        self._working_folders = {real_path(permissions.project)}
         # Kept because libraries such as `node:child_process` replace it with their own error.
         self.last_refusal = ""
 
@@ -79,7 +80,7 @@ class Broker:
             case "sys":
                 self._permissions.check_all("sys", f"ask the system for {code(value)}")
             case _:
-                message = _NEVER.get(kind, "The script may not load native code")
+                message = _NEVER_ALLOWED.get(kind, "The script may not load native code")
                 raise PermissionDenied(message.format(code(value)))
 
     def _check_read(self, path: Path) -> None:
@@ -96,4 +97,4 @@ class Broker:
         for candidate in candidates:
             self._permissions.check_read(candidate)
         self.read_paths.update(candidates)
-        self._working_folders.update(real(each) for each in candidates if os.path.isdir(each))
+        self._working_folders.update(real_path(each) for each in candidates if os.path.isdir(each))

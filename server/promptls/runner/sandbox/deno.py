@@ -11,8 +11,8 @@ from typing import NamedTuple
 from deno import find_deno_bin  # type: ignore[import-untyped]
 
 from promptls.runner.sandbox.broker import Broker
-from promptls.runner.sandbox.permissions import Permissions, real
-from promptls.runner.sandbox.processes import started
+from promptls.runner.sandbox.permissions import Permissions, real_path
+from promptls.runner.sandbox.processes import start_process
 from promptls.runner.source import RunError
 from promptls.text.limits import MAX_SCRIPT_HEAP_BYTES, MAX_SCRIPT_MEMORY_BYTES
 
@@ -46,11 +46,11 @@ class Deno(NamedTuple):
     scratch: Path
 
 
-def program() -> str:
+def deno_path() -> str:
     return str(find_deno_bin())
 
 
-def settings(cache: Path) -> dict[str, str]:
+def deno_variables(cache: Path) -> dict[str, str]:
     """Deno's variables. Web storage needs no permission, so `cache` must be thrown away."""
     return {
         "DENO_DIR": str(cache),
@@ -72,16 +72,16 @@ async def launch(permissions: Permissions) -> AsyncIterator[Deno]:
 
 async def _start(permissions: Permissions, stack: AsyncExitStack) -> Deno:
     temporary = TemporaryDirectory(prefix="promptls-", ignore_cleanup_errors=True)
-    folder = real(Path(stack.enter_context(temporary)))
+    folder = real_path(Path(stack.enter_context(temporary)))
     scratch = folder / "scratch"
     scratch.mkdir()
     permissions.allow_read(scratch)
     permissions.allow_read(PRELUDE)
     broker = Broker(permissions)
     address = await stack.enter_async_context(broker.listening(folder))
-    variables = _inherited(permissions) | settings(folder / "deno")
-    process = started(
-        [program(), "run", *_FLAGS, str(PRELUDE / "main.js")],
+    variables = _inherited(permissions) | deno_variables(folder / "deno")
+    process = start_process(
+        [deno_path(), "run", *_FLAGS, str(PRELUDE / "main.js")],
         permissions.project,
         variables | {"DENO_PERMISSION_BROKER_PATH": address},
         stderr=STDOUT,

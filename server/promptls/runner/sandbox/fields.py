@@ -6,7 +6,7 @@ from math import isfinite
 from typing import TypeVar
 
 from promptls.model.values import Json, JsonObject
-from promptls.runner.errors import ScriptError
+from promptls.runner.script_errors import ScriptError
 from promptls.text.wording import code, did_you_mean, listed
 
 T = TypeVar("T")
@@ -76,7 +76,7 @@ class Fields:
     def inner_list(self, key: str) -> list[Fields]:
         return [Fields(item, key) for item in self.items(key)]
 
-    def over(self, defaults: JsonObject) -> Fields:
+    def with_defaults(self, defaults: JsonObject) -> Fields:
         return Fields(defaults | {k: v for k, v in self.value.items() if v is not None})
 
     def _typed(self, key: str, kind: type[T], expected: str) -> T | None:

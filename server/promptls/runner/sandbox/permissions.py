@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from promptls.runner.errors import PermissionDenied
 from promptls.runner.remedies import Remedy
+from promptls.runner.script_errors import PermissionDenied
 from promptls.runner.source import RunError
 from promptls.text.files import absolute
 from promptls.text.secrets import may_hold_keys
@@ -32,8 +32,8 @@ class Permissions:
         self._granted: dict[str, set[str | None]] = {kind: set() for kind in _KINDS}
         for grant in allow:
             self._add(grant)
-        self._named_paths = {real(Path(each)) for each in self._granted["read"] if each}
-        root = real(project)
+        self._named_paths = {real_path(Path(each)) for each in self._granted["read"] if each}
+        root = real_path(project)
         # A workspace of several projects keeps their packages above them.
         self._readable = {root, *self._named_paths, *(up / "node_modules" for up in root.parents)}
 
@@ -61,17 +61,24 @@ class Permissions:
 
     def allow_read(self, path: Path) -> None:
         """Let the script read a file or folder that promptls gives it."""
-        self._readable.add(real(path))
+        self._readable.add(real_path(path))
 
     def allow_input(self, path: Path) -> None:
-        """The user may give a file from anywhere, but a link in the project is not their choice."""
-        if not any(real(folder) == real(self.project) for folder in path.parents):
+        """Allows an input file that the user named, unless it is inside the project.
+
+        There the usual rules apply, since it may be a link that the project has pointed elsewhere.
+        """
+        if not any(real_path(folder) == real_path(self.project) for folder in path.parents):
             self.allow_read(path)
 
     def check_read(self, path: Path) -> None:
         """A link is judged by where it leads."""
         # `link/..` is one folder to the system, and another to whatever tidies the path first.
-        for target in {real(path), real(absolute(path))} if ".." in path.parts else {real(path)}:
+        for target in (
+            {real_path(path), real_path(absolute(path))}
+            if ".." in path.parts
+            else {real_path(path)}
+        ):
             self._check_target(path, target)
 
     def may_read(self, path: Path) -> bool:
@@ -139,7 +146,7 @@ def about_prompt(message: str) -> str:
     return message.replace(REFUSAL_OPENING, "The prompt may not", 1)
 
 
-def real(path: Path) -> Path:
+def real_path(path: Path) -> Path:
     try:
         return Path(os.path.realpath(path))
     except (OSError, ValueError):
@@ -152,7 +159,7 @@ def _passes_through_proc(path: Path) -> bool:
     while pending:
         route = pending.pop()
         for step in (route, *route.parents):
-            place = real(step.parent) / step.name
+            place = real_path(step.parent) / step.name
             if place.is_relative_to(_PROC):
                 return True
             if place not in seen and os.path.islink(place):

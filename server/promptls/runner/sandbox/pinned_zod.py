@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from promptls.runner.errors import ScriptError
-from promptls.runner.sandbox.deno import program, settings
-from promptls.runner.sandbox.processes import started
+from promptls.runner.sandbox.deno import deno_path, deno_variables
+from promptls.runner.sandbox.processes import start_process
+from promptls.runner.script_errors import ScriptError
 
 VERSION = "4.6.7"
 _FETCH_SECONDS = 120
@@ -30,11 +30,13 @@ async def pinned_zod() -> Path:
 async def _fetch(package: Path) -> None:
     """Runs no code, and runs outside the project, whose `.npmrc` could name another registry."""
     package.parent.mkdir(parents=True, exist_ok=True)
-    command = [program(), "cache", "--quiet", "--no-config", "--no-lock"]
+    command = [deno_path(), "cache", "--quiet", "--no-config", "--no-lock"]
     command += "--node-modules-dir=none", f"npm:zod@{VERSION}"
     with TemporaryDirectory(dir=package.parents[1], ignore_cleanup_errors=True) as temporary:
         folder = Path(temporary)
-        async with started(command, folder, os.environ | settings(folder), stderr=STDOUT) as deno:
+        async with start_process(
+            command, folder, os.environ | deno_variables(folder), stderr=STDOUT
+        ) as deno:
             output, _ = await asyncio.wait_for(deno.communicate(), _FETCH_SECONDS)
         fetched = next(folder.glob(f"npm/**/zod/{VERSION}"), None)
         if deno.returncode or not fetched:

@@ -44,7 +44,7 @@ else:
 
 
 @asynccontextmanager
-async def started(
+async def start_process(
     command: Sequence[str],
     folder: Path,
     variables: Mapping[str, str],

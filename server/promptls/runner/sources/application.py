@@ -50,7 +50,7 @@ class Verdicts(NamedTuple):
 
 
 class SchemaTry:
-    """`run_prompt` is its prompt source. `line` counts from one."""
+    """Sends the schema of one line to its provider. `line` counts from one."""
 
     def __init__(self, analysis: Analysis, path: Path, line: int | None) -> None:
         self._analysis = analysis
@@ -71,11 +71,11 @@ class SchemaTry:
         # Any other server is reached as `openai:NAME`, and is still judged by its own profile.
         keeps_profile = own not in _SERVICES and model.startswith("openai:")
         profile = own if keeps_profile else provider_of(model) or OTHER_PROVIDER
-        bound = [_bound(each, profile, model) for each in written]
+        bound = [_for_provider(each, profile, model) for each in written]
         if profile != own:
             run.log("The line calls another provider, whose library may build the schema otherwise")
         sent = [as_sent(each, run.log) for each in bound]
-        self._judge(run, bound)
+        self._check_with_rules(run, bound)
         response = next((each for each in sent if each.role is not Role.TOOL), None)
         conversation = Conversation(
             self._messages(first, run),
@@ -87,14 +87,14 @@ class SchemaTry:
             response,
             "json" if response else "text",
             tools=[Tool(each, _never_called) for each in sent if each.role is Role.TOOL],
-            is_try=True,
+            is_schema_try=True,
         )
         result = await run.converse(conversation)
         if result.status is not RunStatus.ERROR and result.finish_reason != "content_filter":
             self._verdicts = self._verdicts._replace(provider=result.finish_reason != "fail")
         if result.status is RunStatus.VALID:
             run.log(_NOT_RUN)
-        self._conclusion = self._compared(result)
+        self._conclusion = self._comparison_message(result)
         return result
 
     def with_verdicts(self, outcome: RunOutcome) -> RunOutcome:
@@ -123,7 +123,7 @@ class SchemaTry:
             run.log("The call's model is not known, so the default is used")
         return ModelOptions(f"{_SERVICES[provider]}:{request.model or ''}")
 
-    def _judge(self, run: Run, requests: Sequence[Request]) -> None:
+    def _check_with_rules(self, run: Run, requests: Sequence[Request]) -> None:
         """Ignore comments do not count: the provider does not read them."""
         findings = rules.check(
             requests, rules.TargetSettings(), Loader(self._analysis.files, self._path)
@@ -147,7 +147,7 @@ class SchemaTry:
             run.log(f"Sending the call's own {counted(len(own), 'message')}{then}")
         return [*own, Message("user", text)] if text else own
 
-    def _compared(self, result: ConversationResult) -> str:
+    def _comparison_message(self, result: ConversationResult) -> str:
         expected, is_accepted = self._verdicts
         if is_accepted is None:
             return result.message
@@ -164,7 +164,7 @@ class SchemaTry:
         return result.message.rstrip(".") + agreement
 
 
-def _bound(request: Request, profile: str, model: str) -> Request:
+def _for_provider(request: Request, profile: str, model: str) -> Request:
     """The request with its provider and model fixed, so that the rules guess nothing."""
     return request._replace(
         provider=profile,

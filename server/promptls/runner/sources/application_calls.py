@@ -17,9 +17,9 @@ from promptls.text.wording import code, listed
 Log = Callable[[str], None]
 _ANNOTATIONS = ("description", "title", "default", "examples")
 _MOST_LINES_LISTED = 10
-# The only input of a try: the text that follows the call's own messages.
+# The name of the only input: the text of `--prompt`, which follows the call's own messages.
 TEXT_INPUT = "prompt"
-_SPEAKERS: dict[str, MessageRole] = {
+_ROLES: dict[str, MessageRole] = {
     **dict.fromkeys(("system", "developer"), "system"),
     **dict.fromkeys(("user", "human"), "user"),
     **dict.fromkeys(("assistant", "model", "ai"), "assistant"),
@@ -75,7 +75,7 @@ def _places(request: Request) -> list[Span]:
 
 
 def _places_of_fields(request: Request) -> list[Span]:
-    """A class's own place is only its name, and a nested model is written elsewhere."""
+    """Where the fields are written. A class's span is only its name, so it does not cover them."""
     origins = (request.schema.at(pointer).origin for pointer, _ in walk(request.schema.value))
     return [span for each in origins for span in (each.span, each.key) if span]
 
@@ -97,7 +97,7 @@ def _why_none(requests: Sequence[Request], path: Path, line: int | None) -> str:
 
 
 def own_messages(request: Request) -> list[Message]:
-    """Empty unless all of them are plain text."""
+    """The messages that the call itself sends. Empty unless all of them are plain text."""
     written = request.messages() if request.messages else None
     entries = [{"role": "user", "content": written}] if isinstance(written, str) else written
     messages = []
@@ -107,9 +107,9 @@ def own_messages(request: Request) -> list[Message]:
         role, content = entry.get("role"), entry.get("content")
         parts = content if isinstance(content, list) else [{"text": content}]
         texts = [part.get("text") if isinstance(part, dict) else None for part in parts]
-        if str(role) not in _SPEAKERS or not all(isinstance(each, str) for each in texts):
+        if str(role) not in _ROLES or not all(isinstance(each, str) for each in texts):
             return []
-        messages.append(Message(_SPEAKERS[str(role)], "\n".join(map(str, texts))))
+        messages.append(Message(_ROLES[str(role)], "\n".join(map(str, texts))))
     return messages
 
 
@@ -123,7 +123,7 @@ def as_sent(request: Request, log: Log) -> Request:
     if not is_known(sent.schema.value):
         log("Descriptions and defaults that only running the code would tell are left out")
     sent = sent._replace(schema=schema)
-    # Where only the rewrite could be followed, the reply is held to what was sent.
+    # The reply is validated against the author's schema, or the sent one if only that is known.
     meant = _without_unknown_annotations(request.schema)
     meant = meant if is_known(meant.value) else schema
     name, description = (

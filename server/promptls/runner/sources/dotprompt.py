@@ -12,8 +12,8 @@ from promptls.runner.sources.prompt_file_run import PromptFileRun
 from promptls.runner.sources.template import TemplateRenderer
 from promptls.text.wording import with_line_feeds
 
-_SPEAKERS: dict[str, MessageRole] = {"system": "system", "user": "user", "model": "assistant"}
-_ROLE = r"""(\{\{\{?~?\s*+role\s++(["']))(?=(?:system|user|model)\2)"""
+_ROLES: dict[str, MessageRole] = {"system": "system", "user": "user", "model": "assistant"}
+_ROLE_TAG = r"""(\{\{\{?~?\s*+role\s++(["']))(?=(?:system|user|model)\2)"""
 # These only tell where imports lead and which versions are in use.
 _MANIFESTS = ("package.json", "package-lock.json", "pnpm-", "tsconfig", "jsconfig")
 _PARTIAL = r"\{\{~?\s*+#?>\s*+([\w./-]++)"
@@ -21,21 +21,23 @@ _PARTIAL = r"\{\{~?\s*+#?>\s*+([\w./-]++)"
 
 async def run_prompt(run: Run) -> ConversationResult:
     file_run = PromptFileRun(run)
-    prompt = file_run.accept(lambda: _load(file_run), dotprompt.template_of)
+    prompt = file_run.load_checked(lambda: _load(file_run), dotprompt.template_of)
     if prompt.header.value.get("tools"):
         file_run.note("The file has no code for its tools. They are left out")
     header, body = split_front_matter(file_run.source, after_comments=True)
     template = TemplateRenderer(file_run, body)
 
     def marked(text: str) -> str:
-        return re.sub(_ROLE, lambda opening: opening[1] + template.secret, with_line_feeds(text))
+        return re.sub(
+            _ROLE_TAG, lambda opening: opening[1] + template.secret, with_line_feeds(text)
+        )
 
     text = marked(body.text.strip() if header else body.text)
     partials = {name: marked(each) for name, each in _partials(file_run, text).items()}
     rendered = await template.render(
         "handlebars", text, file_run.inputs(prompt), prompt, partials=partials
     )
-    messages = template.messages(rendered, "user", _SPEAKERS, trim=str)
+    messages = template.messages(rendered, "user", _ROLES, trim=str)
     return await run.converse(file_run.conversation(prompt, messages))
 
 

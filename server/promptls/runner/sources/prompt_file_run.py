@@ -14,12 +14,12 @@ from promptls.readers.prompty.references import EnvironmentValue
 from promptls.readers.templates import Template
 from promptls.runner.coercion import coerced
 from promptls.runner.conversation import Conversation, Message, ModelOptions
-from promptls.runner.errors import ScriptError
 from promptls.runner.images import data_address
 from promptls.runner.remedies import choose_model
 from promptls.runner.sandbox.permissions import Permissions, about_prompt
+from promptls.runner.script_errors import ScriptError
 from promptls.runner.source import Run, RunError, SetupError
-from promptls.runner.sources.inputs import InputProblems
+from promptls.runner.sources.input_problems import InputProblems
 from promptls.text.files import Files, UnreadableFile, absolute
 from promptls.text.limits import MAX_FILE_BYTES
 from promptls.text.source import Source, Span
@@ -39,7 +39,13 @@ _OPENAI_OPTIONS = {
     "frequencypenalty": "frequency_penalty",
     "presencepenalty": "presence_penalty",
 }
-_SILENT_OPTIONS = ("responseformat", "additionalproperties", "stream", "tools", "toolchoice")
+_OPTIONS_WITHOUT_NOTICE = (
+    "responseformat",
+    "additionalproperties",
+    "stream",
+    "tools",
+    "toolchoice",
+)
 
 _TemplateReader = Callable[[Source, PromptFile], Template]
 
@@ -58,20 +64,24 @@ class PromptFileRun:
                 " or give values with `--var-file NAME=PATH` and `--vars NAME=VALUE`"
             )
 
-    def accept(self, load: Callable[[], PromptFile], template_of: _TemplateReader) -> PromptFile:
-        """The file, unless `check` finds an error around its schemas. Shows `check`'s warnings."""
-        return self.run.once("prompt", lambda: self._accepted(load, template_of))
+    def load_checked(
+        self, load: Callable[[], PromptFile], template_of: _TemplateReader
+    ) -> PromptFile:
+        """Loads the file and shows `check`'s warnings. Raises RunError if it finds an error."""
+        return self.run.once("prompt", lambda: self._load_and_check(load, template_of))
 
     def note(self, message: str) -> None:
-        """Said once, however many rows are run."""
+        """Logs the message once, however many rows are run."""
         self.run.once(message, lambda: self.run.log(message))
 
-    def _accepted(self, load: Callable[[], PromptFile], template_of: _TemplateReader) -> PromptFile:
+    def _load_and_check(
+        self, load: Callable[[], PromptFile], template_of: _TemplateReader
+    ) -> PromptFile:
         try:
             prompt = load()
         except Malformed as error:
             raise SetupError.at(error.finding.span, str(error)) from None
-        # A template's errors are left to its renderer, which has the last word on them.
+        # Only the template's warnings are shown here. The real renderer reports its errors.
         of_template = template_of(self.source, prompt).findings
         warnings = (each for each in of_template if each.severity is Severity.WARNING)
         self.run.report_or_stop([*prompt.reading.findings, *warnings])
@@ -115,13 +125,13 @@ class PromptFileRun:
             raise RunError.at(span, message)
         if text is None:
             return value.fallback
-        with self._refusals(span):
+        with self._as_run_errors(span):
             self._permissions.check_variable(value.name)
         return text
 
     def allow_read(self, path: Path) -> bool:
         """Raises RunError, which names the flag, for a file that the prompt may not read."""
-        with self._refusals():
+        with self._as_run_errors():
             self._permissions.check_read(path)
         self.run.depend_on(path)
         return True
@@ -134,7 +144,7 @@ class PromptFileRun:
             raise RunError(f"{code(path.name)} cannot be read: {error}") from None
 
     def image(self, address: str) -> str:
-        with self._refusals():
+        with self._as_run_errors():
             if address.startswith(("https://", "http://")):
                 # The provider would fetch it, and an address can carry data out.
                 self._permissions.check_net(address)
@@ -188,7 +198,7 @@ class PromptFileRun:
                 chosen[_OPTIONS[plain]] = self._option(key, value, plain == "reasoningeffort")
             elif plain in _OPENAI_OPTIONS:
                 for_openai[_OPENAI_OPTIONS[plain]] = self.with_env_values(value)
-            elif plain not in _SILENT_OPTIONS:
+            elif plain not in _OPTIONS_WITHOUT_NOTICE:
                 unsent.append(code(key))
         if unsent:
             self.note(f"Options that promptls does not send: {listed(unsent)}")
@@ -217,7 +227,7 @@ class PromptFileRun:
         return self._model_setting(prompt.model.endpoint), self.source.path
 
     def _model_setting(self, value: Json) -> str:
-        """The model's name or endpoint. With another model, its variable would not be needed."""
+        """Expands the model's name or endpoint. If a variable is unset, suggests another model."""
         try:
             return str(self.with_env_values(value) or "")
         except RunError as error:
@@ -225,7 +235,7 @@ class PromptFileRun:
             raise SetupError(str(error), error.failures, remedies) from None
 
     @contextmanager
-    def _refusals(self, span: Span | None = None) -> Iterator[None]:
+    def _as_run_errors(self, span: Span | None = None) -> Iterator[None]:
         try:
             yield
         except (ScriptError, OSError) as error:

@@ -19,9 +19,11 @@ _NOT_FINISHED = ConversationResult(RunStatus.ERROR, "The run stopped before this
 
 async def run_prompt(run: Run) -> RunResult:
     file_run = PromptFileRun(run)
-    prompt = file_run.accept(lambda: prompt_yaml.load(file_run.source), prompt_yaml.template_of)
+    prompt = file_run.load_checked(
+        lambda: prompt_yaml.load(file_run.source), prompt_yaml.template_of
+    )
     written, table = prompt.header.get("messages"), prompt.header.get("testData")
-    filler = _Filler(file_run, written.items() if written else [])
+    filler = _MessageFiller(file_run, written.items() if written else [])
     rows = table.items() if table and not run.invocation.is_row else []
     filled = filler.fill(rows)
     if not rows:
@@ -59,11 +61,11 @@ async def _run_rows(run: Run, conversations: list[Conversation], labels: list[st
     return rows
 
 
-class _Filler:
+class _MessageFiller:
     def __init__(self, file_run: PromptFileRun, messages: list[Traced]) -> None:
         self._file_run = file_run
         self._messages = messages
-        self._room = MAX_TEMPLATE_MEMORY_BYTES // 4  # A character may take four bytes.
+        self._characters_left = MAX_TEMPLATE_MEMORY_BYTES // 4  # A character may take four bytes.
         self._problems = file_run.input_problems
 
     def fill(self, rows: list[Traced]) -> list[list[Message]]:
@@ -89,13 +91,13 @@ class _Filler:
                 span = (row or content).origin.span.first_line()
                 self._problems.add_missing(variable[1], span, span if row else None)
                 return ""
-            return self._spend(as_text(values[variable[1]]))
+            return self._within_limit(as_text(values[variable[1]]))
 
-        return VARIABLE.sub(value_of, self._spend(content.value))
+        return VARIABLE.sub(value_of, self._within_limit(content.value))
 
-    def _spend(self, text: str) -> str:
-        self._room -= len(text)
-        if self._room < 0:
+    def _within_limit(self, text: str) -> str:
+        self._characters_left -= len(text)
+        if self._characters_left < 0:
             raise RunError("The messages of all the rows together are too large to hold")
         return text
 

@@ -6,7 +6,7 @@ from promptls.languages.front_matter import split_front_matter
 from promptls.model.values import Json, JsonObject
 from promptls.readers import prompty
 from promptls.readers.prompt_file import PromptFile, declared_inputs
-from promptls.readers.prompty.properties import named
+from promptls.readers.prompty.properties import named_entries
 from promptls.runner.conversation import ConversationResult, MessageRole
 from promptls.runner.json_text import as_text
 from promptls.runner.source import Run, RunError
@@ -15,26 +15,26 @@ from promptls.runner.sources.template import IMAGE, TemplateRenderer
 from promptls.text.files import Loader
 from promptls.text.wording import code, with_line_feeds
 
-_SPEAKERS: dict[str, MessageRole] = {"system": "system", "user": "user", "assistant": "assistant"}
-_V1_SPEAKERS: dict[str, MessageRole] = {**_SPEAKERS, "function": "user"}
-_V2_SPEAKERS: dict[str, MessageRole] = {**_SPEAKERS, "developer": "system"}
+_ROLES: dict[str, MessageRole] = {"system": "system", "user": "user", "assistant": "assistant"}
+_V1_ROLES: dict[str, MessageRole] = {**_ROLES, "function": "user"}
+_V2_ROLES: dict[str, MessageRole] = {**_ROLES, "developer": "system"}
 _LANGUAGES = {"jinja2": "jinja2", "nunjucks": "jinja2", "mustache": "mustache"}
 # Tags that print nothing, and so may share a line with a role.
 _SILENT_TAGS = r"(?:[ \t]*+(?:\{%[^\n]{0,500}?%\}|\{#[^\n]{0,500}?#\}|\{\{[#/^!][^\n}]*+\}\}))*+"
-_ROLE = r"[ \t]*+#?[ \t]*+({})(?:\[\w++\s*+=[^\n]*\])?[ \t]*+:[ \t]*+"
+_ROLE_TAG = r"[ \t]*+#?[ \t]*+({})(?:\[\w++\s*+=[^\n]*\])?[ \t]*+:[ \t]*+"
 _MARKDOWN_IMAGE = r"!\[[^\]\n]{0,500}\]\(([^()\n]++)\)"
 
 
 async def run_prompt(run: Run) -> ConversationResult:
     file_run = PromptFileRun(run)
-    prompt = file_run.accept(
+    prompt = file_run.load_checked(
         lambda: prompty.load(file_run.source, Loader(file_run.files), file_run.allow_read),
         prompty.template_of,
     )
     _refuse_other_apis(prompt)
     is_v2 = prompty.is_v2(prompt.header)
-    speakers = _V2_SPEAKERS if is_v2 else _V1_SPEAKERS
-    role = _ROLE.format("|".join(speakers))
+    roles = _V2_ROLES if is_v2 else _V1_ROLES
+    role = _ROLE_TAG.format("|".join(roles))
     body = split_front_matter(file_run.source)[1]
     template = TemplateRenderer(file_run, body)
     text = re.sub(
@@ -49,14 +49,14 @@ async def run_prompt(run: Run) -> ConversationResult:
     if re.search(f"(?im)^{role}$", rendered):
         run.log("A role that comes from an input stays text: only the template starts a message")
     messages = template.messages(
-        rendered, "system", speakers, lambda text: text.strip("\n" if is_v2 else None)
+        rendered, "system", roles, lambda text: text.strip("\n" if is_v2 else None)
     )
     return await run.converse(file_run.conversation(prompt, messages))
 
 
 def _values(file_run: PromptFileRun, prompt: PromptFile, template: TemplateRenderer) -> JsonObject:
     values = file_run.inputs(prompt, _declared_defaults(prompt))
-    for name, entry in named(prompt.header.get("inputs")):
+    for name, entry in named_entries(prompt.header.get("inputs")):
         if (required := entry.get("required")) and required.value and str(name.value) not in values:
             template.input_problems.add_missing(
                 str(name.value), name.origin.key or name.origin.span
@@ -74,7 +74,9 @@ def _values(file_run: PromptFileRun, prompt: PromptFile, template: TemplateRende
 
 def _declared_defaults(prompt: PromptFile) -> JsonObject:
     """The file's values for its inputs, less those that are only samples."""
-    entries = ((str(name.value), each.value) for name, each in named(prompt.header.get("inputs")))
+    entries = (
+        (str(name.value), each.value) for name, each in named_entries(prompt.header.get("inputs"))
+    )
     defaults = {k: each.get("default") if isinstance(each, dict) else each for k, each in entries}
     return {name: value for name, value in defaults.items() if value is not None}
 

@@ -21,7 +21,7 @@ _INPUT = r"(?:@root\.|\.\./)*+([\w-]++)"
 
 
 class StructuredUses(NamedTuple):
-    # Names for which text cannot be meant.
+    # Names that the template loops over, and so must be lists or objects.
     looped: set[str]
     # Names that are lists or objects if their text is such JSON, and otherwise stay text.
     likely: set[str]

@@ -68,7 +68,7 @@ class TemplateRenderer:
         self,
         rendered: str,
         first: MessageRole,
-        speakers: Mapping[str, MessageRole],
+        roles: Mapping[str, MessageRole],
         trim: Callable[[str], str],
     ) -> list[Message]:
         turns: list[tuple[MessageRole, list[str], list[Image]]] = [(first, [], [])]
@@ -76,8 +76,8 @@ class TemplateRenderer:
             kind, _, content = piece.partition(" ")
             if index % 2 == 0:
                 turns[-1][1].append(piece)
-            elif kind.lower() in speakers:
-                turns.append((speakers[kind.lower()], [], []))
+            elif kind.lower() in roles:
+                turns.append((roles[kind.lower()], [], []))
             elif kind.lower() == IMAGE:
                 turns[-1][2].append(Image(self._file_run.image(content.strip())))
             else:

@@ -11,7 +11,7 @@ from typing import Any
 
 from promptls.model.values import Json, JsonObject
 from promptls.runner.sources.structured_inputs import parse_structured
-from promptls.runner.worker_loop import Send, serve
+from promptls.runner.worker_child import Send, serve
 from promptls.text.limits import MAX_FILE_BYTES, MAX_TEMPLATE_MEMORY_BYTES, MAX_TEMPLATE_SECONDS
 
 # The operations that Jinja2 refuses on a value that is undefined.
@@ -24,8 +24,11 @@ _TAG = r"\{\{((?:(?!\{\{|\}\}).)*+)"
 _NAME = r"(?:\bthis\.|@root\.|(?<![\w.-]))([\w-]++)"
 
 
-class _Absent(dict[str, Json]):
-    """An input with no value. A template may test it. To print or loop over it is noted."""
+class _MissingInput(dict[str, Json]):
+    """Stands for an input with no value.
+
+    A template may test it. Printing it or looping over it adds its name to `missing`.
+    """
 
     def __init__(self, name: str, missing: list[str]) -> None:
         self._name = name
@@ -51,7 +54,7 @@ class _Absent(dict[str, Json]):
         return other == ""  # It is how Handlebars tells an empty value.
 
 
-Sequence.register(_Absent)
+Sequence.register(_MissingInput)
 
 
 class _Inputs(dict[str, Json]):
@@ -63,10 +66,10 @@ class _Inputs(dict[str, Json]):
         return True
 
     def __missing__(self, name: str) -> Json:
-        return _Absent(name, self._missing)
+        return _MissingInput(name, self._missing)
 
 
-class _Method:
+class _PrintSafeMethod:
     """Wraps a method such as a string's `title`, whose printed address would vary by run."""
 
     def __init__(self, method: Any, printed: list[str]) -> None:
@@ -81,9 +84,9 @@ class _Method:
         return ""
 
 
-def _guarded(value: Any, job: JsonObject) -> Any:
+def _with_safe_printing(value: Any, job: JsonObject) -> Any:
     is_method = isinstance(value, BuiltinMethodType)
-    return _Method(value, job.setdefault("methods", [])) if is_method else value
+    return _PrintSafeMethod(value, job.setdefault("methods", [])) if is_method else value
 
 
 def _jinja2(job: JsonObject, missing: list[str]) -> str:
@@ -98,7 +101,7 @@ def _jinja2(job: JsonObject, missing: list[str]) -> str:
         missing.append(name)
         return True
 
-    class Absent(Undefined):
+    class MissingInput(Undefined):
         """Rendering goes on past a missing input, so that the others are found too."""
 
         def __str__(self) -> str:
@@ -112,19 +115,19 @@ def _jinja2(job: JsonObject, missing: list[str]) -> str:
             return self if note(self) else super()._fail_with_undefined_error()
 
     for operation in _JINJA_OPERATIONS.split():
-        setattr(Absent, f"__{operation}__", Absent._fail_with_undefined_error)
+        setattr(MissingInput, f"__{operation}__", MissingInput._fail_with_undefined_error)
 
     def to_json(value: Undefined) -> None:
         note(value)
 
     class Sandbox(ImmutableSandboxedEnvironment):
         def getattr(self, obj: Any, attribute: str) -> Any:
-            return _guarded(super().getattr(obj, attribute), job)
+            return _with_safe_printing(super().getattr(obj, attribute), job)
 
         def getitem(self, obj: Any, argument: Any) -> Any:
-            return _guarded(super().getitem(obj, argument), job)
+            return _with_safe_printing(super().getitem(obj, argument), job)
 
-    sandbox = Sandbox(keep_trailing_newline=True, undefined=Absent)
+    sandbox = Sandbox(keep_trailing_newline=True, undefined=MissingInput)
     sandbox.policies["json.dumps_kwargs"] = {"sort_keys": True, "default": to_json}
     return sandbox.from_string(job["text"]).render(job["values"])
 
@@ -179,7 +182,7 @@ def _handlebars(job: JsonObject, missing: list[str]) -> str:
         return f"{secret}image {address}{secret}" if address else ""
 
     def json(arguments: list[Json], options: HelperOptions) -> Json:
-        is_absent = arguments and isinstance(arguments[0], _Absent)
+        is_absent = arguments and isinstance(arguments[0], _MissingInput)
         return arguments[0] if is_absent else BUILTIN_HELPERS["json"](arguments, options)
 
     engine = Handlebars(escape_html=False)

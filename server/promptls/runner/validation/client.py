@@ -1,4 +1,4 @@
-"""Asking the validating process, and pinning its answers to the schema's source."""
+"""Asks the validating process, and points each failure at its keyword in the schema's source."""
 
 import json
 import time
@@ -41,7 +41,7 @@ class Validator:
     async def validate(
         self, schema: Traced, data: Json, strict_for: str | None = None
     ) -> Validated:
-        """`strict_for` is the profile for which the schema was reshaped, if it was."""
+        """`strict_for` is the provider whose strict rewrite must be undone on the data, if any."""
         if failures := non_json_values(data):
             return Validated(data, failures)
         job = {"schema": json.dumps(schema.value), "data": data, "provider": strict_for}

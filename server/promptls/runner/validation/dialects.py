@@ -22,7 +22,10 @@ Errors = Iterator[ValidationError]
 
 
 class Patterns:
-    """ECMA-262 patterns. Each is reported before it is matched, in case the match never ends."""
+    """Matches ECMA-262 patterns.
+
+    Each is announced to the parent first, so that the parent can name one that never ends.
+    """
 
     def __init__(self) -> None:
         self.announce: Callable[[str], None] = lambda _: None

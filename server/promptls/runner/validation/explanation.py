@@ -8,7 +8,7 @@ from promptls.runner.json_text import brief
 from promptls.text.wording import listed
 
 # Each takes the value of its keyword.
-_DEMANDS = {
+_REQUIREMENTS = {
     "const": "must be {}",
     "minimum": "must be at least {}",
     "maximum": "must be at most {}",
@@ -50,8 +50,8 @@ def explain(error: ValidationError) -> str:
         return "is not allowed here"
     if keyword == "format" and asked in _EXAMPLES:
         return f"must have the format {brief(asked)}, as in {brief(_EXAMPLES[str(asked)])}"
-    if keyword in _DEMANDS:
-        return _DEMANDS[keyword].format(brief(asked))
+    if keyword in _REQUIREMENTS:
+        return _REQUIREMENTS[keyword].format(brief(asked))
     if keyword == "pattern":
         return f"must match /{asked}/"
     if keyword == "type":

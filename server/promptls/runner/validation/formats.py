@@ -7,9 +7,9 @@ from urllib.parse import quote
 import regress
 from jsonschema import Draft202012Validator, FormatChecker
 
-_STOCK: FormatChecker = Draft202012Validator.FORMAT_CHECKER
+_BUILT_IN: FormatChecker = Draft202012Validator.FORMAT_CHECKER
 FORMATS = FormatChecker(())
-FORMATS.checkers.update(_STOCK.checkers)
+FORMATS.checkers.update(_BUILT_IN.checkers)
 
 _HOUR, _MINUTE = "([01][0-9]|2[0-3])", "([0-5][0-9])"
 _TIME = rf"{_HOUR}:{_MINUTE}:([0-5][0-9]|60)(?:\.[0-9]+)?(?:[Zz]|([+-]){_HOUR}:{_MINUTE})"
@@ -41,25 +41,27 @@ def _is_time(text: str) -> bool:
 
 
 def _is_date_time(text: str) -> bool:
-    return text[10:11] in ("T", "t") and _STOCK.conforms(text[:10], "date") and _is_time(text[11:])
+    return (
+        text[10:11] in ("T", "t") and _BUILT_IN.conforms(text[:10], "date") and _is_time(text[11:])
+    )
 
 
 def _is_email(text: str) -> bool:
     match = _match(_EMAIL, text)
     if match and match[2]:
-        return _STOCK.conforms(match[2], "ipv6" if match[1] else "ipv4")
+        return _BUILT_IN.conforms(match[2], "ipv6" if match[1] else "ipv4")
     return match is not None
 
 
 def _is_hostname(text: str) -> bool:
     has_punycode = "xn--" in text.lower()
     return bool(_match(_HOSTNAME, text)) and (
-        not has_punycode or _STOCK.conforms(text, "idn-hostname")
+        not has_punycode or _BUILT_IN.conforms(text, "idn-hostname")
     )
 
 
 def _is_uri(text: str, name: str) -> bool:
-    return not text.endswith("\n") and _STOCK.conforms(text, name)
+    return not text.endswith("\n") and _BUILT_IN.conforms(text, name)
 
 
 def _is_iri(text: str, name: str) -> bool:

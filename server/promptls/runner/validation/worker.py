@@ -16,7 +16,7 @@ from promptls.model.values import Json, JsonObject, Pointer
 from promptls.runner.json_text import brief
 from promptls.runner.validation.dialects import PATTERNS, validator_for
 from promptls.runner.validation.explanation import explain, innermost
-from promptls.runner.worker_loop import Send, serve
+from promptls.runner.worker_child import Send, serve
 from promptls.schemas.strict_reply import restore
 from promptls.text.limits import MAX_NESTING
 from promptls.text.wording import code

@@ -1,1 +1,4 @@
-"""Reading a model's reply. Wrapping is tolerated, but data is never mended or guessed."""
+"""Reading a model's reply.
+
+Prose and code fences around the data are tolerated, but malformed data is never corrected.
+"""

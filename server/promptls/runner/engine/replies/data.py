@@ -13,7 +13,8 @@ from promptls.text.source import Source
 _NOTATIONS = {"json": "json", "jsonc": "json", "json5": "json", "yaml": "yaml", "yml": "yaml"}
 # A link, a footnote or a check box, after its `[`.
 _PROSE_BRACKET = r"\w[^\]\n]{0,200}\]\(|[\w ^]{1,20}\]:? ++\S"
-# Brackets that can only be data, or any others that start a line. `see [1]` is prose.
+# The start of JSON in prose: `{"`, `[{` or `["`, or any bracket that starts a line. `see [1]` is
+# not data.
 _OPENING = re.compile(rf"""\{{\s*+"|\[\s*+[{{"]|^[ \t]*+(?:\{{|\[(?!{_PROSE_BRACKET}))""", re.M)
 # Such as `Here it is:`, which YAML would take for a key.
 _INTRODUCTION = re.compile(r"\A\s*+[^\s:#-][^\s:]*+ [^\n:]{0,300}[:.!][ \t]*+[\r\n]++(?=\w++:|---)")
@@ -50,7 +51,7 @@ def parse(text: str, notation: str) -> Json:
 
 
 def in_fence(fence: Fence, notation: str) -> Json:
-    # JSON shows by itself whether it is whole. YAML that was cut off looks like less YAML.
+    # JSON that was cut off does not parse. YAML that was cut off often does, with data missing.
     if not fence.is_closed and notation != "json":
         raise UnreadableData("The code fence is not closed")
     return parse(fence.content if fence.is_closed else fence.content.rstrip("`\n "), notation)

@@ -49,17 +49,19 @@ class ReplyValidation:
         if len(self.fences) > _MOST_FENCES:
             self.failures.append(Failure(f"The reply has more than {_MOST_FENCES:,} code fences"))
             return self
-        unclaimed = [fence for fence in self.fences if not await self._validate_if_tagged(fence)]
-        unlabelled = [fence for fence in unclaimed if not fences.file_name(fence)]
+        without_schema = [
+            fence for fence in self.fences if not await self._validate_if_it_has_schema(fence)
+        ]
+        unlabelled = [fence for fence in without_schema if not fences.file_name(fence)]
         is_answered = bool(self.frames or self.failures)
         if response:
-            await self._validate_whole(response, unlabelled or unclaimed or self.fences)
+            await self._validate_whole(response, unlabelled or without_schema or self.fences)
         elif self._named and not is_answered:
-            await self._validate_untagged(unclaimed)
+            await self._validate_untagged(without_schema)
         elif self.is_structured and not is_answered:
-            await self._validate_whole(None, unlabelled or unclaimed)
+            await self._validate_whole(None, unlabelled or without_schema)
         elif not is_answered:
-            self._note_any_data(unlabelled)
+            self._take_unrequested_data(unlabelled)
         self.is_structured |= bool(self.frames)
         self.files = self.files or dict(self._implied_files())
         return self
@@ -71,8 +73,8 @@ class ReplyValidation:
                 if len(found) == 1:
                     yield output.only_file, json_text(found[0]) + "\n"
 
-    async def _validate_if_tagged(self, fence: Fence) -> bool:
-        """Whether the fence's tag, or its file, ties it to a schema."""
+    async def _validate_if_it_has_schema(self, fence: Fence) -> bool:
+        """True if the fence was handled: it has `schema=NAME`, or its file has a schema."""
         name = fences.file_name(fence)
         output = self._output_for(name) if name else None
         if name and self._may_be_partial(fence, name):
@@ -94,22 +96,26 @@ class ReplyValidation:
         return bool(schemas)
 
     def _may_be_partial(self, fence: Fence, name: str) -> bool:
-        """A bare fence within Markdown ends the file early, and the rest is another bare fence."""
+        """Whether the file's text may be incomplete.
+
+        A code block inside a Markdown file can close the file's own fence. The rest of the file
+        then looks like a fence with no language and no label.
+        """
         if _extension(name) not in ("md", "mdx") or "```" in fence.content:
             return not fence.is_closed
         later = self.fences[self.fences.index(fence) + 1 :][:1]
         return not fence.is_closed or any(not (each.language or each.label) for each in later)
 
-    async def _validate_untagged(self, unclaimed: list[Fence]) -> None:
+    async def _validate_untagged(self, without_schema: list[Fence]) -> None:
         schema, *others = self._named.values()
-        candidates = [fence for fence in unclaimed if data.holds_data(fence)]
+        candidates = [fence for fence in without_schema if data.holds_data(fence)]
         if others:
             self.failures.append(Failure(f"No data is tagged with its schema. {self._advice()}"))
         elif candidates:
             for fence in candidates:
                 await self._validate_fence(fence, schema)
         else:
-            await self._validate_whole(schema, unclaimed)
+            await self._validate_whole(schema, without_schema)
 
     async def _validate_fence(self, fence: Fence, schema: Request | None) -> None:
         name = fences.file_name(fence)
@@ -151,8 +157,8 @@ class ReplyValidation:
         if self.data is None:
             self.data, self.schema = Data(value), schema
 
-    def _note_any_data(self, candidates: list[Fence]) -> None:
-        """Nobody asked for data, so what does not parse is no fault."""
+    def _take_unrequested_data(self, candidates: list[Fence]) -> None:
+        """Keeps any data in the reply. None was asked for, so malformed data is no error."""
         fence = next(filter(data.holds_data, candidates), None)
         with suppress(UnreadableData):
             if self._text.lstrip().startswith(("{", "[")):
@@ -181,7 +187,11 @@ class ReplyValidation:
         return values[0]
 
     def _bare_yaml(self, schema: Request | None) -> Json:
-        """Nearly any text is YAML: `Sorry: I cannot` is a mapping. Data has a known key."""
+        """The reply as YAML with no fence around it, or None.
+
+        Nearly any text parses as YAML: `Sorry: I cannot` is a mapping. So a mapping counts only if
+        it has a key of the schema.
+        """
         properties = schema.schema.get("properties") if schema else None
         known = properties.value if properties else {}
         # With no schema to go by, what looks like an introduction may be a key.

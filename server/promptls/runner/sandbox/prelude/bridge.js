@@ -49,7 +49,8 @@ export function describeError(error) {
   return { message, stack: error.stack }
 }
 
-// Deno cannot take back a pending read, so one would steal the replies to synchronous calls.
+// Events are polled, not awaited on stdin: Deno cannot cancel a pending read, which would then take
+// the reply to a synchronous call.
 async function poll() {
   isPolling = true
   while (jobs.size) {

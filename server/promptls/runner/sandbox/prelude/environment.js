@@ -70,7 +70,7 @@ function guarded(variables) {
   return new Proxy(variables, {
     get(_, name) {
       if (typeof name === "string" && !(name in variables) && !["then", "toJSON"].includes(name)) {
-        call("missVariable", { name })
+        call("ungrantedVariable", { name })
       }
       return variables[name]
     },

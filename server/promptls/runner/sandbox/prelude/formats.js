@@ -2,26 +2,26 @@
 
 import { call } from "./bridge.js"
 import { templateStrings } from "./prompt.js"
-import { objections } from "./refinements.js"
+import { refinementErrors } from "./refinements.js"
 import { schemaJson } from "./schemas.js"
-import { partly } from "./unsupported.js"
+import { restUnsupported } from "./unsupported.js"
 import { toList, toText } from "./values.js"
 
 /** Gives `options.defaultValue` for text that is missing or malformed, or breaks its schema. */
 export function parseLeniently(format, text, options) {
   if (text === undefined) return options?.defaultValue
   const parsed = call("parse", { format, text, options: schemaJson(options), isLenient: true })
-  const [objection] = parsed ? objections(options?.schema, parsed.data) : []
-  if (parsed && !objection) return parsed.data
+  const [refinementError] = parsed ? refinementErrors(options?.schema, parsed.data) : []
+  if (parsed && !refinementError) return parsed.data
   if (parsed && options.throwOnValidationError) {
-    throw new Error(`The data does not fit the schema: ${objection}`)
+    throw new Error(`The data does not fit the schema: ${refinementError}`)
   }
   return options?.defaultValue
 }
 
 function validateJSON(schema, data) {
   const verdict = call("validate", { schema: schemaJson(schema), data })
-  const schemaError = verdict.pathValid && objections(schema, data).join("\n")
+  const schemaError = verdict.pathValid && refinementErrors(schema, data).join("\n")
   return schemaError ? { ...verdict, pathValid: false, schemaError } : verdict
 }
 
@@ -96,10 +96,10 @@ const members = {
 }
 
 export const formats = Object.fromEntries(
-  Object.entries(members).map(([name, each]) => [name, partly(name, each)]),
+  Object.entries(members).map(([name, each]) => [name, restUnsupported(name, each)]),
 )
 
-export const parsers = partly("parsers", {
+export const parsers = restUnsupported("parsers", {
   JSON5: lenient("json"),
   JSONL: lenient("jsonl"),
   JSONLLM: (text) => parseLeniently("json", text && unfence(text)),

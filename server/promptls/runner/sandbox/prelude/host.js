@@ -3,7 +3,7 @@
 import nodePath from "node:path"
 import { fileURLToPath } from "node:url"
 import { start } from "./bridge.js"
-import { partly, refuse } from "./unsupported.js"
+import { refuse, restUnsupported } from "./unsupported.js"
 import { workspace } from "./workspace.js"
 
 const TEXT_TYPE = /^$|^text\/|json|xml|yaml|javascript/
@@ -33,9 +33,13 @@ async function fetchText(given, { convert, ...options } = {}) {
   return ok ? { ok, status, statusText, text, file } : { ok, status, statusText }
 }
 
-export const host = partly("host", { exec, fetch: (...values) => fetch(...values), fetchText })
+export const host = restUnsupported("host", {
+  exec,
+  fetch: (...values) => fetch(...values),
+  fetchText,
+})
 
-export const path = partly("path", {
+export const path = restUnsupported("path", {
   ...nodePath,
   resolveFileURL: fileURLToPath,
   changeext(filename, extension) {

@@ -21,7 +21,10 @@ function cancel(reason = "no reason was given") {
 addEventListener("error", (event) => fail(event.error))
 addEventListener("unhandledrejection", (event) => fail(event.reason))
 
-/** `() => $`…`` returns an object of methods, which is no result. */
+/**
+ * $ => A default export such as `() => $`…`` returns the template's methods, which are not a
+ * result.
+ */
 function asData(value) {
   const members = Object.values(value ?? {})
   const isBuilder = members.length > 0 && members.every((each) => typeof each === "function")

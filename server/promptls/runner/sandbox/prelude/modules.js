@@ -43,13 +43,13 @@ export function hookImports({ url, stagedUrl, hasUnsavedFiles }) {
   })
 }
 
-/** Deno skips the `load` hook for an ES module whose name might be that of a CommonJS one. */
+/** Deno skips the `load` hook for an ES module whose ending, `.js` or `.ts`, CommonJS also uses. */
 function maySkipLoadHook(address) {
   const isOwn = !address.startsWith(PRELUDE) && !address.includes("/node_modules/")
   return /\.[jt]s($|[?#])/.test(address) && (isOwn || SCRIPT_URL.test(address))
 }
 
-/** An imported module's own options do not count. Only Python can parse it to find them. */
+/** Disables an imported module's `script()` calls, whose options must not apply to the importer. */
 function withoutOptions(loaded, address) {
   const { source } = loaded
   const isCode = source && !address.endsWith(".json")

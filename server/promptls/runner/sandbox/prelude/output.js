@@ -1,7 +1,7 @@
 // `env.output`: Markdown for the user, which goes wherever `console.log` does.
 
 import { call } from "./bridge.js"
-import { partly } from "./unsupported.js"
+import { restUnsupported } from "./unsupported.js"
 
 const written = (format, value, options) => call("stringify", { format, value, options })
 const asText = (value) => typeof value === "object" ? written("yaml", value) : String(value ?? "")
@@ -19,7 +19,7 @@ function section(title) {
   return output
 }
 
-export const output = partly("env.output", {
+export const output = restUnsupported("env.output", {
   appendContent: labelled(""),
   log: labelled(""),
   p: labelled(""),

@@ -5,7 +5,7 @@ import { env } from "./environment.js"
 import { output } from "./output.js"
 import { refiner, replyRefiner } from "./refinements.js"
 import { schemaJson } from "./schemas.js"
-import { allUnsupported, partly, refuse } from "./unsupported.js"
+import { allUnsupported, refuse, restUnsupported } from "./unsupported.js"
 import { isBytes, toBase64, toList } from "./values.js"
 
 export function createPrompt({ fenceFormat } = {}) {
@@ -150,7 +150,7 @@ function prompt(strings, ...values) {
   return result
 }
 
-/** Parts are sent together, when it is too late to tell which line made a bad one. */
+/** Checks each part now. Later they are sent together, and an error could not name the line. */
 function sendable(part, site) {
   try {
     JSON.stringify(part)
@@ -193,7 +193,7 @@ async function templateValue(given) {
 function templateHandle(options) {
   const setter = (key) => (value) => ((options[key] = value), handle)
   const keys = ["role", "maxTokens", "priority", "flex", "cacheControl"]
-  const handle = partly("$`…`", Object.fromEntries(keys.map((key) => [key, setter(key)])))
+  const handle = restUnsupported("$`…`", Object.fromEntries(keys.map((key) => [key, setter(key)])))
   return handle
 }
 

@@ -3,10 +3,11 @@
 import { register } from "./bridge.js"
 import { isZod } from "./zod.js"
 
-// The JSON Schema has settled these, and JSON holds a `z.date()` or a `z.set()` in another type.
+// These issues are ignored. The JSON Schema has already checked types, and Zod would wrongly reject
+// the JSON form of a `z.date()` or a `z.set()`.
 const SETTLED = /^invalid_(type|union|value|literal|key|element)$/
 
-/** The number of a function that gives the issues of data. Python calls it on data that fits. */
+/** Registers a function that returns Zod's issues for data. Python calls it by the returned id. */
 export function refiner(schema) {
   return register(async (data) => {
     const issues = []
@@ -26,7 +27,7 @@ export function replyRefiner(options) {
 }
 
 /** The issues of data that fits the JSON Schema, a line each. */
-export function objections(schema, data) {
+export function refinementErrors(schema, data) {
   return [...zodParts(schema, data)]
     .flatMap(([zod, part, path]) => issuesOf(zod.safeParse(part), path))
     .map(({ path, message }) => `${["$", ...path.map(pathStep)].join("")}: ${message}`)

@@ -8,11 +8,11 @@ export function refuse(name) {
 
 /** Stands for a function, or for an object of functions. */
 export function unsupported(name) {
-  return partly(name, () => refuse(name))
+  return restUnsupported(name, () => refuse(name))
 }
 
 /** `members`, with every other member unsupported. */
-export function partly(name, members) {
+export function restUnsupported(name, members) {
   return new Proxy(members, {
     get(_, key) {
       const isProbe = typeof key === "symbol" || key === "then" || key === "toJSON"

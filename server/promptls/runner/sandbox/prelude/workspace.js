@@ -2,7 +2,7 @@
 
 import { call } from "./bridge.js"
 import { parseLeniently } from "./formats.js"
-import { partly } from "./unsupported.js"
+import { restUnsupported } from "./unsupported.js"
 import { isBytes, toBase64, toList } from "./values.js"
 
 const caches = new Map()
@@ -66,7 +66,7 @@ async function writeCached(given, options) {
 /** Lasts for one run. */
 async function cache(name) {
   const entries = caches.getOrInsert(name, new Map())
-  const self = partly("workspace.cache(…)", {
+  const self = restUnsupported("workspace.cache(…)", {
     name,
     get: async (key) => entries.get(JSON.stringify(key)),
     set: async (key, value) => void entries.set(JSON.stringify(key), value),
@@ -81,7 +81,7 @@ async function cache(name) {
   return self
 }
 
-export const workspace = partly("workspace", {
+export const workspace = restUnsupported("workspace", {
   readText,
   readJSON: reader("json"),
   readYAML: reader("yaml"),

@@ -61,7 +61,7 @@ function readZod4(schema) {
   // A preprocess or a codec changes the data, so only one of its ends describes what goes in.
   const isTransform = isPreprocess || (def.type === "pipe" && def.transform)
   const isExclusive = def.type === "union" && def.inclusive === false && !def.discriminator
-  // Before `partial` was a flag, a partial record's key forgot its values.
+  // In older releases of Zod 4, a partial record has no flag. Its key just has no `values`.
   const isPartial = def.type === "record" && (def.partial || !def.keyType?._zod.values)
   return {
     major: 4,

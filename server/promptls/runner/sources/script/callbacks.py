@@ -12,7 +12,7 @@ from promptls.runner.conversation import (
     FileMerge,
     Message,
     Participant,
-    Processed,
+    ProcessorResult,
     Refine,
 )
 from promptls.runner.json_text import brief
@@ -20,9 +20,9 @@ from promptls.runner.sandbox.bridge import Bridge
 from promptls.runner.sandbox.fields import Fields
 from promptls.runner.sandbox.permissions import REFUSAL_OPENING, Permissions
 from promptls.runner.sources.script.blocks import shortened
+from promptls.runner.sources.script.call_sites import CallSites
 from promptls.runner.sources.script.messages import body_text
 from promptls.runner.sources.script.results import messages_for_script
-from promptls.runner.sources.script.sites import CallSites
 
 
 class Callbacks:
@@ -39,7 +39,8 @@ class Callbacks:
                 return (
                     "" if value is None else shortened(body_text(value)[0], part.inner("options"))
                 )
-            # The model may do better next time, but only the user can grant a permission.
+            # A tool's error goes to the model, which may try again. A missing permission ends the
+            # run, since only the user can grant it.
             message = answer.inner("error").text("message", "")
             if REFUSAL_OPENING in message:
                 raise self._sites.error(message, answer.inner("error"))
@@ -58,12 +59,12 @@ class Callbacks:
 
     def output_processor(
         self, part: Fields, shape: Callable[[ConversationResult], JsonObject]
-    ) -> Callable[[ConversationResult], Awaitable[Processed]]:
-        async def process(result: ConversationResult) -> Processed:
+    ) -> Callable[[ConversationResult], Awaitable[ProcessorResult]]:
+        async def process(result: ConversationResult) -> ProcessorResult:
             value = await self._call(part.count("callback"), shape(result))
             changes = Fields(value if isinstance(value, dict) else None)
             text = None if changes.get("text") is None else changes.text("text")
-            return Processed(text, changes.text_map("files"))
+            return ProcessorResult(text, changes.text_map("files"))
 
         return process
 

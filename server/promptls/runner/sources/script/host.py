@@ -5,18 +5,20 @@ from pathlib import Path
 from promptls.model.finding import Malformed
 from promptls.model.values import JsonObject
 from promptls.runner.conversation import Conversation, ConversationResult
-from promptls.runner.errors import ScriptError, unsupported
 from promptls.runner.remedies import Remedy, distinct
 from promptls.runner.sandbox.bridge import Bridge, Method
 from promptls.runner.sandbox.deno import PRELUDE, Deno
 from promptls.runner.sandbox.fields import Fields
-from promptls.runner.sandbox.imports import Imports
-from promptls.runner.sandbox.permissions import REFUSAL_OPENING, Permissions, real
-from promptls.runner.source import Returned, Run, RunError
+from promptls.runner.sandbox.permissions import REFUSAL_OPENING, Permissions, real_path
+from promptls.runner.script_errors import ScriptError, unsupported
+from promptls.runner.source import ReturnedValue, Run, RunError
 from promptls.runner.sources.script import blocks
+from promptls.runner.sources.script.call_sites import CallSites
 from promptls.runner.sources.script.callbacks import Callbacks
-from promptls.runner.sources.script.data import DataCalls
+from promptls.runner.sources.script.data_calls import DataCalls
+from promptls.runner.sources.script.host_exec import execute
 from promptls.runner.sources.script.imported_options import without_options
+from promptls.runner.sources.script.imports import Imports
 from promptls.runner.sources.script.messages import Messages, nothing_to_add
 from promptls.runner.sources.script.options import misspellings
 from promptls.runner.sources.script.parameters import (
@@ -24,11 +26,9 @@ from promptls.runner.sources.script.parameters import (
     given_vars,
     unknown_variable_problems,
 )
-from promptls.runner.sources.script.programs import execute
 from promptls.runner.sources.script.prompts import CallOptions, Prompts
 from promptls.runner.sources.script.results import result_for_script
-from promptls.runner.sources.script.schemas import received
-from promptls.runner.sources.script.sites import CallSites
+from promptls.runner.sources.script.schemas import traced_from_script
 from promptls.runner.sources.script.staged_modules import StagedModules
 from promptls.runner.sources.script.workspace import ScriptWorkspace
 from promptls.runner.validation.client import non_json_values
@@ -64,14 +64,14 @@ class ScriptHost:
         self._inputs: list[JsonObject] = []
         self._warnings: set[str] = set()
         self._has_inner_prompts = self._has_options = False
-        self._result: ConversationResult | Returned | None = None
+        self._result: ConversationResult | ReturnedValue | None = None
 
-    async def run_prompt(self) -> ConversationResult | Returned | None:
+    async def run_prompt(self) -> ConversationResult | ReturnedValue | None:
         self._permissions.allow_read(self._address)
         self._stage()
-        patience = None if self._run.invocation.timeout else MAX_SCRIPT_SECONDS
+        idle_limit = None if self._run.invocation.timeout else MAX_SCRIPT_SECONDS
         try:
-            await self._bridge.serve(self._methods(), patience)
+            await self._bridge.serve(self._methods(), idle_limit)
         except RunError as error:
             error.remedies = distinct([error.remedies, self._remedies_for(str(error))])
             raise
@@ -81,7 +81,7 @@ class ScriptHost:
 
     def _output(self, line: str) -> None:
         self._run.output(line)
-        self._run.offer(self._remedies_for(line))
+        self._run.add_remedies(self._remedies_for(line))
 
     def _remedies_for(self, text: str) -> list[Remedy]:
         sent = (self._bridge.errors, self._broker.refusals)
@@ -89,7 +89,7 @@ class ScriptHost:
 
     def _note_dependencies(self) -> None:
         for path in self._broker.read_paths | self._modules.imported.keys():
-            is_own = path.is_relative_to(real(self._run.invocation.project))
+            is_own = path.is_relative_to(real_path(self._run.invocation.project))
             if is_own and not path.is_relative_to(PRELUDE) and "node_modules" not in path.parts:
                 self._run.depend_on(path)
 
@@ -105,7 +105,7 @@ class ScriptHost:
             "resolve": Imports(self._sites, self._permissions).resolve,
             "stageModule": self._modules.stage,
             "withoutOptions": without_options,
-            "missVariable": self._miss_variable,
+            "ungrantedVariable": self._on_ungranted_variable,
             "fail": self._fail,
             "unsupported": self._unsupported,
             "read": workspace.read,
@@ -150,10 +150,13 @@ class ScriptHost:
 
     async def _script(self, call: Fields) -> JsonObject:
         self._check_options(call)
-        options, site = call.inner("options").over(self._options.fields.value), self._sites.of(call)
+        options, site = (
+            call.inner("options").with_defaults(self._options.fields.value),
+            self._sites.of(call),
+        )
         refiner = self._options.refiner if call.get("refiner") is None else call.count("refiner")
         self._options, self._has_options = CallOptions(options, site, refiner), True
-        parameters = received(options.inner("parameters").value, site)
+        parameters = traced_from_script(options.inner("parameters").value, site)
         return {
             "vars": await declared_vars(self._run, parameters, options.inner("vars").value),
             "meta": {key: options.value[key] for key in _META_OPTIONS if key in options.value},
@@ -191,8 +194,8 @@ class ScriptHost:
         name, options = call.text("name", ""), call.inner("options")
         if call.flag("isEmpty") and not options.flag("ignoreEmpty"):
             raise nothing_to_add(f"The `def` of {code(name)}" if name else "`fence`")
-        inherited = call.inner("promptOptions").over(self._options.fields.value)
-        return blocks.reference(name, options.over(inherited.value))
+        inherited = call.inner("promptOptions").with_defaults(self._options.fields.value)
+        return blocks.reference(name, options.with_defaults(inherited.value))
 
     async def _run_prompt(self, call: Fields) -> JsonObject:
         self._check_options(call)
@@ -229,10 +232,10 @@ class ScriptHost:
         if self._result is None and "returned" in call.value:
             if failures := non_json_values(call.get("returned")):
                 raise RunError("What the script returns is not JSON", failures)
-            self._result = Returned(call.get("returned"))
+            self._result = ReturnedValue(call.get("returned"))
         self._bridge.close()
 
-    def _miss_variable(self, call: Fields) -> None:
+    def _on_ungranted_variable(self, call: Fields) -> None:
         if self._sites.is_made_by_user(call):
             self._permissions.check_variable(call.text("name"))
 

@@ -1,4 +1,4 @@
-"""The options that an imported module sets for itself do not count for its importer."""
+"""Disables an imported module's `script()` calls, whose options must not reach the importer."""
 
 from pathlib import Path
 
@@ -13,7 +13,10 @@ _DO_NOTHING = b"Object"
 
 
 def without_options(call: Fields) -> str:
-    """The module's text. A helper's function may still call `script()` for whoever calls it."""
+    """The module's text with those calls disabled.
+
+    A call inside a helper's function stays, since it sets options for whoever calls that.
+    """
     from promptls.languages.javascript.parsing import field
     from promptls.readers.genaiscript.script import Script
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from promptls.languages.genai_markdown import CodeBlock, Prose, split_script
 from promptls.languages.yaml_document import parse_yaml
 from promptls.model.finding import Malformed
-from promptls.runner.errors import ScriptError
+from promptls.runner.script_errors import ScriptError
 from promptls.text.source import Source, Span
 from promptls.text.wording import with_line_feeds
 
@@ -23,8 +23,8 @@ _SPECIAL = re.compile(
 )
 
 
-class _Cut(NamedTuple):
-    """A stretch of prose, and the text, expression or image that stands for it."""
+class _Replacement(NamedTuple):
+    """A range of the prose, and the text, expression or image that replaces it."""
 
     start: int
     end: int
@@ -73,25 +73,25 @@ def _script_call(front_matter: Span) -> str:
 def _write_prose(program: _Program, prose: Prose, include: Callable[[str], str]) -> None:
     source, done, end = prose.span
     strings = [""]
-    expressions: list[_Cut] = []
-    for cut in [*sorted(_cuts(prose, include)), _Cut(end, end, "end", "")]:
-        if cut.start < done:
+    expressions: list[_Replacement] = []
+    for replacement in [*sorted(_replacements(prose, include)), _Replacement(end, end, "end", "")]:
+        if replacement.start < done:
             continue  # It lies within an expression.
-        strings[-1] += source.span(done, cut.start).text.replace("\\${", "${")
-        done = cut.end
-        if cut.kind == "text":
-            strings[-1] += cut.content
-        elif cut.kind == "expression":
+        strings[-1] += source.span(done, replacement.start).text.replace("\\${", "${")
+        done = replacement.end
+        if replacement.kind == "text":
+            strings[-1] += replacement.content
+        elif replacement.kind == "expression":
             strings.append("")
-            expressions.append(cut)
+            expressions.append(replacement)
         else:
             _write_template(program, strings, expressions)
             strings, expressions = [""], []
-            if cut.kind == "image":
-                program.write(f";defImages({json.dumps(cut.content)});", cut.start)
+            if replacement.kind == "image":
+                program.write(f";defImages({json.dumps(replacement.content)});", replacement.start)
 
 
-def _write_template(program: _Program, strings: list[str], expressions: list[_Cut]) -> None:
+def _write_template(program: _Program, strings: list[str], expressions: list[_Replacement]) -> None:
     strings[0] = strings[0].lstrip("\n")
     strings[-1] = strings[-1].rstrip()
     if strings != [""]:
@@ -101,19 +101,21 @@ def _write_template(program: _Program, strings: list[str], expressions: list[_Cu
         program.write(");")
 
 
-def _cuts(prose: Prose, include: Callable[[str], str]) -> Iterator[_Cut]:
+def _replacements(prose: Prose, include: Callable[[str], str]) -> Iterator[_Replacement]:
     for span in prose.expressions:
-        yield _Cut(span.start - len("${"), span.end + len("}"), "expression", span.text)
+        yield _Replacement(span.start - len("${"), span.end + len("}"), "expression", span.text)
     source, start, end = prose.span
     for match in _SPECIAL.finditer(source.data[start:end]):
         kind = match.lastgroup or ""
         span = source.span(start + match.start(kind), start + match.end(kind))
         if kind == "bullet":  # GenAIScript sends every list with dashes.
-            yield _Cut(span.start, span.end, "text", "-")
+            yield _Replacement(span.start, span.end, "text", "-")
         elif kind == "image":
-            yield _Cut(span.start, span.end, "image", match["address"].decode())
+            yield _Replacement(span.start, span.end, "image", match["address"].decode())
         elif kind == "include":
             try:
-                yield _Cut(span.start, span.end, "text", include(match["included"].decode()))
+                yield _Replacement(
+                    span.start, span.end, "text", include(match["included"].decode())
+                )
             except ScriptError as error:
                 raise Malformed(span, str(error)) from None

@@ -8,11 +8,11 @@ from typing import cast
 from promptls.model.values import Json
 from promptls.runner import globs
 from promptls.runner.conversation import Image, Message, MessageRole
-from promptls.runner.errors import ScriptError
 from promptls.runner.images import data_address
 from promptls.runner.remedies import Remedy
 from promptls.runner.sandbox.fields import Fields
 from promptls.runner.sandbox.permissions import Permissions
+from promptls.runner.script_errors import ScriptError
 from promptls.runner.sources.script import blocks
 from promptls.runner.sources.script.tables import sliced
 from promptls.runner.sources.script.templates import interpolate
@@ -54,7 +54,7 @@ class Messages:
         self._pieces.append(Message(cast(MessageRole, role), text))
 
     def add_template(self, part: Fields, options: Fields) -> None:
-        """Data and files stand in the text by name, and follow it."""
+        """An object or a file in `${…}` is replaced by a name, and added as a block below."""
         values = part.items("values")
         names = [self._name_for(value) for value in values]
         self.add_text(interpolate(part.texts("strings"), names), options)
@@ -116,7 +116,9 @@ class Messages:
             return
         text, language = body_text(body)
         if text.strip():
-            self._add_block(blocks.text_block(name, text, "", options.over({"language": language})))
+            self._add_block(
+                blocks.text_block(name, text, "", options.with_defaults({"language": language}))
+            )
 
     def _add_file(self, name: str, file: Fields, options: Fields) -> None:
         filename = file.text("filename")

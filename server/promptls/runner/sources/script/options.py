@@ -55,7 +55,7 @@ def model_options(own: Fields, script: Fields) -> ModelOptions:
             if isinstance(choice, dict)
             else own.text("toolChoice", "") or None
         ),
-        max_tool_calls=own.over(script.value).count("maxToolCalls"),
-        max_repairs=own.over(script.value).count("maxDataRepairs"),
+        max_tool_calls=own.with_defaults(script.value).count("maxToolCalls"),
+        max_repairs=own.with_defaults(script.value).count("maxDataRepairs"),
         effort=own.text("reasoningEffort", "") or None,
     )

@@ -7,12 +7,12 @@ from functools import partial
 from promptls.frameworks.genaiscript.shorthand import expand
 from promptls.model.traced import Traced
 from promptls.model.values import Json, JsonObject
-from promptls.readers.prompt_inputs import HIDDEN_VARIABLES, SCRIPT_VARIABLE
+from promptls.readers.prompt_inputs import MAY_READ_ANY_VARIABLE, SCRIPT_VARIABLE
 from promptls.readers.prompt_kinds import variable_key
 from promptls.runner.coercion import coerced
-from promptls.runner.errors import ScriptError
 from promptls.runner.remedies import Remedy, missing_input
 from promptls.runner.sandbox.fields import Fields
+from promptls.runner.script_errors import ScriptError
 from promptls.runner.source import Invocation, Run
 from promptls.text.wording import closest, code
 
@@ -62,7 +62,7 @@ def unknown_variable_problems(run: Run, declared: Sequence[str]) -> list[str]:
     text = run.invocation.source.text
     known = [*declared, *re.findall(SCRIPT_VARIABLE, text)]
     mentioned = set(map(variable_key, [*known, *re.findall(r"[\w-]+", text)]))
-    is_unread = not re.search(HIDDEN_VARIABLES, text)
+    is_unread = not re.search(MAY_READ_ANY_VARIABLE, text)
     problems = []
     for name in run.invocation.named_inputs:
         if variable_key(name) in mentioned:

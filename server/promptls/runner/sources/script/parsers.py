@@ -8,14 +8,15 @@ from pathlib import Path
 
 from promptls.model.values import Json, JsonObject, is_too_deep
 from promptls.runner.engine.replies.data import parse as parse_strictly
-from promptls.runner.errors import ScriptError
 from promptls.runner.sandbox.fields import Fields
+from promptls.runner.script_errors import ScriptError
 from promptls.runner.sources.script.tables import parse_csv
 from promptls.text.limits import MAX_NESTING
 
 # The JSON5 parser is written in Python, and needs several seconds for this much.
 _LONGEST_JSON5 = 1_000_000
-# The first group of each is text that stays. What is never closed is matched too, only once.
+# These remove comments and trailing commas. Group 1 of each matches text to keep, such as a string.
+# An unclosed string or comment also matches, so that it is scanned only once.
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _COMMENT = rf"(?s)({_STRING})|//[^\r\n\u2028\u2029]*+|/\*.*?\*/|(/\*.*)"
 _TRAILING_COMMA = rf"(?s)({_STRING}|[\[{{,]\s*+,)|,(?=\s*+[\]}}])"
@@ -69,7 +70,7 @@ def _toml(text: str, _: Fields) -> Json:
 
 def _csv(text: str, options: Fields) -> Json:
     is_tabbed = options.text("filename", "").lower().endswith(".tsv")
-    return parse_csv(text, options.over({"delimiter": "\t" if is_tabbed else ","}))
+    return parse_csv(text, options.with_defaults({"delimiter": "\t" if is_tabbed else ","}))
 
 
 def _ini(text: str, _: Fields) -> Json:

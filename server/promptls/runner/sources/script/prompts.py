@@ -9,15 +9,15 @@ from promptls.model.finding import Severity
 from promptls.model.request import Request, Role
 from promptls.model.values import Json
 from promptls.runner.conversation import Conversation, Failure, FileOutput, Message, Tool
-from promptls.runner.errors import ScriptError, unsupported
 from promptls.runner.sandbox.fields import Fields
+from promptls.runner.script_errors import ScriptError, unsupported
 from promptls.runner.source import RunError
+from promptls.runner.sources.script.call_sites import CallSites
 from promptls.runner.sources.script.callbacks import Callbacks
 from promptls.runner.sources.script.messages import Messages
 from promptls.runner.sources.script.options import first_unsupported, model_options
 from promptls.runner.sources.script.results import result_for_script
-from promptls.runner.sources.script.schemas import received
-from promptls.runner.sources.script.sites import CallSites
+from promptls.runner.sources.script.schemas import traced_from_script
 from promptls.schemas.bundling import bundle
 from promptls.text.source import Span
 from promptls.text.wording import code, did_you_mean
@@ -47,12 +47,14 @@ class Prompts:
 
     def conversation(self, prompt: Fields, own: CallOptions, script: Fields) -> Conversation | None:
         """None if the prompt is empty."""
-        options = received(own.fields.value, own.site)
-        inherited_model = requests.model_of(received(script.value, own.site))
+        options = traced_from_script(own.fields.value, own.site)
+        inherited_model = requests.model_of(traced_from_script(script.value, own.site))
         model = requests.model_of(options) or inherited_model
         parts = partial(_parts_of_kind, prompt)
         named = [self._named_request(part, own.site) for part in parts("schema")]
-        defaults = {key: own.fields.over(script.value).get(key) for key in _INHERITED_BY_PARTS}
+        defaults = {
+            key: own.fields.with_defaults(script.value).get(key) for key in _INHERITED_BY_PARTS
+        }
         messages = self._messages(prompt, defaults, named)
         if not messages:
             return None
@@ -91,7 +93,7 @@ class Prompts:
     def check_options(self, call: Fields) -> None:
         options = call.inner("options")
         self._refuse_unsupported(call)
-        findings = requests.option_findings(received(options.value, self._sites.of(call)))
+        findings = requests.option_findings(traced_from_script(options.value, self._sites.of(call)))
         errors = [Failure(f.message, f.span) for f in findings if f.severity is Severity.ERROR]
         if errors:
             raise RunError(errors[0].message, errors)
@@ -106,7 +108,7 @@ class Prompts:
         for part in prompt.inner_list("parts"):
             try:
                 self._refuse_unsupported(part)
-                options = part.inner("options").over(defaults)
+                options = part.inner("options").with_defaults(defaults)
                 match part.text("kind"):
                     case "text":
                         messages.add_text(part.text("text"), options)
@@ -130,15 +132,17 @@ class Prompts:
         site = self._sites.of(part)
         if not isinstance(part.get("schema"), dict | list):
             raise self._sites.error("`defSchema` takes a name, and then a schema", part)
-        name, schema = (received(part.get(key), site) for key in ("name", "schema"))
+        name, schema = (traced_from_script(part.get(key), site) for key in ("name", "schema"))
         request = requests.named_request(name, schema, site, batch)
         # The message spells it out, so it needs what the schema takes from other files.
         return request._replace(schema=bundle(request.schema, self._sites))
 
     def _tool(self, part: Fields, batch: Span, model: str | None) -> Tool:
         site = self._sites.of(part)
-        name, parameters = (received(part.get(key), site) for key in ("name", "parameters"))
-        description = received(part.text("description", ""), site)
+        name, parameters = (
+            traced_from_script(part.get(key), site) for key in ("name", "parameters")
+        )
+        description = traced_from_script(part.text("description", ""), site)
         request = requests.tool_request(name, description, parameters, site, batch, model)
         return Tool(request, self._callbacks.tool(part))
 

@@ -3,7 +3,7 @@
 from promptls.model.origin import Notation, Origin
 from promptls.model.traced import Traced
 from promptls.model.values import Json, JsonObject, Step
-from promptls.runner.errors import ScriptError
+from promptls.runner.script_errors import ScriptError
 from promptls.text.source import Span
 
 # In a shorthand, a field that was Zod is read differently from one that was JSON Schema.
@@ -24,17 +24,17 @@ def converted_zod(nodes: list[Json], site: Span) -> JsonObject:
     return {_ZOD: meant.value, "isOptional": meant.origin.optional_by() is not None}
 
 
-def received(value: Json, site: Span) -> Traced:
+def traced_from_script(value: Json, site: Span) -> Traced:
     """`value` with its Zod marks replaced by origins like those that `check` finds."""
     if isinstance(value, dict) and _ZOD in value:
         origin = _OptionalZod if value.get("isOptional") else Origin
         return Traced(value[_ZOD], origin(site, Notation.ZOD))
     parts: dict[Step, Traced] = {}
     if isinstance(value, dict):
-        parts = {key: received(member, site) for key, member in value.items()}
+        parts = {key: traced_from_script(member, site) for key, member in value.items()}
         value = {key: part.value for key, part in parts.items()}
     elif isinstance(value, list):
-        parts = {index: received(item, site) for index, item in enumerate(value)}
+        parts = {index: traced_from_script(item, site) for index, item in enumerate(value)}
         value = [part.value for part in parts.values()]
     members = {step: part.origin for step, part in parts.items()}
     return Traced(value, Origin(site, Notation.DERIVED, members=members))

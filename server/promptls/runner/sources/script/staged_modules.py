@@ -6,8 +6,8 @@ from pathlib import Path
 
 from promptls.model.values import JsonObject
 from promptls.runner.sandbox.fields import Fields
-from promptls.runner.sandbox.permissions import Permissions, real
-from promptls.runner.sources.script.sites import CallSites, path_of
+from promptls.runner.sandbox.permissions import Permissions, real_path
+from promptls.runner.sources.script.call_sites import CallSites, path_of
 from promptls.text.source import Source
 
 _MODULE_ENDINGS = {".js": ".mjs", ".ts": ".mts"}
@@ -25,7 +25,7 @@ class StagedModules:
         permissions: Permissions,
     ) -> None:
         # Deno names a file by where its links lead.
-        self._sources = {real(path): source for path, source in unsaved.items()}
+        self._sources = {real_path(path): source for path, source in unsaved.items()}
         self._scratch = scratch
         self._sites = sites
         self._permissions = permissions
@@ -34,7 +34,7 @@ class StagedModules:
 
     def stage(self, call: Fields) -> JsonObject | None:
         """The `url` under which to import the file, and the `copy` that holds its text."""
-        path = real(path_of(re.split("[?#]", call.text("url"))[0]))
+        path = real_path(path_of(re.split("[?#]", call.text("url"))[0]))
         if (source := self._sources.get(path) or self._saved_with_options(path)) is None:
             return None
         self._permissions.check_read(path)

@@ -6,9 +6,9 @@ import json
 from collections.abc import Sequence
 
 from promptls.model.values import Json, JsonObject
-from promptls.runner.errors import ScriptError
 from promptls.runner.json_text import as_text
 from promptls.runner.sandbox.fields import Fields
+from promptls.runner.script_errors import ScriptError
 from promptls.text.limits import MAX_FILE_BYTES
 
 

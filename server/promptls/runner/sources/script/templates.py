@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from promptls.runner.errors import ScriptError
+from promptls.runner.script_errors import ScriptError
 from promptls.text.wording import with_line_feeds
 
 

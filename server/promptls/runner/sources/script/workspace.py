@@ -1,4 +1,4 @@
-"""The project's files, as a script sees them: with what it has written laid over them."""
+"""The project's files as a script sees them, including what it has written during the run."""
 
 import os
 from base64 import b64decode, b64encode
@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from promptls.model.values import JsonObject
-from promptls.runner.documents import document_text, read_bytes
-from promptls.runner.errors import PermissionDenied, ScriptError
+from promptls.runner.document_text import document_text, read_bytes
 from promptls.runner.globs import expand, fixed_part, is_glob, matches, unwanted
 from promptls.runner.remedies import Remedy
 from promptls.runner.sandbox.fields import Fields
 from promptls.runner.sandbox.permissions import Permissions
-from promptls.runner.source import Run, Search
+from promptls.runner.script_errors import PermissionDenied, ScriptError
+from promptls.runner.source import GlobSearch, Run
 from promptls.text.files import UnreadableFile, absolute
 from promptls.text.wording import code, listed
 
@@ -38,7 +38,7 @@ class ScriptWorkspace:
             self._folders.append(Path.cwd())
 
     def locate(self, filename: str) -> Path:
-        """A file that is nowhere yet belongs under the project's root."""
+        """The first existing file of this name. A new file goes under the project's root."""
         if "\0" in filename or "://" in filename:
             advice = ". Fetch an address with `host.fetchText`" if "://" in filename else ""
             raise ScriptError(f"{code(filename)} is not the name of a file{advice}")
@@ -83,7 +83,7 @@ class ScriptWorkspace:
             raise ScriptError("`content` is not base 64") from None
 
     def inputs(self, typed: Sequence[str]) -> list[JsonObject]:
-        """The files that the user named. One outside the project is theirs to give."""
+        """The files that the user named, which may be outside the project."""
         found = {name: self._find(name, Path.cwd(), is_given=True) for name in typed}
         if missing := [code(name) for name, paths in found.items() if not paths]:
             message = f"No input file matches {listed(missing, 'or')}"
@@ -165,12 +165,12 @@ class ScriptWorkspace:
     def _find(
         self, glob: str, folder: Path, *, is_given: bool = False, keeps_ignored: bool = False
     ) -> list[Path]:
-        """A glob skips files that the script may not read. A named file is kept, to be refused."""
+        """A glob skips files that the script may not read. Naming such a file is an error later."""
         path = absolute(folder / glob)
         is_named = self._exists(path) and not os.path.isdir(path)
         found = [path] if is_named else expand(glob, folder, keeps_ignored)
         if not is_named and not is_given:
-            self._run.note_search(Search(glob, folder, keeps_ignored), found)
+            self._run.note_search(GlobSearch(glob, folder, keeps_ignored), found)
         if is_given:
             for each in found:
                 self._permissions.allow_input(each)

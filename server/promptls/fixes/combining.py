@@ -11,25 +11,25 @@ from promptls.text.source import Source, Span
 
 
 def combine(plans: Iterable[FixPlan]) -> tuple[list[Edit], int]:
-    """The edits, and how many of the plans they carry out."""
+    """The edits of all the plans that do not overlap, and the number of those plans."""
     chosen = _compatible(plans)
-    splices: dict[Span, tuple[Container, list[Origin], list[Addition]]] = {}
+    changes: dict[Span, tuple[Container, list[Origin], list[Addition]]] = {}
     for plan in chosen:
         for container, entry in plan.removals:
-            splices.setdefault(container.span, (container, [], []))[1].append(entry)
+            changes.setdefault(container.span, (container, [], []))[1].append(entry)
         for container, addition in plan.additions:
-            splices.setdefault(container.span, (container, [], []))[2].append(addition)
+            changes.setdefault(container.span, (container, [], []))[2].append(addition)
     edits = [edit for plan in chosen for edit in plan.edits]
     # Nested YAML blocks end at the same offset, where the inner one's lines must come first.
-    for span in sorted(splices, key=lambda span: -span.start):
-        container, removed, added = splices[span]
+    for span in sorted(changes, key=lambda span: -span.start):
+        container, removed, added = changes[span]
         added.sort(key=lambda each: each.key == "additionalProperties")  # By custom, it is last.
         edits += container.add_and_remove(removed, added)
     return sorted(edits, key=lambda edit: (edit.span.start, edit.span.end)), len(chosen)
 
 
 def _compatible(plans: Iterable[FixPlan]) -> list[FixPlan]:
-    claims = _ClaimedSpans()
+    claims = _ReplacedSpans()
     new_entries: set[tuple[Span, str]] = set()
     chosen = []
     for plan in plans:
@@ -46,7 +46,7 @@ def _compatible(plans: Iterable[FixPlan]) -> list[FixPlan]:
     ]
 
 
-class _ClaimedSpans:
+class _ReplacedSpans:
     """Spans that do not overlap, each with the number of the plan that rewrites it."""
 
     def __init__(self) -> None:

@@ -7,10 +7,10 @@ import shutil
 from contextlib import suppress
 
 from promptls.model.values import JsonObject
-from promptls.runner.errors import ScriptError
 from promptls.runner.sandbox.fields import Fields
 from promptls.runner.sandbox.permissions import Permissions
-from promptls.runner.sandbox.processes import started
+from promptls.runner.sandbox.processes import start_process
+from promptls.runner.script_errors import ScriptError
 from promptls.text.limits import MAX_SCRIPT_OUTPUT_BYTES
 from promptls.text.wording import code
 
@@ -34,7 +34,10 @@ async def execute(call: Fields, permissions: Permissions) -> JsonObject:
     variables = ({} if options.flag("isolateEnv") else dict(os.environ)) | own_variables
     seconds = (options.number("timeout") or _DEFAULT_MILLISECONDS) / 1000
     try:
-        async with asyncio.timeout(seconds), started([found, *arguments], folder, variables) as run:
+        async with (
+            asyncio.timeout(seconds),
+            start_process([found, *arguments], folder, variables) as run,
+        ):
             assert run.stdin and run.stdout and run.stderr, "it has pipes"  # noqa: PT018
             with suppress(ConnectionError):
                 run.stdin.write(options.text("stdin", "").encode())

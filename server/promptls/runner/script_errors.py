@@ -1,4 +1,4 @@
-"""The faults that a script may catch. A `RunError` is one that it may not."""
+"""The errors that a script may catch. A `RunError` always ends the run."""
 
 from collections.abc import Sequence
 
@@ -17,8 +17,11 @@ class PermissionDenied(ScriptError):
     """The script lacks a permission."""
 
 
-class SentErrors:
-    """An error reaches a script as text alone. This keeps its remedies, should it end the run."""
+class RemedyLookup:
+    """Remembers the remedies of each error that is sent to a script.
+
+    The script gets only the message. If it throws or prints that, the remedies are found again.
+    """
 
     def __init__(self) -> None:
         self._remedies: dict[str, Sequence[Remedy]] = {}
@@ -29,7 +32,7 @@ class SentErrors:
         return str(error)
 
     def remedies_for(self, message: str) -> list[Remedy]:
-        """Those of the errors that `message` repeats. A script cannot make one up."""
+        """The remedies of each sent error that `message` quotes. A script cannot invent any."""
         return distinct(found for sent, found in self._remedies.items() if sent in message)
 
 

@@ -26,7 +26,7 @@ class InputProblems:
         self._errors[name, None] = RunError(message, remedies=[Remedy("set_input")])
 
     def add_unknown(self, given: Iterable[str], known: Collection[str]) -> None:
-        """A value that nothing takes would leave a sample value in its place."""
+        """Catches a misspelt name, with which the prompt would silently use its own value."""
         for name in given:
             if name not in known:
                 message = f"The prompt has no input {code(name)}{did_you_mean(name, known)}"

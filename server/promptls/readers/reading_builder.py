@@ -1,4 +1,4 @@
-"""What a reader of YAML gathers from a file: requests, findings and completions."""
+"""Collects the requests, findings and completions that a reader finds in a YAML file."""
 
 from collections.abc import Iterator, Sequence
 
@@ -11,9 +11,7 @@ from promptls.text.source import Source, Span
 from promptls.text.wording import code
 
 
-class ReaderNotes:
-    """What a reader gathers on its way through a file."""
-
+class ReadingBuilder:
     def __init__(self) -> None:
         self.found: list[Request | Finding] = []
         self._values: list[tuple[Traced, Sequence[str]]] = []
@@ -41,34 +39,37 @@ class ReaderNotes:
 
     def mapping(self, holder: Traced, key: str) -> Traced:
         """The member, or an empty stand-in if it is not a mapping."""
-        member = given(holder, key)
+        member = non_null(holder, key)
         if member and isinstance(member.value, dict):
             return member
         if member and isinstance(member.value, str | float | int | list):
             self.error(member, "invalid-option", f"{code(key)} must be a mapping")
         return holder.derived({})
 
-    def offer_values(self, value: Traced, choices: Sequence[str]) -> None:
+    def complete_value_with(self, value: Traced, choices: Sequence[str]) -> None:
         self._values.append((value, choices))
 
-    def offer_keys(self, mapping: Traced, keys: Sequence[str]) -> None:
+    def complete_keys_with(self, mapping: Traced, keys: Sequence[str]) -> None:
         self._keys.append((mapping, keys))
 
-    def refusal(self, runtime: str, since: int) -> Rewrite | None:
-        """A rewrite that sends nothing, if an error was noted after the first `since` notes."""
+    def rewrite_if_errors(self, runtime: str, since: int) -> Rewrite | None:
+        """A rewrite that sends nothing, if `found[since:]` holds an error.
+
+        The format's own runtime would throw on that error, so no rule should judge the schema.
+        """
         found = (each for each in self.found[since:] if isinstance(each, Finding))
         errors = [each for each in found if each.severity is Severity.ERROR]
         return Rewrite(runtime, lambda schema, _: Sent(schema, errors, True)) if errors else None
 
     def reading(self, source: Source, is_runnable: bool = True) -> Reading:
         def choices(offset: int, _: str) -> Sequence[str]:
-            offers = (each for span, each in self._offers() if span.touches(source, offset))
+            offers = (each for span, each in self._completions() if span.touches(source, offset))
             return next(offers, ())
 
         runnable = source.line(0) if is_runnable else None
         return request_bodies.collect(self.found)._replace(runnable=runnable, choices=choices)
 
-    def _offers(self) -> Iterator[tuple[Span, Sequence[str]]]:
+    def _completions(self) -> Iterator[tuple[Span, Sequence[str]]]:
         for mapping, keys in self._keys:
             unused = [key for key in keys if key not in mapping.value]
             spans = (member.origin.key for member in mapping.members().values())
@@ -76,7 +77,7 @@ class ReaderNotes:
         yield from ((value.origin.span, choices) for value, choices in self._values)
 
 
-def given(holder: Traced, key: str) -> Traced | None:
+def non_null(holder: Traced, key: str) -> Traced | None:
     """The member, unless it is absent or null."""
     member = holder.get(key)
     return member if member and member.value is not None else None

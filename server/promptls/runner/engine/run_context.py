@@ -1,4 +1,4 @@
-"""The engine's side of the boundary in `source.py`: what one run does for its prompt source."""
+"""The state of one run, and all that its prompt source can ask of the engine."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -28,7 +28,7 @@ from promptls.runner.output.run_folder import RunFolder
 from promptls.runner.output.staging import Staging
 from promptls.runner.output.trace import Trace
 from promptls.runner.remedies import Remedy, distinct
-from promptls.runner.source import Invocation, Row, RunError, Search
+from promptls.runner.source import GlobSearch, Invocation, Row, RunError
 from promptls.schemas.strict import STRICT
 from promptls.text.files import absolute
 from promptls.text.wording import code
@@ -37,7 +37,9 @@ T = TypeVar("T")
 _DEFAULT_REPAIRS = 2
 
 
-class Session:
+class RunContext:
+    """Implements `Run` of `source.py`, which explains the public methods."""
+
     def __init__(
         self,
         engine: Engine,
@@ -57,11 +59,11 @@ class Session:
         self.kept_rows: Sequence[Row] = ()
         self.offered_remedies: list[Remedy] = []
         self.dependencies: set[Path] = set()
-        self.searches: dict[Search, Sequence[Path]] = {}
+        self.searches: dict[GlobSearch, Sequence[Path]] = {}
         self._models = models
         self._preflight = prompt.preflight
         self._computed = prompt.computed
-        self._shared_dependencies = prompt.dependencies
+        self._prompt_dependencies = prompt.dependencies
         self._progress_stream = progress_stream
         self._max_repairs = max_repairs
         self._validator = engine.validator
@@ -71,14 +73,14 @@ class Session:
         if key not in self._computed:
             before = set(self.dependencies)
             self._computed[key] = compute()
-            self._shared_dependencies |= self.dependencies - before
+            self._prompt_dependencies |= self.dependencies - before
         return cast(T, self._computed[key])
 
     async def converse(self, conversation: Conversation) -> ConversationResult:
         self.staging.note_request(self._replaceable_files(conversation))
         connection = self._models.open(conversation)
         try:
-            if not conversation.is_try:
+            if not conversation.is_schema_try:
                 conversation = self._checked(conversation, connection.model)
         except RunError as error:
             error.failures = labelled(error.failures, conversation.label)
@@ -135,7 +137,7 @@ class Session:
     def depend_on(self, path: Path) -> None:
         self.dependencies.add(absolute(path))
 
-    def note_search(self, search: Search, found: Sequence[Path]) -> None:
+    def note_search(self, search: GlobSearch, found: Sequence[Path]) -> None:
         self.searches.setdefault(search, found)
 
     def written(self, path: Path) -> bytes | None:
@@ -149,7 +151,7 @@ class Session:
         self.trace.log(line)
         self._progress_stream.listener.output(self._progress_stream.environment.redact(line))
 
-    def offer(self, remedies: Sequence[Remedy]) -> None:
+    def add_remedies(self, remedies: Sequence[Remedy]) -> None:
         self.offered_remedies = distinct([self.offered_remedies, remedies])
 
     def keep_rows(self, rows: Sequence[Row]) -> None:
@@ -200,7 +202,7 @@ class Session:
         return strict if self._preflight.passes(strict) else loose
 
     def _repairs_for(self, conversation: Conversation) -> int:
-        if conversation.is_try:
+        if conversation.is_schema_try:
             return 0
         of_project = self._models.chooser.settings.max_repairs
         choices = (self._max_repairs, conversation.options.max_repairs, of_project)
@@ -232,7 +234,7 @@ class Session:
         return proposed
 
     async def _check_merged(self, path: Path, text: str, schema: Request) -> None:
-        """The fault would be the script's, so the model is not asked to repair it."""
+        """A failure here comes from the script's merge, so the model is not asked to repair it."""
         notation = notation_of(path.suffix[1:]) or "json"
         _, failures = await self._validator.validate_text(schema.schema, text, notation)
         if failures:

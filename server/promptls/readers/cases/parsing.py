@@ -11,12 +11,12 @@ from promptls.model.schema import walk
 from promptls.model.traced import Traced
 from promptls.model.values import IrregularObject
 from promptls.providers.profiles.keywords import KEYWORDS
-from promptls.readers.notes import ReaderNotes, given, one_or_many
+from promptls.readers.reading_builder import ReadingBuilder, non_null, one_or_many
 from promptls.text.source import Source, Span
 from promptls.text.wording import closest, code, listed
 
 KEYS = ("name", "vars", "var-files", "files", "expect", "expect-schema")
-INVALID = "invalid-case"
+INVALID_CASE = "invalid-case"
 
 
 class WrittenCase(NamedTuple):
@@ -31,17 +31,21 @@ class WrittenCase(NamedTuple):
     expect_schema: Traced | None
 
 
-def load(source: Source, notes: ReaderNotes) -> list[WrittenCase]:
+def load(source: Source, builder: ReadingBuilder) -> list[WrittenCase]:
     """Raises `Malformed`. Any other mistake is an error in `notes`."""
     document = parse_document(source)
     if not isinstance(document.value, list | None):
-        notes.error(document, INVALID, "A cases file must be a list. Start each case with `- `")
+        builder.error(
+            document, INVALID_CASE, "A cases file must be a list. Start each case with `- `"
+        )
     cases = []
     for number, entry in enumerate(document.items(), 1):
         if isinstance(entry.value, dict):
-            cases.append(_case(number, entry, notes))
+            cases.append(_case(number, entry, builder))
         else:
-            notes.error(entry, INVALID, "A case must be a mapping, as in `- vars: {text: Hello}`")
+            builder.error(
+                entry, INVALID_CASE, "A case must be a mapping, as in `- vars: {text: Hello}`"
+            )
     return cases
 
 
@@ -50,8 +54,8 @@ def has_own_keys(data: bytes) -> bool:
     return bool(re.search(rb"(?m)^(?:- |  )(?:var-files|expect-schema):", data))
 
 
-def findings_in(notes: ReaderNotes) -> list[Finding]:
-    return [each for each in notes.found if isinstance(each, Finding)]
+def findings_in(builder: ReadingBuilder) -> list[Finding]:
+    return [each for each in builder.found if isinstance(each, Finding)]
 
 
 def rename_fix(name: str, known: Sequence[str]) -> tuple[str, Fix | None]:
@@ -63,27 +67,31 @@ def rename_fix(name: str, known: Sequence[str]) -> tuple[str, Fix | None]:
     return f". Did you mean {code(meant)}?", fix
 
 
-def _case(number: int, entry: Traced, notes: ReaderNotes) -> WrittenCase:
-    notes.offer_keys(entry, KEYS)
+def _case(number: int, entry: Traced, builder: ReadingBuilder) -> WrittenCase:
+    builder.complete_keys_with(entry, KEYS)
     for key, member in entry.members().items():
         # A misspelt `expect` would let the case pass with nothing compared.
         if key not in KEYS:
             advice, fix = rename_fix(key, KEYS)
             advice = advice or f". Use {listed([*map(code, KEYS)], 'or')}"
-            notes.error(member, INVALID, f"A case has no {code(key)}{advice}", Anchor.KEY, fix)
-    _refuse_repeated_keys(entry, notes)
-    variables, var_files = _mapping(entry, "vars", notes), _mapping(entry, "var-files", notes)
+            builder.error(
+                member, INVALID_CASE, f"A case has no {code(key)}{advice}", Anchor.KEY, fix
+            )
+    _report_repeated_keys(entry, builder)
+    variables, var_files = _mapping(entry, "vars", builder), _mapping(entry, "var-files", builder)
     paths = one_or_many(entry.get("files"))
     for path in (*paths, *var_files.members().values()):
         if not (isinstance(path.value, str) and path.value):
-            notes.error(path, INVALID, "This must be the path of a file, from this file's folder")
+            builder.error(
+                path, INVALID_CASE, "This must be the path of a file, from this file's folder"
+            )
     for name in var_files.value.keys() & variables.value.keys():
-        notes.error(var_files[name], INVALID, f"`vars` sets {code(name)} too", Anchor.KEY)
-    schema, name = entry.get("expect-schema"), given(entry, "name")
+        builder.error(var_files[name], INVALID_CASE, f"`vars` sets {code(name)} too", Anchor.KEY)
+    schema, name = entry.get("expect-schema"), non_null(entry, "name")
     if schema and not isinstance(schema.value, dict):
-        notes.error(schema, INVALID, "`expect-schema` must be a JSON Schema, as a mapping")
+        builder.error(schema, INVALID_CASE, "`expect-schema` must be a JSON Schema, as a mapping")
     elif schema:
-        _refuse_unknown_keywords(schema, notes)
+        _report_unknown_keywords(schema, builder)
     return WrittenCase(
         str(name.value) if name else f"case {number}",
         entry.origin.span.first_line(),
@@ -95,17 +103,19 @@ def _case(number: int, entry: Traced, notes: ReaderNotes) -> WrittenCase:
     )
 
 
-def _mapping(entry: Traced, key: str, notes: ReaderNotes) -> Traced:
-    member = given(entry, key)
+def _mapping(entry: Traced, key: str, builder: ReadingBuilder) -> Traced:
+    member = non_null(entry, key)
     if member and isinstance(member.value, dict):
         return member
     if member:
-        notes.error(member, INVALID, f"{code(key)} must be a mapping from the names of inputs")
+        builder.error(
+            member, INVALID_CASE, f"{code(key)} must be a mapping from the names of inputs"
+        )
     return entry.derived({})
 
 
-def _refuse_unknown_keywords(schema: Traced, notes: ReaderNotes) -> None:
-    """A validator ignores them, so the case would pass with nothing compared."""
+def _report_unknown_keywords(schema: Traced, builder: ReadingBuilder) -> None:
+    """A validator ignores an unknown keyword, so the case would pass with nothing compared."""
     for pointer, node in walk(schema.value):
         for key in (each for each in node if each not in KEYWORDS):
             meant = closest(key, KEYWORDS, similarity=0.8)
@@ -113,15 +123,15 @@ def _refuse_unknown_keywords(schema: Traced, notes: ReaderNotes) -> None:
                 f"Did you mean {code(meant)}?" if meant else "A field belongs under `properties`"
             )
             message = f"JSON Schema has no keyword {code(key)}. {advice}"
-            notes.error(schema.at((*pointer, key)), INVALID, message, Anchor.KEY)
+            builder.error(schema.at((*pointer, key)), INVALID_CASE, message, Anchor.KEY)
 
 
-def _refuse_repeated_keys(part: Traced, notes: ReaderNotes) -> None:
+def _report_repeated_keys(part: Traced, builder: ReadingBuilder) -> None:
     """With its dash forgotten, a case would silently replace the one above it."""
     if isinstance(part.value, IrregularObject):
         for key in part.value.repeated_keys:
             message = f"{code(key)} is given twice, so the first is lost"
-            notes.error(part[key], "duplicate-key", message, Anchor.KEY)
+            builder.error(part[key], "duplicate-key", message, Anchor.KEY)
     for inner in (*part.members().values(), *part.items()):
         if isinstance(inner.value, dict | list):
-            _refuse_repeated_keys(inner, notes)
+            _report_repeated_keys(inner, builder)

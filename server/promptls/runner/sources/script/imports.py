@@ -6,12 +6,12 @@ from pathlib import Path
 
 from promptls.languages.javascript.resolution import match_export
 from promptls.model.values import Json, JsonObject, is_too_deep
-from promptls.runner.errors import ScriptError
 from promptls.runner.sandbox.deno import PRELUDE
 from promptls.runner.sandbox.fields import Fields
-from promptls.runner.sandbox.permissions import Permissions, real
+from promptls.runner.sandbox.permissions import Permissions, real_path
 from promptls.runner.sandbox.pinned_zod import pinned_zod
-from promptls.runner.sources.script.sites import CallSites, path_of
+from promptls.runner.script_errors import ScriptError
+from promptls.runner.sources.script.call_sites import CallSites, path_of
 from promptls.text.files import absolute
 from promptls.text.wording import code
 
@@ -33,7 +33,7 @@ class Imports:
         if importer.is_relative_to(PRELUDE):
             importer = self._sites.script.path
         try:
-            return real(await self._find(specifier, importer)).as_uri()
+            return real_path(await self._find(specifier, importer)).as_uri()
         except ScriptError as error:
             # The stack is lost on the way through Deno's loader, so the message holds the place.
             source = self._sites.find(importer)
@@ -74,8 +74,10 @@ class Imports:
             package = folder / "node_modules" / name
             if (package / "package.json").is_file():
                 # Package managers link to a store, which may lie outside the project.
-                is_installed = "node_modules" in real(package).parent.parts[-2:]
-                if is_installed and self._permissions.may_read(real(folder) / "node_modules" / "-"):
+                is_installed = "node_modules" in real_path(package).parent.parts[-2:]
+                if is_installed and self._permissions.may_read(
+                    real_path(folder) / "node_modules" / "-"
+                ):
                     self._permissions.allow_read(package)
                 return package
         own = _own_package(importer)

@@ -10,8 +10,8 @@ from promptls.model.finding import Anchor, Finding, Severity
 from promptls.model.schema import declared_types, resolve_reference
 from promptls.model.traced import Traced
 from promptls.model.values import Json, JsonObject, compact_json, is_complete, is_known
-from promptls.readers.cases_file import INVALID, rename_fix
-from promptls.readers.notes import ReaderNotes
+from promptls.readers.cases.parsing import INVALID_CASE, rename_fix
+from promptls.readers.reading_builder import ReadingBuilder
 from promptls.text.wording import code, listed
 
 _TYPES = {str: "string", bool: "boolean", list: "array", type(None): "null"}
@@ -30,10 +30,10 @@ _MORE_PROPERTIES = {"patternProperties", "allOf", "if", "dependentSchemas", "$dy
 _MOST_LISTED = 8
 
 
-class Expectations:
-    def __init__(self, root: Json, notes: ReaderNotes) -> None:
+class ExpectationChecker:
+    def __init__(self, root: Json, builder: ReadingBuilder) -> None:
         self._root = root
-        self._notes = notes
+        self._builder = builder
 
     def check_value(self, expected: Traced | None) -> None:
         if expected:
@@ -57,10 +57,10 @@ class Expectations:
         value = expected.value
         choices = [each for shape in shapes for each in _choices(shape) or ()]
         if words := [each for each in choices if isinstance(each, str)]:
-            self._notes.offer_values(expected, words)
+            self._builder.complete_value_with(expected, words)
         fitting = [shape for shape in shapes if not _violated_keyword(value, shape)]
         if not fitting:
-            self._notes.error(expected, INVALID, _explained(value, shapes, choices))
+            self._builder.error(expected, INVALID_CASE, _mismatch_message(value, shapes, choices))
         elif isinstance(value, list):
             for item in expected.items():
                 self._check(item, _item_schemas(fitting))
@@ -77,7 +77,7 @@ class Expectations:
         """Each member, with the schemas that its field may have. Other members are reported."""
         shapes = [each for each in shapes if "object" in (declared_types(each) or ["object"])]
         known = [*dict.fromkeys(name for shape in shapes for name in _properties(shape))]
-        self._notes.offer_keys(names, known)
+        self._builder.complete_keys_with(names, known)
         for name, member in names.members().items():
             found = [each for shape in shapes for each in _field_schemas(shape, name)]
             if found:
@@ -87,8 +87,8 @@ class Expectations:
             is_closed = all(shape.get("additionalProperties") is False for shape in shapes)
             severity = Severity.ERROR if is_closed else Severity.WARNING
             message = f"The schema has no field {code(name)} here{advice}"
-            self._notes.found.append(
-                Finding.on(member, INVALID, severity, message, Anchor.KEY, fix)
+            self._builder.found.append(
+                Finding.on(member, INVALID_CASE, severity, message, Anchor.KEY, fix)
             )
 
     def _alternatives(self, schemas: list[Json]) -> list[JsonObject] | None:
@@ -169,7 +169,7 @@ def _violated_keyword(value: Json, shape: JsonObject) -> str | None:
     return None
 
 
-def _explained(value: Json, shapes: list[JsonObject], choices: list[Json]) -> str:
+def _mismatch_message(value: Json, shapes: list[JsonObject], choices: list[Json]) -> str:
     opening = f"No valid reply has {code(compact_json(value))} here"
     shape = next((each for each in shapes if _has_type(value, each)), None)
     if shape is None:

@@ -72,7 +72,7 @@ def layout_of(data: bytes, tokens: Iterable[tuple[int, int]]) -> Layout:
 
 
 def _outermost(data: bytes, tokens: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:
-    """The first pair of brackets and the tokens directly in it. An inner pair stands for itself."""
+    """The first pair of brackets and the tokens in it. Of an inner pair, only its brackets."""
     depth = 0
     for start, end in tokens:
         opens, closes = data[start] in b"([{", data[start] in b")]}"

@@ -22,14 +22,14 @@ _PROMPT_FUNCTIONS = ("$", "prompt", "runPrompt", "writeText", "assistant")
 _MOST_NAMES_LISTED = 5
 
 
-class _Mention(NamedTuple):
+class _SchemaMention(NamedTuple):
     name: str
     span: Span
     # True in a fence's opening line or in an option. In prose it may mean something else.
     is_certain: bool
 
 
-class Mentions:
+class SchemaMentions:
     def __init__(self, script: Script) -> None:
         self._script = script
         self._file = script.file
@@ -64,17 +64,19 @@ class Mentions:
         return not ("" in self._by_name or is_elsewhere or may_be_garbled)
 
     @cached_property
-    def _mentions(self) -> list[_Mention]:
+    def _mentions(self) -> list[_SchemaMention]:
         source = self._file.source
         found = [
-            _Mention(string_in(slot) or "", slot.use, is_certain=True)
+            _SchemaMention(string_in(slot) or "", slot.use, is_certain=True)
             for slot in self._script.schema_names
         ]
         for match in re.finditer(_MENTION, source.data) if b"schema=" in source.data else ():
             if self._is_in_prompt(match.start()):
                 before = source.data[max(match.start() - 200, 0) : match.start()].splitlines()
                 is_in_fence = bool(before and re.search(_FENCE_OPENING, before[-1]))
-                found.append(_Mention(match[1].decode(), source.span(*match.span(1)), is_in_fence))
+                found.append(
+                    _SchemaMention(match[1].decode(), source.span(*match.span(1)), is_in_fence)
+                )
         return found
 
     def _is_in_prompt(self, offset: int) -> bool:

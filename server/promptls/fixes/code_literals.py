@@ -1,8 +1,8 @@
-"""What literals in JavaScript and Python have in common: names may stand for values."""
+"""What object and list literals share in JavaScript and Python, where a value may be a name."""
 
 from abc import ABC, abstractmethod
 
-from promptls.fixes.braces import Braces
+from promptls.fixes.brackets import BracketContainer
 from promptls.fixes.plan import insertion
 from promptls.fixes.style import Style, parenthesized
 from promptls.model.origin import Origin
@@ -10,7 +10,7 @@ from promptls.text.edits import Edit
 from promptls.text.source import Span
 
 
-class CodeLiteral(Braces, ABC):
+class CodeLiteral(BracketContainer, ABC):
     @abstractmethod
     def is_only_user(self, entry: Origin) -> bool:
         """Whether the entry names a constant that nothing else uses."""

@@ -10,15 +10,15 @@ from promptls.model.traced import Traced
 from promptls.model.values import Json, JsonObject
 from promptls.runner.coercion import coerced
 from promptls.runner.conversation import Failure, Fence
-from promptls.runner.errors import ScriptError
 from promptls.runner.failures import describe
 from promptls.runner.sandbox.bridge import Method
 from promptls.runner.sandbox.fields import Fields
+from promptls.runner.script_errors import ScriptError
 from promptls.runner.source import Run
 from promptls.runner.sources.script import parsers, tables, writers
+from promptls.runner.sources.script.call_sites import CallSites
 from promptls.runner.sources.script.results import fence_for_script
-from promptls.runner.sources.script.schemas import converted_zod, received
-from promptls.runner.sources.script.sites import CallSites
+from promptls.runner.sources.script.schemas import converted_zod, traced_from_script
 from promptls.runner.sources.script.templates import interpolate
 from promptls.text.source import Source
 from promptls.text.wording import code
@@ -47,7 +47,7 @@ class DataCalls:
         }
 
     async def _parse(self, call: Fields) -> JsonObject | None:
-        """A lenient call gives nothing for bad data. For a file, it also says why."""
+        """A lenient call returns None for malformed data, and logs why if that came from a file."""
         options = call.inner("options")
         filename = options.text("filename", "")
         name = call.choice("format", tuple(parsers.PARSERS), parsers.format_of(filename))
@@ -84,7 +84,7 @@ class DataCalls:
     def _schema(self, holder: Fields, call: Fields) -> Traced:
         if not isinstance(holder.get("schema"), dict | list | bool):
             raise ScriptError("The schema must be a JSON Schema, a Zod schema or a shorthand")
-        return received(holder.get("schema"), self._sites.of(call))
+        return traced_from_script(holder.get("schema"), self._sites.of(call))
 
 
 def _listed(failures: Sequence[Failure], separator: str) -> str:

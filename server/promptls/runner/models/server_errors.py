@@ -10,10 +10,10 @@ from promptls.runner.models.choice import Model
 from promptls.runner.models.endpoint import Endpoint
 from promptls.runner.models.exchange import (
     CHAT_COMPLETIONS,
-    ModelFault,
+    ModelError,
     RefusedFeature,
-    Rejection,
-    Unreachable,
+    RequestRejected,
+    ServerUnreachable,
 )
 from promptls.runner.remedies import Remedy, choose_model
 from promptls.runner.source import SetupError
@@ -25,11 +25,11 @@ _TOO_LONG = r"context_length_exceeded|exceed_context_size|prompt is too long"
 _LONGEST_QUOTE = 500
 
 
-class Filtered(Exception):
+class BlockedByFilter(Exception):
     """A content filter stopped the prompt. Its message is the provider's."""
 
 
-def interpret(
+def error_for_response(
     status: int | None, body: Json, headers: Mapping[str, str], model: Model, endpoint: Endpoint
 ) -> Exception:
     """`status` is None for an error that arrives within a stream."""
@@ -41,9 +41,9 @@ def interpret(
         message = f"The {title} account is out of credit. Add some, or use another{quote}"
         return SetupError(message, remedies=[choose_model()])
     if re.search(_FILTERED, details):
-        return Filtered(server_text)
+        return BlockedByFilter(server_text)
     if re.search(_TOO_LONG, details):
-        return ModelFault(f"The prompt is too long for {model}. Send less{quote}")
+        return ModelError(f"The prompt is too long for {model}. Send less{quote}")
     if status in (401, 403) or (status == 400 and re.search(r"(?i)valid API.key|API_KEY", details)):
         set_key = Remedy("set_key", endpoint.key.name if endpoint.key else model.provider.keys[0])
         return SetupError(_bad_key(model, endpoint) + quote, remedies=[set_key])
@@ -60,11 +60,11 @@ def interpret(
             f" on, so set {model.provider.bases[0]} to the final address"
         )
     if status == 429:
-        return ModelFault(f"{title}'s rate limit was reached{quote}", _delay(headers, details))
+        return ModelError(f"{title}'s rate limit was reached{quote}", _delay(headers, details))
     if status is None or status in (408, 409) or status >= 500:
         how = f"with HTTP {status}" if status else "in the middle of the reply"
-        return ModelFault(f"{title} failed {how}{quote}", _delay(headers, details))
-    kind = Rejection if status in (400, 422) else ModelFault
+        return ModelError(f"{title} failed {how}{quote}", _delay(headers, details))
+    kind = RequestRejected if status in (400, 422) else ModelError
     return kind(f"{title} rejected the request with HTTP {status}{quote}")
 
 
@@ -73,16 +73,16 @@ def unreachable(model: Model, endpoint: Endpoint, cause: Exception) -> Exception
     server_text = f"{endpoint.url} could not be reached: {str(cause) or repr(cause)}"
     if "CERTIFICATE_VERIFY_FAILED" in server_text:
         advice = "If your network has its own authority, name its certificates in SSL_CERT_FILE"
-        return Unreachable(f"{server_text}. {advice}")
+        return ServerUnreachable(f"{server_text}. {advice}")
     if model.provider.name == "ollama":
         advice = "Start it with `ollama serve`, or set OLLAMA_HOST"
         return SetupError(f"Ollama does not answer at {endpoint.url}. {advice}")
-    return Unreachable(server_text, retry_after=0)
+    return ServerUnreachable(server_text, retry_after=0)
 
 
-def broken_connection(endpoint: Endpoint, cause: Exception) -> ModelFault:
+def connection_lost(endpoint: Endpoint, cause: Exception) -> ModelError:
     server_text = f"The connection to {endpoint.url} broke: {str(cause) or repr(cause)}"
-    return ModelFault(server_text, retry_after=0)
+    return ModelError(server_text, retry_after=0)
 
 
 def _error_in(body: Json) -> JsonObject:

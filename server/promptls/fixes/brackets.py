@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
-from promptls.fixes.entries import Entry, Layout, scan
+from promptls.fixes.bracket_layout import Entry, Layout, scan
 from promptls.fixes.plan import Addition, deletions, insertion, start_of
-from promptls.fixes.style import Style, margin_of, matched, starts_line
+from promptls.fixes.style import Style, margin_of, match_at, starts_line
 from promptls.model.origin import Notation, Origin
 from promptls.model.values import Json
 from promptls.text.edits import Edit
@@ -17,7 +17,7 @@ _COMMENTS = rb"(?:[ \t]*+/\*[^\r\n]*?\*/)*+[ \t]*+(?:(?://|\#)[^\r\n]*+)?"
 _TO_LINE_END = _COMMENTS + rb"(?=[\r\n])"
 
 
-class Braces:
+class BracketContainer:
     """A `Container` in JSON's syntax. Subclasses override what differs in other languages."""
 
     notation = Notation.JSON
@@ -65,7 +65,7 @@ class Braces:
             for entry in entries
             if entry.start in gone
             for cut in self._ranges_to_delete(
-                entry, is_in_tail=last is None or entry.start > last.start
+                entry, follows_last_kept=last is None or entry.start > last.start
             )
         ]
         ends_in_comma = bool(entries) and entries[-1].comma is not None
@@ -85,7 +85,7 @@ class Braces:
             return self.style.laid_out(addition.value, margin)
         return self.style.member(addition.key, addition.value, margin)
 
-    def _ranges_to_delete(self, entry: Entry, is_in_tail: bool) -> list[tuple[int, int]]:
+    def _ranges_to_delete(self, entry: Entry, follows_last_kept: bool) -> list[tuple[int, int]]:
         """The entry, its comma and the space on one side. Comments beside it stay."""
         source = self.span.source
         start, end, comma = entry
@@ -94,13 +94,13 @@ class Braces:
             cuts.append((comma, comma + 1))
         elif comma is not None:
             end = comma + 1
-        after = end + len(matched(rb"[ \t]*", source, end))
+        after = end + len(match_at(rb"[ \t]*", source, end))
         ends_line = source.data[after : after + 1] in b"\r\n"
         if starts_line(source, start):
             if ends_line:
                 start = source.line_end(source.line_of(start) - 1)
             return [*cuts, (start, after)]
-        if not is_in_tail and not ends_line:
+        if not follows_last_kept and not ends_line:
             return [*cuts, (start, after)]
         while source.data[start - 1] in b" \t":
             start -= 1
@@ -121,7 +121,7 @@ class Braces:
         margin = None
         if starts_line(source, last.start):
             margin = margin_of(source.span(last.start, last.end))
-            at += len(matched(_TO_LINE_END, source, at))
+            at += len(match_at(_TO_LINE_END, source, at))
         return [
             *edits,
             insertion(self.span, at, self._new_entries_text(added, margin, ends_in_comma)),
@@ -136,7 +136,7 @@ class Braces:
             text = self._new_entries_text(
                 added, margin_of(self.span) + self.style.indent, ends_in_comma
             )
-            return [insertion(self.span, start + len(matched(_TO_LINE_END, source, start)), text)]
+            return [insertion(self.span, start + len(match_at(_TO_LINE_END, source, start)), text)]
         padding = self.style.padding if source.data[start - 1] == ord("{") else ""
         text = padding + self._new_entries_text(added, None, ends_in_comma).lstrip()
         return [insertion(self.span, start, text if entries or start < end else text + padding)]

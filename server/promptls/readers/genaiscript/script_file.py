@@ -35,8 +35,8 @@ class ScriptFile:
         packages = Packages(versions.PACKAGES, plain_value_of=self.zod.plain_value_of)
         self.module = JavaScriptProgram(resolver, packages).module(source)
         self.code = self.module.code
-        # Expressions that stand for a schema without holding it, and where that schema is.
-        self.stand_ins: dict[Span, Span] = {}
+        # For each `defSchema(…)` call, whose value is only a name: where its schema is written.
+        self.schema_of_call: dict[Span, Span] = {}
 
     def site(self, call: Node) -> Span:
         return self.code.span(callee_name(call))
@@ -59,8 +59,8 @@ class ScriptFile:
             slot, partial(zod_cache.convert, zod=self.zod, program=self.module.program)
         )
 
-    def lost_schemas(self) -> Iterator[Finding]:
-        """Code that did not parse may have held a schema, of which no reader finds any trace."""
+    def unparsed_schemas(self) -> Iterator[Finding]:
+        """A note for each piece of code that does not parse, and may hold a schema."""
         for span in self.code.garbled:
             if re.search(_SCHEMA_WORDS, span.text):
                 message = "This cannot be checked because the code here does not parse"
@@ -69,4 +69,4 @@ class ScriptFile:
     def referent(self, offset: int) -> tuple[Span, Span] | None:
         """The name at `offset`, and the text that defines its value."""
         found = self.module.program.referent(self.source, offset)
-        return found and (found[0], self.stand_ins.get(found[1], found[1]))
+        return found and (found[0], self.schema_of_call.get(found[1], found[1]))
