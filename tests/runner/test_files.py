@@ -126,6 +126,14 @@ def test_a_file_output_lets_in_only_what_its_globs_select(project):
     assert [name for name in names if (project.folder / name).exists()] == names[:3]
 
 
+@pytest.mark.parametrize("root", ["/", "./"])
+def test_a_glob_leaves_out_a_file_by_its_path_from_the_root(project, root):
+    script = f'defFileOutput(["{root}**/*.md", "!{root}NOTES.md"], "Pages");{HELLO}'
+    names = ["a.md", "b/NOTES.md", "NOTES.md"]
+    project.run(script, "".join(map(file, names)))
+    assert [name for name in names if (project.folder / name).exists()] == names[:2]
+
+
 def test_a_file_that_cannot_be_written_fails_the_run_but_loses_no_data(project):
     project.write("out", "A file stands where the folder should be")
     ran = project.run(OUTPUT, file("out/a.json"))

@@ -34,15 +34,20 @@ def fixed_part(glob: str) -> str:
 def matches(filename: str, globs: Iterable[str]) -> bool:
     """A glob with no slash matches in any folder."""
     names = Path(filename).parts
-    return any(_fits(names[-1:] if len(each) == 1 else names, each) for each in _patterns(globs))
+    return any(
+        _fits(names if "/" in each or os.sep in each else names[-1:], Path(each).parts)
+        for glob in globs
+        for each in _alternatives(glob)
+    )
 
 
 def selects(globs: Sequence[str], relative: Path) -> bool:
     """Matches from the root, unlike `matches`. A glob that starts with `!` leaves files out."""
-    wanted = _patterns(glob.lstrip("/") for glob in globs if not glob.startswith("!"))
+    wanted = [f"./{glob}" for glob in globs if not glob.startswith("!")]
+    left_out = [f".{glob}" if glob.startswith("/") else glob for glob in unwanted(globs)]
     # A path such as `[id].tsx` also stands for itself.
-    is_wanted = any(each == relative.parts or _fits(relative.parts, each) for each in wanted)
-    return is_wanted and not matches(str(relative), unwanted(globs))
+    is_named = any(Path(each) == relative for glob in wanted for each in _alternatives(glob))
+    return (is_named or matches(str(relative), wanted)) and not matches(str(relative), left_out)
 
 
 def unwanted(globs: Iterable[str]) -> list[str]:
@@ -75,10 +80,6 @@ def _search_in_depth(pattern: str, folder: Path, keeps_ignored: bool) -> Iterato
     everything = (Path(parent, name) for parent, _, names in os.walk(top) for name in names)
     paths = everything if keeps_ignored else discovery.walk(top, is_wanted=lambda _: True)
     return (path for path in paths if _fits(path.relative_to(top).parts, rest))
-
-
-def _patterns(globs: Iterable[str]) -> Iterator[tuple[str, ...]]:
-    return (Path(each).parts for glob in globs for each in _alternatives(glob))
 
 
 def _fits(names: Sequence[str], pattern: Sequence[str]) -> bool:
