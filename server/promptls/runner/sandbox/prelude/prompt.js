@@ -193,7 +193,8 @@ async function templateValue(given) {
 function templateHandle(options) {
   const setter = (key) => (value) => ((options[key] = value), handle)
   const keys = ["role", "maxTokens", "priority", "flex", "cacheControl"]
-  const handle = restUnsupported("$`…`", Object.fromEntries(keys.map((key) => [key, setter(key)])))
+  const setters = Object.fromEntries(keys.map((key) => [key, setter(key)]))
+  const handle = restUnsupported("$`…`", setters)
   return handle
 }
 
