@@ -211,6 +211,12 @@ def rules_with(needs, code):
         ("^6.1.0", "^3", "z.string().trim().refine(isFine)", []),
         ("7.5.0", "^3", "z.string().refine(isFine)", []),
         ("^7.5.0", "^3", "z.string().refine(isFine)", ["helper-throws"]),
+        ("7.4.0", "^3", "z.literal(null)", ["meaning-lost", "open-object"]),
+        ("7.5.0", "^3", "z.literal(null)", []),
+        ("7.16.0", "^3", "z.object({ b: NOTE, c: NOTE })", ["unsupported-keyword"]),
+        ("7.17.0", "^3", "z.object({ b: NOTE, c: NOTE })", []),
+        ("6.48.0", "^4", "z.string().nullish()", ["helper-throws"]),
+        ("6.49.0", "^4", "z.string().nullish()", []),
         ("^5.1.0", "^4", "z.string()", ["invalid-root"]),
         ("~6.6.0", "^4", "z.string()", ["invalid-root"]),
         ("^6.6.0", "^4", "z.string()", []),
@@ -220,6 +226,7 @@ def rules_with(needs, code):
 )
 def test_the_helpers_of_each_release_of_openai(openai, zod, field, rules):
     code = f"""const [A, B] = [z.object({{ a: z.literal("a") }}), z.object({{ a: z.literal("b") }})]
+const NOTE = z.string().nullish()
 const format = zodHelpers.zodTextFormat(z.object({{ a: {field} }}), "a")
 new OpenAI().responses.create({{ text: {{ format }} }})"""
     assert rules_with({"openai": openai, "zod": zod}, code) == rules
