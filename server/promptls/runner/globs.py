@@ -1,7 +1,8 @@
 """Globs as GenAIScript spells them: `*`, `?`, `[a-z]`, `**` and `{a,b}`.
 
 The standard library matches each name. This adds `{a,b}`, and a `**` that obeys `.gitignore`.
-pathspec does not serve: it lacks braces, and a pattern with many stars makes it hang.
+pathspec does not serve: it lacks braces, and a pattern with many stars makes it hang. wcmatch would
+replace only `_fits` and `_alternatives`, at the price of two more dependencies.
 """
 
 import os

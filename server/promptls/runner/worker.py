@@ -52,9 +52,8 @@ class Worker:
                         return message
                     on_message(message)
                 raise WorkerDied(self._last_error_line())
-            except (
-                BaseException
-            ):  # Otherwise the next job would read the rest of this one's answer.
+            except BaseException:
+                # Otherwise the next job would read the rest of this one's answer.
                 await self.stop()
                 raise
 
