@@ -10,6 +10,7 @@ from pathlib import Path
 
 from tree_sitter import Node, Parser, Tree
 
+from promptls.languages.changed_range import changed_range
 from promptls.languages.javascript.grammars import grammar
 from promptls.model.lru import LruCache
 from promptls.text.lazy import cached_property
@@ -244,24 +245,11 @@ def _parse(path: Path, data: bytes) -> Tree:
 
 
 def _edited(old: bytes, tree: Tree, new: bytes) -> Tree:
-    start = _common_prefix(old, new)
-    kept = _common_prefix(old[start:][::-1], new[start:][::-1])
-    old_end, new_end = len(old) - kept, len(new) - kept
+    start, old_end, new_end = changed_range(old, new)
     points = _point(old, start), _point(old, old_end), _point(new, new_end)
     tree = tree.copy()  # The old version's nodes may still be in use.
     tree.edit(start, old_end, new_end, *points)
     return tree
-
-
-def _common_prefix(one: bytes, other: bytes) -> int:
-    same, most = 0, min(len(one), len(other))
-    while same < most:
-        middle = (same + most + 1) // 2
-        if one[same:middle] == other[same:middle]:
-            same = middle
-        else:
-            most = middle - 1
-    return same
 
 
 def _point(data: bytes, offset: int) -> tuple[int, int]:

@@ -87,7 +87,7 @@ def after_changes(
 
 @once_per_file
 def _gets_member(scopes: Scopes, variable: Variable) -> bool:
-    for read in variable.reads:
+    for read in scopes.reads(variable):
         match scopes.parents[read]:
             case ast.Subscript(slice=ast.Constant(value=str()), ctx=ast.Store()):
                 return True

@@ -64,8 +64,8 @@ class PythonContext(CallContext):
     def value(self, site: Site) -> Expression:
         place = self.place(site)
         variable = place.frame.scopes.variable_holding(place.node)
-        if variable and variable.reads:
-            last = self._place(place.frame.module, variable.reads[-1])
+        if variable and (reads := place.frame.scopes.reads(variable)):
+            last = self._place(place.frame.module, reads[-1])
             return PythonExpression(Slot.of(last.frame.evaluate(last.node), place))
         return PythonExpression(Slot(place))
 

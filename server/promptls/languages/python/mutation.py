@@ -67,7 +67,7 @@ class Mutations:
         self._changed_in_recursion: set[object] = set()
 
     def changes_to(self, variable: Variable) -> list[Change]:
-        return self._changes_through(variable, variable.reads)
+        return self._changes_through(variable, self._scopes.reads(variable))
 
     def changes_to_attribute(self, name: str) -> list[Change]:
         """Changes to an attribute of this name on any object, since objects are not told apart."""

@@ -153,7 +153,7 @@ class PythonProgram(Program):
         source = value.span.source
         scopes = source.derive(Scopes)
         variable = scopes.variable_holding(sites.node_of(value))
-        calls = filter(None, map(scopes.call_given, variable.reads if variable else ()))
+        calls = filter(None, map(scopes.call_given, scopes.reads(variable) if variable else ()))
         return [sites.call_site(source, sites.CallNode(each, each.func)) for each in calls]
 
     def declared_type(self, function: Site, parameter: str) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import wraps
 from typing import Any, TypeAlias, TypeVar, TypeVarTuple, get_args
 
+from promptls.languages.python.parents import parents_in, parents_in_module
 from promptls.languages.python.tree import parse, parse_expression, type_parameters
 from promptls.text.source import Source
 
@@ -46,21 +47,21 @@ def once_per_file(function: Callable[[Scopes, *Ts], T]) -> Callable[[Scopes, *Ts
 
 
 class Variable:
-    __slots__ = ("bindings", "reads", "scope")
+    __slots__ = ("bindings", "name", "scope")
 
-    def __init__(self, scope: ast.AST) -> None:
+    def __init__(self, name: str, scope: ast.AST) -> None:
+        self.name = name
         self.scope = scope
         # Targets, parameters, imports and definitions, in the order of the text.
         self.bindings: list[ast.AST] = []
-        self.reads: list[ast.AST] = []
 
 
 class Scopes:
-    """One walk notes parents and names. A name's scopes are worked out when it is first used."""
+    """One walk notes the names. A name's scopes are worked out when it is first used."""
 
     def __init__(self, source: Source) -> None:
         self.module = parse(source).module
-        self.parents: dict[ast.AST, ast.AST] = {}
+        self.parents = parents_in_module(source, self.module)
         self.attributes: defaultdict[str, list[ast.Attribute]] = defaultdict(list)
         self.returns: defaultdict[ast.AST, list[ast.Return]] = defaultdict(list)
         self.generators: set[ast.AST] = set()
@@ -70,13 +71,17 @@ class Scopes:
         # Dictionaries, and calls with keyword arguments.
         self.keyed: list[ast.Dict | ast.Call] = []
         self._mentions: defaultdict[str, list[ast.AST]] = defaultdict(list)
+        # The mentions that do more than read the name. They are few, and decide its scopes.
+        self._declarations: defaultdict[str, list[ast.AST]] = defaultdict(list)
         self._variables: dict[str, dict[ast.AST, Variable]] = {}
         # What each function under `once_per_file` has given, by its arguments.
         self.results: defaultdict[object, dict[object, Any]] = defaultdict(dict)
         self._scopes: dict[ast.AST, ast.AST] = {}
         self.source = source
-        for node in self._link(self.module):
-            if type(node) in _NOTED:
+        for node in self.parents:
+            if type(node) is ast.Name and type(node.ctx) is ast.Load:
+                self._mentions[node.id].append(node)
+            elif type(node) in _NOTED:
                 self._note(node)
 
     def ancestors(self, node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
@@ -143,6 +148,10 @@ class Scopes:
     def variable(self, name: str, at: ast.AST) -> Variable | None:
         """What `name` means at `at`. None for a builtin, or a name that `import *` may bring."""
         return self._visible(self._variables_named(name), self.scope_of(at))
+
+    def reads(self, variable: Variable) -> list[ast.AST]:
+        """Its mentions that give it no value, in the order of the text."""
+        return self._reads_by_variable(variable.name).get(variable, [])
 
     def variable_holding(self, value: ast.AST) -> Variable | None:
         """The `name` of `name = value`."""
@@ -221,28 +230,15 @@ class Scopes:
     def unquoted(self, string: ast.Constant) -> ast.expr | None:
         """The expression in a forward reference. All of its nodes stand where the string does."""
         if expression := parse_expression(str(string.value)):
-            self.parents[expression] = string
-            for node in self._link(expression):
+            inner = {expression: string, **parents_in(expression)}
+            self.parents |= inner
+            for node in inner:
                 ast.copy_location(node, string)
         return expression
 
-    def _link(self, root: ast.AST) -> list[ast.AST]:
-        nodes = [root]
-        for node in nodes:
-            if type(node) in (ast.Name, ast.Constant):
-                continue
-            for field in node._fields:
-                value: Any = getattr(node, field, None)
-                for child in value if type(value) is list else (value,):
-                    # Operators and contexts have no fields, and are shared.
-                    if getattr(child, "_fields", None) or isinstance(child, ast.stmt):
-                        self.parents[child] = node
-                        nodes.append(child)
-        return nodes
-
     def _note(self, node: ast.AST) -> None:
         if field := _FIELD_OF_NAME.get(type(node)):
-            self._mentions[getattr(node, field)].append(node)
+            self._note_declaration(getattr(node, field), node)
         elif type(node) is ast.Attribute:
             self.attributes[node.attr].append(node)
         elif type(node) is ast.Return:
@@ -257,26 +253,41 @@ class Scopes:
         elif type(node) is ast.Import or type(node) is ast.ImportFrom:
             self.imports.append(node)
             for alias in node.names:
-                self._mentions[alias.asname or alias.name.partition(".")[0]].append(alias)
+                self._note_declaration(alias.asname or alias.name.partition(".")[0], alias)
         elif type(node) is ast.Global or type(node) is ast.Nonlocal:
             for name in node.names:
-                self._mentions[name].append(node)
+                self._note_declaration(name, node)
+
+    def _note_declaration(self, name: str, node: ast.AST) -> None:
+        self._mentions[name].append(node)
+        self._declarations[name].append(node)
 
     def _variables_named(self, name: str) -> dict[ast.AST, Variable]:
         if name in self._variables:
             return self._variables[name]
         variables: dict[ast.AST, Variable] = {}
-        mentions = [(n, self.scope_of(n)) for n in sorted(self.mentions(name), key=start_of)]
-        shared = {scope: n for n, scope in mentions if isinstance(n, ast.Global | ast.Nonlocal)}
-        for node, scope in mentions:
+        declaring = sorted(self._declarations.get(name, ()), key=start_of)
+        shared = {
+            self.scope_of(n): n for n in declaring if isinstance(n, ast.Global | ast.Nonlocal)
+        }
+        bindings = [(node, self.scope_of(node)) for node in declaring if self._binds(node)]
+        for _, scope in bindings:
             if isinstance(shared.get(scope), ast.Global):
                 scope = self.module
-            if scope not in shared and scope not in variables and self._binds(node):
-                variables[scope] = Variable(scope)
-        for node, scope in mentions:
+            if scope not in shared and scope not in variables:
+                variables[scope] = Variable(name, scope)
+        for node, scope in bindings:
             if variable := self._visible(variables, scope):
-                (variable.bindings if self._binds(node) else variable.reads).append(node)
+                variable.bindings.append(node)
         return self._variables.setdefault(name, variables)
+
+    @once_per_file
+    def _reads_by_variable(self, name: str) -> dict[Variable | None, list[ast.AST]]:
+        reads: dict[Variable | None, list[ast.AST]] = {}
+        for node in sorted(self.mentions(name), key=start_of):
+            if not self._binds(node):
+                reads.setdefault(self.variable(name, node), []).append(node)
+        return reads
 
     def _binds(self, node: ast.AST) -> bool:
         if not isinstance(node, ast.Name):

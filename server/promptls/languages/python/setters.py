@@ -27,7 +27,9 @@ def stores_argument(scopes: Scopes, store: ast.AST, is_method: bool) -> bool:
             if variable and variable.scope is function and variable not in seen:
                 seen.add(variable)
                 if not isinstance(variable.bindings[0], ast.arg):
-                    pending += map(scopes.statement_of, (*variable.bindings, *variable.reads))
+                    pending += map(
+                        scopes.statement_of, (*variable.bindings, *scopes.reads(variable))
+                    )
     own = first_parameter(function) if is_method else None
     used = (each.bindings[0] for each in seen if isinstance(each.bindings[0], ast.arg))
     return any(each is not own for each in used)

@@ -7,9 +7,11 @@ import ast
 import re
 import warnings
 from bisect import bisect_right
+from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from promptls.languages.python.lexing import STRINGS, statements, tokens
+from promptls.languages.python.partial_parsing import parse_module
 from promptls.text.limits import MAX_REPARSED_BYTES
 from promptls.text.source import Source, Span
 
@@ -19,9 +21,6 @@ _POSITIONED = (ast.expr, ast.stmt, ast.keyword, ast.arg, ast.alias)
 _BLANKS = bytes(byte if byte in b"\r\n" else ord(" ") for byte in range(256))
 _TREE_BYTES_PER_BYTE = 1_000
 _SPARE_BYTES = 8 << 20
-_LARGE_TEXT_BYTES = 50_000
-_PIECE_BYTES = 10_000
-_NEXT_DEFINITION = re.compile(rb"\n\r?\n\r?\n(?=def |async def |class |@)")
 _LINE_START = rb"(?<![^\r\n])([ \t]*+)"
 _TYPE_PARAMETERS = rb"\[(?:[^\[\]\r\n]|\[[^\[\]\r\n]*+\])*+\]"
 
@@ -84,13 +83,13 @@ def aliased_type(source: Source, statement: ast.AST) -> ast.expr | None:
 
 
 def _parse(source: Source) -> Tree:
-    result = _attempt(source.data)
+    result = _attempt(source.data, source.path)
     if isinstance(result, ast.Module):
         return Tree(result, [])
     data = _in_older_syntax(source.data)
     garbled: list[Span] = []
     for _ in range(min(64, 1 + MAX_REPARSED_BYTES // len(data))):
-        result = _attempt(data)
+        result = _attempt(data, source.path)
         if isinstance(result, ast.Module):
             return Tree(result, garbled)
         blamed = result and _blame(source, data, result)
@@ -102,11 +101,11 @@ def _parse(source: Source) -> Tree:
     return Tree(ast.Module([], []), [source.span(0, len(data))])
 
 
-def _attempt(data: bytes) -> ast.Module | int:
+def _attempt(data: bytes, path: Path | None = None) -> ast.Module | int:
     """The tree, or else the line of the first error, which is 0 if it has none."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            return _parse_in_pieces(data) or ast.parse(data.decode())
+            return parse_module(path, data) if path else ast.parse(data.decode())
     except SyntaxError as error:
         header = re.search(r"indented block after .* on line (\d+)", error.msg)
         return int(header[1]) if header else error.lineno or 0
@@ -116,25 +115,6 @@ def _attempt(data: bytes) -> ast.Module | int:
         # The parser also raises this for deep nesting. If memory is really short, so does this.
         bytes(_TREE_BYTES_PER_BYTE * len(data) + _SPARE_BYTES)
         return 0
-
-
-def _parse_in_pieces(data: bytes) -> ast.Module | None:
-    """No other thread runs during `ast.parse`, which takes a third of a second for a megabyte.
-
-    None for a small text, or if a piece does not parse, as when it ends inside a string.
-    """
-    if len(data) < _LARGE_TEXT_BYTES or data.count(b"\r") != data.count(b"\r\n"):
-        return None
-    body, start = [], 0
-    while start < len(data):
-        found = _NEXT_DEFINITION.search(data, start + _PIECE_BYTES)
-        end = found.end() if found else len(data)
-        try:
-            body += ast.parse("\n" * data.count(b"\n", 0, start) + data[start:end].decode()).body
-        except SyntaxError:
-            return None
-        start = end
-    return ast.Module(body, [])
 
 
 def _blame(source: Source, data: bytes, line: int) -> Span | None:
