@@ -32,8 +32,8 @@ _DATA = (Constant, Dictionary, Items, Class)
 _USUAL_CALL_DEPTH = 6
 
 
-def define(place: Place) -> Value:
-    return Class(place, place.node) if isinstance(place.node, ast.ClassDef) else Function(place)
+def define(place: Place, node: ast.AST) -> Value:
+    return Class(place, node) if isinstance(node, ast.ClassDef) else Function(place)
 
 
 def evaluate(place: Place, node: ast.Call) -> Value:

@@ -36,19 +36,17 @@ if TYPE_CHECKING:
 _KINDS: dict[type, type] = {ast.Tuple: tuple, ast.Set: set, ast.SetComp: set}
 
 
-def evaluate(place: Place) -> Value | None:
-    frame, node = place
-    match node:
-        case ast.List(elts=parts) | ast.Tuple(elts=parts) | ast.Set(elts=parts):
-            return gather(place, parts, _KINDS.get(type(node), list))
-        case ast.Dict(keys=keys, values=values):
-            entries = zip(keys, map(frame.slot, values), strict=True)
-            return merge(place, (_entry(frame, key, slot) for key, slot in entries))
-        case ast.Subscript(value=holder, slice=index):
-            return _subscript(place, frame.evaluate(holder), index)
-        case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.DictComp():
-            return _comprehend(place, node)
-    return None
+def sequence(place: Place, node: ast.List | ast.Tuple | ast.Set) -> Items:
+    return gather(place, node.elts, _KINDS.get(type(node), list))
+
+
+def dictionary(place: Place, node: ast.Dict) -> Dictionary:
+    entries = zip(node.keys, map(place.frame.slot, node.values), strict=True)
+    return merge(place, (_entry(place.frame, key, slot) for key, slot in entries))
+
+
+def subscript(place: Place, node: ast.Subscript) -> Value | None:
+    return _item_at(place, place.frame.evaluate(node.value), node.slice)
 
 
 def gather(place: Place, parts: list[ast.expr], kind: type = list) -> Items:
@@ -189,7 +187,7 @@ def _entry(frame: Frame, key: ast.expr | None, slot: Slot) -> tuple[Hashable, Sl
     return constant.value, slot
 
 
-def _subscript(place: Place, holder: Value, index: ast.expr) -> Value | None:
+def _item_at(place: Place, holder: Value, index: ast.expr) -> Value | None:
     frame = place.frame
     if isinstance(holder, External | Class | Subscripted):
         arguments = gather(place, index.elts if isinstance(index, ast.Tuple) else [index])
@@ -197,7 +195,7 @@ def _subscript(place: Place, holder: Value, index: ast.expr) -> Value | None:
     if isinstance(holder, Opaque):
         return holder
     if isinstance(holder, Either):
-        found = (_subscript(place, each, index) or Opaque(place) for each in holder.options)
+        found = (_item_at(place, each, index) or Opaque(place) for each in holder.options)
         return either(place, found)
     key = key_of(frame.evaluate(index))
     if isinstance(holder, Dictionary):
@@ -219,7 +217,7 @@ def look_up(holder: Dictionary, key: Constant | None, place: Place) -> Value | N
     return either(place, (each.value for each in slots)) if is_affordable else None
 
 
-def _comprehend(place: Place, node: Comprehension) -> Value:
+def comprehension(place: Place, node: Comprehension) -> Value:
     rounds = list(_rounds(place.frame, node, {}, node.generators))
     if isinstance(node, ast.DictComp):
         return merge(place, (_comprehended_entry(frame, node, doubts) for frame, doubts in rounds))

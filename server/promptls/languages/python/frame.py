@@ -7,13 +7,11 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from promptls.languages.python import calls, containers, operators
-from promptls.languages.python.attributes import attribute
+from promptls.languages.python.evaluators import EVALUATORS
 from promptls.languages.python.guards import truth_of_test
 from promptls.languages.python.loops import is_reached_in_turn
 from promptls.languages.python.scopes import Scopes, end_of, once_per_file, start_of
-from promptls.languages.python.values import Constant, Opaque, Place, Slot, Value, either
-from promptls.languages.python.variables import bound_value, read_name
+from promptls.languages.python.values import Opaque, Place, Slot, Value
 from promptls.text.limits import MAX_EVALUATION_DEPTH
 
 if TYPE_CHECKING:
@@ -39,7 +37,7 @@ class Frame:
         self.scope = scope
         self._parent = parent
         self.arguments = arguments or {}
-        self._values: dict[ast.AST, Value] = {}
+        self._values: dict[ast.AST, Value | None] = {}
         # It is notified when code reads a parameter or loop variable that has no value here.
         self.context: PythonContext | None = None
         # Set if this is the run of a constructor, for whoever may construct this class.
@@ -55,18 +53,24 @@ class Frame:
 
     def evaluate(self, node: ast.AST) -> Value:
         """The same node always gives the same object, so values can be told apart by identity."""
-        if node in self._values:
-            return self._values[node]
+        values = self._values
+        if node in values:
+            # None is a definition that has led back to itself.
+            value = values[node] = values[node] or Opaque(Place(self, node))
+            return value
         if self._within and not _holds(self._within[0], node):
             return self._within[1].evaluate(node)
         place, program = Place(self, node), self.program
-        program.is_too_deep |= program.depth >= MAX_EVALUATION_DEPTH
-        if program.depth >= MAX_EVALUATION_DEPTH or not program.spend():
+        if program.depth >= MAX_EVALUATION_DEPTH:
+            program.is_too_deep = True
             return Opaque(place, _TOO_MUCH)
-        self._values[node] = Opaque(place)  # What a definition sees if it leads back to itself.
+        if not program.spend():
+            return Opaque(place, _TOO_MUCH)
+        values[node] = None
         program.depth += 1
         try:
-            value = self._values[node] = self._compute(place)
+            evaluator = EVALUATORS.get(type(node))
+            value = values[node] = (evaluator and evaluator(place, node)) or Opaque(place)
         finally:
             program.depth -= 1
         return value
@@ -125,27 +129,6 @@ class Frame:
             else:
                 verdict = None
         return verdict
-
-    def _compute(self, place: Place) -> Value:
-        match place.node:
-            case ast.Constant(value=value):
-                return Constant(place, value)
-            case ast.Name(id=name):
-                return read_name(place, name)
-            case ast.arg():
-                return bound_value(place, place)
-            case ast.Attribute(value=owner, attr=name):
-                return attribute(self.evaluate(owner), name, place)
-            case ast.Call() as call:
-                return calls.evaluate(place, call)
-            case ast.Lambda() | ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-                return calls.define(place)
-            case ast.Await(value=inner) | ast.NamedExpr(value=inner):
-                return self.evaluate(inner)
-            case ast.IfExp(test=test, body=then, orelse=otherwise):
-                branches = {True: [then], False: [otherwise], None: [then, otherwise]}
-                return either(place, map(self.evaluate, branches[truth_of_test(self, test)]))
-        return containers.evaluate(place) or operators.evaluate(place) or Opaque(place)
 
 
 @once_per_file

@@ -43,24 +43,24 @@ _LARGEST_OPERAND = 2**64
 _LONGEST_PATH = 4096
 
 
-def evaluate(place: Place) -> Value | None:
-    frame, node = place
-    match node:
-        case ast.BinOp(left=left, op=sign, right=right):
-            return combine(place, sign, frame.evaluate(left), frame.evaluate(right))
-        case ast.UnaryOp(op=ast.USub(), operand=operand):
-            return combine(place, ast.Sub(), Constant(place, 0), frame.evaluate(operand))
-        case ast.UnaryOp(op=ast.Not(), operand=operand):
-            truth = truth_of(frame.evaluate(operand))
-            return None if truth is None else Constant(place, not truth)
-        case ast.BoolOp(op=connective, values=operands):
-            return _short_circuit(place, operands, stops_at=isinstance(connective, ast.Or))
-        case ast.Compare(left=left, ops=[relation], comparators=[right]):
-            holds = _compare(frame.evaluate(left), relation, frame.evaluate(right))
-            return None if holds is None else Constant(place, holds)
-        case ast.JoinedStr(values=parts):
-            return _interpolate(place, parts)
-    return None
+def binary(place: Place, node: ast.BinOp) -> Value:
+    frame = place.frame
+    return combine(place, node.op, frame.evaluate(node.left), frame.evaluate(node.right))
+
+
+def unary(place: Place, node: ast.UnaryOp) -> Value | None:
+    if isinstance(node.op, ast.USub):
+        return combine(place, ast.Sub(), Constant(place, 0), place.frame.evaluate(node.operand))
+    truth = truth_of(place.frame.evaluate(node.operand)) if isinstance(node.op, ast.Not) else None
+    return None if truth is None else Constant(place, not truth)
+
+
+def comparison(place: Place, node: ast.Compare) -> Value | None:
+    if len(node.ops) > 1:
+        return None
+    left, right = place.frame.evaluate(node.left), place.frame.evaluate(node.comparators[0])
+    holds = _compare(left, node.ops[0], right)
+    return None if holds is None else Constant(place, holds)
 
 
 def combine(place: Place, sign: ast.operator, left: Value, right: Value) -> Value:
@@ -109,7 +109,8 @@ def _calculate(place: Place, sign: ast.operator, left: object, right: object) ->
     return Opaque(place)
 
 
-def _short_circuit(place: Place, operands: list[ast.expr], stops_at: bool) -> Value:
+def and_or(place: Place, node: ast.BoolOp) -> Value:
+    operands, stops_at = node.values, isinstance(node.op, ast.Or)
     options = []
     for operand in operands:
         value = place.frame.evaluate(operand)
@@ -167,9 +168,9 @@ def _are_equal(left: Value, right: Value) -> bool | None:
     return False if is_something and is_none(right) else None
 
 
-def _interpolate(place: Place, parts: list[ast.expr]) -> Value:
+def f_string(place: Place, node: ast.JoinedStr) -> Value:
     texts = []
-    for part in parts:
+    for part in node.values:
         if isinstance(part, ast.FormattedValue):
             if part.format_spec or part.conversion != -1:
                 return Opaque(place)

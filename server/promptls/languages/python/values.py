@@ -116,7 +116,7 @@ class Opaque(Value):
     """What only running the code would tell."""
 
     def __init__(self, place: Place, reason: str = "", cause: Value | None = None) -> None:
-        super().__init__(place)
+        self.place = place
         self._reason = reason
         # The value that it stands for, if that is no part of its own expression.
         self.cause = cause
@@ -144,7 +144,7 @@ class ChangedUnseen(Opaque):
 
 class Constant(Value):
     def __init__(self, place: Place, value: object) -> None:
-        super().__init__(place)
+        self.place = place
         self.value = value
 
 
