@@ -11,6 +11,7 @@ from promptls.schemas.rewrite_steps import make_rewrite, map_children
 from promptls.text.limits import MAX_INLINED_DEPTH, MAX_INLINED_SCHEMAS
 
 _PREFIX = "#/$defs/"
+_REWRITTEN = ("properties", "items", "anyOf", "default", "$ref")
 # The helper turns `oneOf` into `anyOf` only if no keyword but these holds an object or a list.
 _KNOWN_TO_HELPER = {
     *("$defs", "properties", "items", "anyOf", "oneOf"),
@@ -54,6 +55,8 @@ class _StrictRewrite:
         self._visited += 1
         if depth > MAX_INLINED_DEPTH or self._visited > MAX_INLINED_SCHEMAS:
             return self._report.gives_up(node)
+        if _is_left_alone(node.value):
+            return node
         changes: JsonObject = {}
         if node.value.get("type") == "object" and "additionalProperties" not in node.value:
             changes["additionalProperties"] = False
@@ -112,6 +115,11 @@ class _StrictRewrite:
                 return True  # Assume so, since an unknown must cause no error.
             tags[tag if isinstance(tag, str) else None] = reference
         return len(branches) > 1 and tags == discriminator.get("mapping")
+
+
+def _is_left_alone(node: JsonObject) -> bool:
+    """True for most fields, which are then quickly done."""
+    return node.get("type") != "object" and node.keys().isdisjoint(_REWRITTEN)
 
 
 def _map_parts(

@@ -11,6 +11,7 @@ import re
 from collections.abc import Callable, Hashable, Iterator
 
 from promptls.languages.python.classes import Class
+from promptls.languages.python.module import Module
 from promptls.languages.python.values import Constant, External, Value, name_of
 from promptls.model.lru import LruCache
 from promptls.model.origin import Notation, Origin
@@ -32,44 +33,58 @@ _names: LruCache[list[str] | bool] = LruCache()
 _schemas: LruCache[Json] = LruCache()
 
 
-def cached_schema(cls: Class, convert: Callable[[], Traced]) -> Traced:
-    """The same as `convert()`. A schema that refers to other classes is never kept."""
-    key = _key_of(cls)
-    value = _schemas.get(key) if key else None
-    if value is not None:
-        return Traced(value, _DeferredOrigin(cls, convert))
-    schema = convert()
-    if key and is_known(schema.value) and "$ref" not in repr(schema.value):
-        _schemas.put(key, schema.value)
-    return schema
+class SchemaCache:
+    """Serves the conversion of one schema, during which no name changes its meaning."""
 
+    def __init__(self) -> None:
+        self._meanings: dict[tuple[Module, str], Hashable | None] = {}
 
-def _key_of(cls: Class) -> Hashable | None:
-    """The cache key, or None if the schema may depend on more than a key can hold."""
-    lineage = cls.lineage
-    keys = [_key_of_body(e, lineage) if isinstance(e, Class) else name_of(e) for e in lineage]
-    return tuple(keys) if all(keys) else None
+    def schema_of(self, cls: Class, convert: Callable[[], Traced]) -> Traced:
+        """The same as `convert()`. A schema that refers to other classes is never kept."""
+        key = self._key_of(cls)
+        value = _schemas.get(key) if key else None
+        if value is not None:
+            return Traced(value, _DeferredOrigin(cls, convert))
+        schema = convert()
+        if key and is_known(schema.value) and "$ref" not in repr(schema.value):
+            _schemas.put(key, schema.value)
+        return schema
 
+    def _key_of(self, cls: Class) -> Hashable | None:
+        """The cache key, or None if the schema may depend on more than a key can hold."""
+        lineage = cls.lineage
+        keys = [
+            self._key_of_body(e, lineage) if isinstance(e, Class) else name_of(e) for e in lineage
+        ]
+        return tuple(keys) if all(keys) else None
 
-def _key_of_body(cls: Class, lineage: list[Value]) -> Hashable | None:
-    frame, text = cls.place.frame, _extent(cls).text
-    if frame.scopes.parents[cls.node] is not frame.scopes.module or len(text) > _MAX_KEY_BYTES:
-        return None
-    names = _names.get(text)
-    if names is None:  # `check` meets most classes only once, and need not pay for a key.
-        _names.put(text, True)
-        return None
-    if isinstance(names, bool):
-        _names.put(text, names := sorted(set(_names_in(cls.node))))
-    meanings = tuple(_meaning_of(name, cls) for name in names)
-    bases = tuple(lineage.index(base) if base in lineage else name_of(base) for base in cls.bases)
-    return None if None in meanings else (text, meanings, bases)
+    def _key_of_body(self, cls: Class, lineage: list[Value]) -> Hashable | None:
+        frame, text = cls.place.frame, _extent(cls).text
+        if frame.scopes.parents[cls.node] is not frame.scopes.module or len(text) > _MAX_KEY_BYTES:
+            return None
+        names = _names.get(text)
+        if names is None:  # `check` meets most classes only once, and need not pay for a key.
+            _names.put(text, True)
+            return None
+        if isinstance(names, bool):
+            _names.put(text, names := sorted(set(_names_in(cls.node))))
+        if any(map(cls.defines, names)):
+            return None
+        meanings = tuple(self._meaning_in_module(name, cls) for name in names)
+        bases = tuple(lineage.index(e) if e in lineage else name_of(e) for e in cls.bases)
+        return None if None in meanings else (text, meanings, bases)
+
+    def _meaning_in_module(self, name: str, cls: Class) -> Hashable | None:
+        key = cls.place.frame.module, name
+        if key not in self._meanings:
+            self._meanings[key] = _meaning_of(name, cls)
+        return self._meanings[key]
 
 
 def _meaning_of(name: str, cls: Class) -> Hashable | None:
     module = cls.place.frame.module
     variable = module.scopes.declared_in(module.scopes.module, name)
-    if cls.defines(name) or name in _NAMES_OF_FILES or (variable and len(variable.bindings) > 1):
+    if name in _NAMES_OF_FILES or (variable and len(variable.bindings) > 1):
         return None
     value = module.export(name, cls.place)
     if value is None:  # A builtin, or no name at all.

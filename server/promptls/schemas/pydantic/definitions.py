@@ -12,7 +12,7 @@ from promptls.languages.python.values import NamedType, Place, Slot, TypeVariabl
 from promptls.model.traced import Traced
 from promptls.model.values import Json, Unknown
 from promptls.schemas.pydantic.annotations import Annotation, bind, parameters_of
-from promptls.schemas.pydantic.cache import cached_schema
+from promptls.schemas.pydantic.cache import SchemaCache
 from promptls.schemas.pydantic.conversion import TypeConverter
 from promptls.schemas.pydantic.known_types import TypeKind
 from promptls.schemas.pydantic.models import (
@@ -63,6 +63,7 @@ class Definitions:
         self._named: dict[str, _Named] = {}
         self._pending: list[str] = []
         self._uses: Counter[str] = Counter()
+        self._cache = SchemaCache()
 
     def refer(self, annotation: Annotation, config: Config) -> SchemaBuilder:
         place, target = annotation.slot.place, unsubscripted(annotation.value)
@@ -106,7 +107,7 @@ class Definitions:
     def _define(self, named: _Named) -> Traced:
         cls = named.annotation.value
         if isinstance(cls, Class) and not named.inherited:
-            return cached_schema(cls, lambda: self._convert(named))
+            return self._cache.schema_of(cls, lambda: self._convert(named))
         return self._convert(named)
 
     def _convert(self, named: _Named) -> Traced:
