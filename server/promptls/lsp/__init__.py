@@ -5,10 +5,9 @@ Only this package knows LSP, and only `documents` knows position encodings.
 
 import os
 import sys
-from io import FileIO
 
-from promptls.lsp import actions, commands, features, gc_policy, lenses, lifecycle
-from promptls.lsp.protocol import TitleCaseHeaders, keep_log_short
+from promptls.lsp import actions, commands, features, gc_policy, lenses, lifecycle, transport
+from promptls.lsp.protocol import keep_log_short
 from promptls.lsp.server import Server
 
 
@@ -28,5 +27,5 @@ def serve() -> int:
     gc_policy.start()
     # While a project is read on a second thread, each system call waits this long for its turn.
     sys.setswitchinterval(0.0002)
-    server.start_io(TitleCaseHeaders(FileIO(sys.stdin.fileno(), closefd=False)), protocol_output)
+    transport.serve(server, sys.stdin.buffer, protocol_output)
     return 0 if server.was_shut_down else 1

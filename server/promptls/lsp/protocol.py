@@ -2,8 +2,6 @@
 
 import json
 import logging
-from io import BufferedReader
-from typing import Any
 
 from lsprotocol import types
 from pygls.exceptions import (
@@ -14,21 +12,8 @@ from pygls.exceptions import (
 )
 from pygls.protocol import LanguageServerProtocol
 
-_Undecodable = json.JSONDecodeError | UnicodeDecodeError
-
 
 class Protocol(LanguageServerProtocol):
-    def __init__(self, server: Any, converter: Any) -> None:
-        super().__init__(server, converter)
-        # pygls decodes each message itself, and tells only the server's hook when that fails.
-        self._show_error, server.report_server_error = server.report_server_error, self._on_error
-
-    def _on_error(self, error: Exception, source: type[Exception]) -> None:
-        if source is JsonRpcException and isinstance(error, _Undecodable | RecursionError):
-            self._refuse(None, JsonRpcParseError(f"The message is not JSON: {error}"))
-        else:
-            self._show_error(error, source)
-
     def _refuse(self, request_id: object, error: JsonRpcException) -> None:
         """pygls's own reply would leave out an `id` that is null."""
         details = {"code": error.code, "message": error.message}
@@ -49,12 +34,13 @@ class Protocol(LanguageServerProtocol):
         ):
             del self.fm.builtin_features[method]
 
-    def structure_message(self, data: dict[str, Any]) -> Any:
-        """pygls calls this for every object in a message, and would take some for messages."""
-        return data
-
-    def handle_message(self, message: Any) -> None:
-        """A malformed request still gets an answer."""
+    def receive(self, body: bytes) -> None:
+        """Handles one message. A malformed request still gets an answer."""
+        try:
+            message = json.loads(body)
+        except (ValueError, RecursionError) as error:
+            self._refuse(None, JsonRpcParseError(f"The message is not JSON: {error}"))
+            return
         if not isinstance(message, dict) or message.get("jsonrpc") != self.VERSION:
             request_id = message.get("id") if isinstance(message, dict) else None
             self._refuse(request_id, JsonRpcInvalidRequest("The message is not JSON-RPC 2.0"))
@@ -64,12 +50,12 @@ class Protocol(LanguageServerProtocol):
                 self._refuse(message["id"], refusal)
             return
         try:
-            structured = super().structure_message(message)
+            structured = self.structure_message(message)
         except JsonRpcException as error:
             if "method" in message and "id" in message:
                 self._refuse(message["id"], error)
             raise
-        super().handle_message(structured)
+        self.handle_message(structured)
 
     def _out_of_order(self, method: str) -> JsonRpcException | None:
         if method == types.EXIT:
@@ -82,13 +68,6 @@ class Protocol(LanguageServerProtocol):
         return JsonRpcInvalidRequest("The server is already initialized") if is_repeated else None
 
 
-class TitleCaseHeaders(BufferedReader):
-    """Header names ignore case, but pygls knows one spelling, and hangs on any other."""
-
-    def readline(self, size: int | None = -1, /) -> bytes:
-        return super().readline(size).title()
-
-
 def keep_log_short() -> None:
     """A traceback is for a fault of ours. Editors cancel finished requests all the time."""
     handler = logging.StreamHandler()
@@ -97,6 +76,6 @@ def keep_log_short() -> None:
 
 
 def _shortened(record: logging.LogRecord) -> bool:
-    if record.exc_info and isinstance(error := record.exc_info[1], JsonRpcException | _Undecodable):
+    if record.exc_info and isinstance(error := record.exc_info[1], JsonRpcException):
         record.msg, record.args, record.exc_info = f"Refused a message: {error}", None, None
     return not str(record.msg).startswith("Unable to deserialize")  # The refusal is logged.
