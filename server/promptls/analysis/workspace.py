@@ -2,7 +2,8 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from promptls.analysis import Analysis, Report, Settings, distinct, fixing
@@ -16,7 +17,8 @@ from promptls.text.wording import escape_controls
 
 # How long a hover waits for the project to be read, before it makes do with its own file.
 _WAIT_SECONDS = 0.5
-_SHORT_WAIT_SECONDS = 0.005
+# How long the server reads the project before it looks for a message.
+_SLICE_SECONDS = 0.01
 
 
 class Workspace:
@@ -27,6 +29,8 @@ class Workspace:
         self._last_findings: dict[Path, tuple[list[Finding], bool]] = {}
         # Likewise, the files whose schemas or wrappers other files use.
         self._used_elsewhere: set[Path] = set()
+        # True from when a reading has outlasted a slice until it ends.
+        self._is_reading_long = False
 
     @property
     def open_files(self) -> dict[Path, Source]:
@@ -36,23 +40,33 @@ class Workspace:
         """Installs the next version of an open file, and drops what was computed from the last."""
         last, self.open_files[source.path] = self.open_files[source.path], source
         self.analysis.forget(source.path)
-        code = self._project_of(source.path).code.values()
-        if not any(each.is_being_read for each in code):
+        project = self._project_of(source.path)
+        if not _is_busy(project):
             last.drop_derived()
-            for each in code:
-                each.notice_edits()
+            for code in project.code.values():
+                code.notice_edits()
 
     def close(self, path: Path) -> None:
         self.open_files.pop(path, None)
         self.analysis.forget(path)
 
-    def advance(self, seconds: float, paths: Iterable[Path] | None = None) -> bool:
+    def advance(self, seconds: float, paths: Collection[Path] | None = None) -> bool:
         """Reads on in the projects of these files, or of all open ones. True once that is done."""
         deadline = time.perf_counter() + seconds
-        try:
-            return all(time.perf_counter() < deadline for _ in self._steps(paths))
-        except Exception:  # This is a bug in promptls. The next report will show it.
-            return True
+        return all(time.perf_counter() < deadline for _ in self._steps(paths))
+
+    def advance_briefly(self, paths: Collection[Path] | None = None) -> bool:
+        """Like `advance`, for a caller that has messages to answer.
+
+        Once a reading has proved long, it is left to the second thread and not waited for.
+        """
+        deadline = time.perf_counter() + _SLICE_SECONDS
+        for project in self._steps(paths):
+            if time.perf_counter() > deadline or (self._is_reading_long and _is_busy(project)):
+                self._is_reading_long = True
+                return False
+        self._is_reading_long = False
+        return True
 
     def was_read(self, path: Path) -> bool:
         """Whether the file's project has been read once, after which changes cost little."""
@@ -152,24 +166,27 @@ class Workspace:
                 early = []
             self._last_findings[path] = findings, _as_shown(early) != _as_shown(findings)
 
-    def _steps(self, paths: Iterable[Path] | None) -> Iterator[None]:
-        by_folder: defaultdict[Path, list[Path]] = defaultdict(list)
-        for path in self.open_files if paths is None else paths:
-            if format_of(path.name):
-                by_folder[folder_of(path)].append(path)
+    def _steps(self, paths: Collection[Path] | None) -> Iterator[Project]:
+        """After each step of the reading, the project in which it was taken."""
+        with suppress(Exception):  # That is a bug in promptls. The next report will show it.
+            for project, own in self._by_project(self.open_files if paths is None else paths):
+                yield from (project for _ in project.steps_for(own))
+                if paths is None and project.is_large:
+                    users = project.users_of(set(own))
+                    yield from (project for _ in self.analysis.check_in_steps(users))
+
+    def _by_project(self, paths: Iterable[Path]) -> Iterable[tuple[Project, list[Path]]]:
         by_project: defaultdict[Project, list[Path]] = defaultdict(list)
-        for folder, own in by_folder.items():
-            by_project[self.analysis.project_in(folder)] += own
-        for project, own in by_project.items():
-            yield from project.steps_for(own)
-            if paths is None and project.is_large:
-                yield from self.analysis.check_in_steps(project.users_of(set(own)))
+        for path in paths:
+            if format_of(path.name):
+                by_project[self._project_of(path)].append(path)
+        return by_project.items()
 
     def _project_of(self, path: Path) -> Project:
         return self.analysis.project_in(folder_of(path))
 
     def _ready_for(self, path: Path) -> Analysis:
-        if self.advance(_SHORT_WAIT_SECONDS, [path]):
+        if self.advance_briefly([path]):
             return self.analysis
         # No other message is answered during this wait, and a large project would outlast it.
         can_wait = not self._project_of(path).is_large and self.findings_need_project(path)
@@ -183,6 +200,11 @@ class Workspace:
         message = f"This file cannot be checked because promptls failed on it: {error!r}"
         note = Finding("unresolved-schema", Severity.INFO, escape_controls(message), source.line(0))
         return Report(source, Reading(), [note], Settings(), Loader(self.analysis.files, path))
+
+
+def _is_busy(project: Project) -> bool:
+    """Whether the second thread is reading it at this moment."""
+    return any(code.is_being_read for code in project.code.values())
 
 
 def _held_back(analysis: Analysis, report: Report) -> Report:

@@ -24,8 +24,7 @@ _SEVERITIES = {
 _PAUSE_SECONDS = 0.15
 # An update this quick runs on every edit. A slower one is delayed by its own duration.
 _QUICK_SECONDS = 0.02
-# How long the server reads the project before it looks for a message, and how long it then rests.
-_SLICE_SECONDS = 0.01
+# The pause between two slices of reading a project, in which messages are answered.
 _REST_SECONDS = 0.001
 # With no file watcher, polls of the disk are this many times their own duration apart.
 _POLL_INTERVAL_FACTOR = 10
@@ -71,7 +70,7 @@ class Diagnostics:
 
         False if it stopped early, because an answer from the file alone will do for now.
         """
-        while not self._workspace.advance(_SLICE_SECONDS, [path]):
+        while not self._workspace.advance_briefly([path]):
             if can_correct_later and not self._workspace.findings_need_project(path):
                 self.update_soon()
                 return False
@@ -149,7 +148,7 @@ class Diagnostics:
             and now - self._last_poll > _POLL_INTERVAL_FACTOR * self._poll_duration
         ):
             self._workspace.analysis.refresh()
-            is_done = self._workspace.advance(_SLICE_SECONDS)
+            is_done = self._workspace.advance_briefly()
             self._last_poll = time.perf_counter()
             self._poll_duration = self._last_poll - now if is_done else 1.0
 
@@ -157,7 +156,7 @@ class Diagnostics:
         """The project is read a slice at a time, so that a keystroke never waits for long."""
         started = time.perf_counter()
         self.garbage.postpone()
-        if not self._workspace.advance(_SLICE_SECONDS):
+        if not self._workspace.advance_briefly():
             self._push_early()
             self._timer = asyncio.get_running_loop().call_later(
                 _REST_SECONDS, self._continue_update
