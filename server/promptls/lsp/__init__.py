@@ -5,6 +5,7 @@ Only this package knows LSP, and only `documents` knows position encodings.
 
 import os
 import sys
+import warnings
 
 from promptls.lsp import actions, commands, features, gc_policy, lenses, lifecycle, transport
 from promptls.lsp.protocol import keep_log_short
@@ -23,6 +24,8 @@ def serve() -> int:
     protocol_output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     keep_log_short()
+    # Parsing the user's code warns. `catch_warnings` cannot hide that while two threads parse.
+    warnings.simplefilter("ignore")
     server = create_server()
     gc_policy.start()
     # While a project is read on a second thread, each system call waits this long for its turn.
