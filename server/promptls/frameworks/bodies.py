@@ -7,7 +7,7 @@ from functools import partial
 
 from promptls.languages.expression import Expression
 from promptls.model.finding import Finding
-from promptls.model.request import Delivery, Request, Role
+from promptls.model.request import Delivery, Guess, Request, Role
 from promptls.model.traced import Choice, Traced
 from promptls.model.values import Json, Unknown
 from promptls.schemas import request_bodies
@@ -109,7 +109,13 @@ def unresolved_request(role: Role, expression: Expression, api: ApiCall) -> Requ
     return request_for(role, Delivery.GUIDANCE, expression.unknown(), api)
 
 
-def in_batch(key: Hashable, found: Found) -> Found:
+def one_of_requests(possible: Iterable[Request], advice: str) -> Request:
+    """The first request, with the others as guesses. `advice` says how to make it certain."""
+    first, *others = possible
+    return first._replace(guess=Guess(tuple(others), advice)) if others else first
+
+
+def in_batch(key: Hashable, found: Iterable[Request | Finding]) -> Found:
     """Splits the requests' batch by `key`. Only requests of one batch share names and limits."""
     for each in found:
         yield each._replace(batch=(each.batch, key)) if isinstance(each, Request) else each

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 from promptls.languages.expression import Arguments, Chain, Expression, Language
 from promptls.model.origin import Notation, Origin
 from promptls.model.traced import Choice, Traced
-from promptls.model.values import Json
+from promptls.model.values import Json, JsonObject
 from promptls.providers.profiles import DEFAULTS
 from promptls.providers.table import provider_at
 from promptls.schemas.api_call import ApiCall
@@ -65,6 +66,19 @@ class LibraryCall:
         options = self.arguments.options(position)
         self.note_options(options)
         return options
+
+    def options_if_own(self, packages: Sequence[str], keys: Iterable[str]) -> Expression | None:
+        """Like `options`, for a method whose name other libraries use too.
+
+        None unless the callee comes from one of `packages`, or the options have one of `keys`.
+        """
+        options = self.arguments.options()
+        is_own = any(each.is_from(*packages) for each in self.chains)
+        if options and (is_own or any(map(options.member, keys))):
+            self.note_options(options)
+            return options
+        self.note_route(options)  # A caller may yet supply one of the keys.
+        return None
 
     def note_options(self, options: Expression | None) -> None:
         """Records options that have unknown members, since those may hide a schema."""
@@ -131,3 +145,22 @@ def map_alternatives(expression: Expression, build: Callable[[Expression], Json]
 def has_unknown_origin(chain: Chain) -> bool:
     """Whether nothing is known of what made a value, or only the name of its type."""
     return not chain.package or chain.starts_at_parameter
+
+
+def tool_fields(options: Expression, *keys: str) -> JsonObject:
+    """The options that a helper copies into its tool. The name may be among the unseen ones."""
+    fields: JsonObject = {key: each.data() for key in keys if (each := options.member(key))}
+    if options.is_open:
+        fields.setdefault("name", options.unknown())
+    return fields
+
+
+class Constructor(NamedTuple):
+    name: str
+    arguments: Arguments
+
+
+def constructor_of(chain: Chain) -> Constructor | None:
+    """The call that makes the object at the start of the chain, if the code shows it."""
+    first = None if has_unknown_origin(chain) else chain.first_call
+    return Constructor(first.name, first.arguments) if first and first.arguments else None

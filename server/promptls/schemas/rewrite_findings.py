@@ -15,6 +15,7 @@ RewriteStep = Callable[[Traced, "RewriteFindings", str], Traced | Sent]
 
 class RewriteFindings:
     def __init__(self, helper: str) -> None:
+        self._name = helper
         self._helper = code(helper)
         self._findings: list[Finding] = []
         self._has_given_up = False
@@ -23,9 +24,7 @@ class RewriteFindings:
         self, cause: Traced, how: str, anchor: Anchor = Anchor.VALUE, fix: Fix | None = None
     ) -> None:
         """`how` completes "`helper` throws …"."""
-        message = f"{self._helper} throws {how}"
-        finding = Finding.on(cause, "helper-throws", Severity.ERROR, message, anchor, fix)
-        self._findings.append(finding)
+        self._findings.append(throws_finding(self._name, cause, how, anchor, fix))
 
     def may_fail(self, cause: Traced, rule: str, how: str) -> None:
         """Warns of what fails only in some environments. `how` completes "`helper` …"."""
@@ -60,13 +59,19 @@ class RewriteFindings:
         return Sent(schema, self._findings, is_refused)
 
 
+def throws_finding(
+    helper: str, cause: Traced, how: str, anchor: Anchor = Anchor.VALUE, fix: Fix | None = None
+) -> Finding:
+    """`how` completes "`helper` throws …"."""
+    message = f"{code(helper)} throws {how}"
+    return Finding.on(cause, "helper-throws", Severity.ERROR, message, anchor, fix)
+
+
 def throwing_rewrite(helper: str, cause: Traced, how: str) -> Rewrite:
     """The rewrite of a helper that throws before it looks at the schema."""
 
     def rewrite(schema: Traced, _: str) -> Sent:
-        report = RewriteFindings(helper)
-        report.throws(cause, how)
-        return report.sent(schema)
+        return Sent(schema, [throws_finding(helper, cause, how)], is_refused=True)
 
     return Rewrite(helper, rewrite, always_throws=True)
 
@@ -86,3 +91,8 @@ def add_step(wrapped: WrappedSchema, helper: str, step: RewriteStep) -> WrappedS
         return result._replace(findings=findings, delivery=result.delivery or sent.delivery)
 
     return WrappedSchema(wrapped.schema, Rewrite(helper, apply))
+
+
+def add_rewrite(wrapped: WrappedSchema, rewrite: Rewrite) -> WrappedSchema:
+    """Like `add_step`, for a whole rewrite, such as that of an SDK which a framework calls."""
+    return add_step(wrapped, rewrite.name, lambda sent, _, provider: rewrite.apply(sent, provider))

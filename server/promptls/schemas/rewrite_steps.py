@@ -7,7 +7,7 @@ from promptls.model.finding import Anchor
 from promptls.model.request import Rewrite, Sent
 from promptls.model.schema import DEFINITION_KEYWORDS, map_subschemas, resolve_reference, walk
 from promptls.model.traced import Traced
-from promptls.model.values import JsonObject, Unknown, is_complete
+from promptls.model.values import Json, JsonObject, Unknown, is_complete
 from promptls.schemas.api_call import OPENAI_PROVIDERS
 from promptls.schemas.rewrite_findings import RewriteFindings
 from promptls.text.limits import MAX_INLINED_DEPTH, MAX_INLINED_SCHEMAS
@@ -102,6 +102,26 @@ def branches(node: Traced) -> list[Traced]:
     return union.items() if union else []
 
 
+def has_type(node: Traced, name: str) -> bool:
+    """Whether its `type` is this one name. A list of types does not count."""
+    return isinstance(node.value, dict) and node.value.get("type") == name
+
+
+def has_non_string(values: Traced) -> bool:
+    """Whether a list, such as an `enum`, certainly holds something other than a string."""
+    return any(not isinstance(each.value, str | Unknown) for each in values.items())
+
+
+def object_with_one_field(name: str, field: Json) -> JsonObject:
+    """The closed object in which libraries wrap a root that is not an object."""
+    return {
+        "type": "object",
+        "properties": {name: field},
+        "required": [name],
+        "additionalProperties": False,
+    }
+
+
 def non_null_branches(node: Traced) -> list[Traced]:
     return [each for each in branches(node) if each.value != {"type": "null"}]
 
@@ -142,6 +162,18 @@ def report_emptied_map(node: Traced, report: RewriteFindings) -> None:
     if others and has_no_fields and (others.value is True or isinstance(others.value, dict)):
         how = "sends this map as an object with no keys, so it comes back empty"
         report.loses(others, f"{how}. {USE_PAIRS}", Anchor.KEY)
+
+
+class InliningLimit:
+    """Inlining references can make a schema grow exponentially, so each rewrite keeps count."""
+
+    def __init__(self) -> None:
+        self._visited = 0
+
+    def is_passed(self, depth: int) -> bool:
+        """Counts one more schema, at this depth."""
+        self._visited += 1
+        return depth > MAX_INLINED_DEPTH or self._visited > MAX_INLINED_SCHEMAS
 
 
 def inlined(

@@ -13,13 +13,10 @@ _REQUEST_KEYS = ("model", "messages", "max_tokens", "tools", "output_config", "o
 
 
 def read_messages(call: LibraryCall) -> Found:
-    options = call.arguments.options()
-    is_own = any(each.is_from(*LIBRARY.python, *LIBRARY.javascript) for each in call.chains)
-    if options is None or not (is_own or any(map(options.member, _REQUEST_KEYS))):
-        # Twilio, for one, has a `messages.create` too. A caller may yet show which it is.
-        call.note_route(options)
+    # Twilio, for one, has a `messages.create` too.
+    options = call.options_if_own((*LIBRARY.python, *LIBRARY.javascript), _REQUEST_KEYS)
+    if options is None:
         return
-    call.note_options(options)
     api = call.with_model(with_provider(call.api, "anthropic"), options.member("model"))
     if not call.is_python:
         yield from read_body(options, api, ("output_config", "output_format", "tools"))

@@ -10,7 +10,7 @@ from promptls.model.values import JsonObject
 from promptls.schemas.api_call import ApiCall, Found
 from promptls.schemas.pydantic import expressions as pydantic
 from promptls.schemas.pydantic.signatures import Signature
-from promptls.schemas.rewrite_findings import RewriteFindings
+from promptls.schemas.rewrite_findings import throws_finding
 
 _DECORATORS = ("beta_tool", "beta_async_tool")
 
@@ -18,10 +18,8 @@ _DECORATORS = ("beta_tool", "beta_async_tool")
 def read_output_format(call: LibraryCall, given: Expression, api: ApiCall) -> Found:
     for each in given.alternatives():
         if each.is_object and call.name == "parse":
-            report = RewriteFindings(call.name)
             how = "on a dictionary. Pass a type, or move this to `output_config={'format': ...}`"
-            report.throws(each.data(), how)
-            yield from report.sent(each.data()).findings
+            yield throws_finding(call.name, each.data(), how)
         if each.is_object or (call.name == "create" and not pydantic.is_type(each)):
             yield from read_member("output_format", each.data(), api)
             continue

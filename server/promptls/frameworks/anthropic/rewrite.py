@@ -4,6 +4,7 @@ Both close every object, turn `oneOf` into `anyOf`, and spell out in the descrip
 do not keep.
 """
 
+from promptls.languages.expression import Language
 from promptls.model.request import Rewrite
 from promptls.model.schema import declared_types
 from promptls.model.traced import Traced
@@ -23,19 +24,15 @@ _Members = dict[str, Traced]
 
 def python_rewrite(helper: str) -> Rewrite:
     """`helper` is the function as messages name it, such as `messages.parse`."""
-    return make_rewrite(helper, _in_python)
+    return make_rewrite(helper, _transform, Language.PYTHON)
 
 
 def javascript_rewrite(helper: str) -> Rewrite:
-    return make_rewrite(helper, _in_javascript)
+    return make_rewrite(helper, _transform, Language.JAVASCRIPT)
 
 
-def _in_python(schema: Traced, report: RewriteFindings, _: str) -> Traced:
-    return _Transform(report, is_python=True).apply(schema)
-
-
-def _in_javascript(schema: Traced, report: RewriteFindings, _: str) -> Traced:
-    return _Transform(report, is_python=False).apply(schema)
+def _transform(schema: Traced, report: RewriteFindings, _: str, language: Language) -> Traced:
+    return _Transform(report, is_python=language is Language.PYTHON).apply(schema)
 
 
 class _Transform:

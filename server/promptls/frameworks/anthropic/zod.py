@@ -1,24 +1,24 @@
 """What the helpers of the npm package `@anthropic-ai/sdk` build."""
 
 from promptls.frameworks.anthropic.rewrite import javascript_rewrite
-from promptls.frameworks.call import LibraryCall, map_alternatives
+from promptls.frameworks.call import LibraryCall, map_alternatives, tool_fields
 from promptls.languages.expression import Expression
 from promptls.model.request import WrappedSchema
 from promptls.model.traced import Traced
-from promptls.model.values import JsonObject
-from promptls.schemas.rewrite_findings import RewriteFindings, add_step
+from promptls.schemas.rewrite_findings import RewriteFindings, add_rewrite, add_step
 from promptls.schemas.zod import zod4
 from promptls.schemas.zod.wrapping import is_not_object, json_schema, not_zod, zod_schema
 
 
 def build_format(call: LibraryCall) -> Traced | None:
     given, flag = call.arguments.get(0), call.arguments.option("transform", position=1)
+    transform = javascript_rewrite(call.name)
 
     def schema(each: Expression) -> WrappedSchema:
         if "zod" in call.name.lower():
-            return transformed(_from_zod(each, call.name), call.name)
+            return add_rewrite(_from_zod(each, call.name), transform)
         checked = add_step(json_schema(each), call.name, _require_object)
-        return checked if flag and flag.flag() is False else transformed(checked, call.name)
+        return checked if flag and flag.flag() is False else add_rewrite(checked, transform)
 
     return given and call.implied(
         {"type": "json_schema", "schema": map_alternatives(given, schema)}
@@ -34,16 +34,8 @@ def build_tool(call: LibraryCall) -> Traced | None:
     given = options and options.member("inputSchema")
     if options is None or given is None:
         return None
-    written = {key: options.member(key) for key in ("name", "description", "strict")}
-    tool: JsonObject = {key: each.data() for key, each in written.items() if each}
-    if options.is_open:
-        tool.setdefault("name", options.unknown())
+    tool = tool_fields(options, "name", "description", "strict")
     return options.implied({**tool, "input_schema": map_alternatives(given, schema)})
-
-
-def transformed(wrapped: WrappedSchema, helper: str) -> WrappedSchema:
-    rewrite = javascript_rewrite(helper)
-    return add_step(wrapped, helper, lambda schema, _, provider: rewrite.apply(schema, provider))
 
 
 def _from_zod(given: Expression, helper: str) -> WrappedSchema:

@@ -9,7 +9,7 @@ from promptls.model.traced import Traced
 from promptls.schemas import request_bodies
 from promptls.schemas.api_call import ApiCall, Found
 from promptls.schemas.request_tools import read_tool
-from promptls.schemas.rewrite_findings import RewriteFindings
+from promptls.schemas.rewrite_findings import throws_finding
 from promptls.text.source import Span
 
 _KEYS = ("response_format", "tools")
@@ -64,10 +64,8 @@ def _read_format(call: LibraryCall, given: Expression, api: ApiCall) -> Found:
         chat_format = {"type": "json_schema", "json_schema": _definition(call.name, given)}
         yield from read_member("response_format", given.implied(chat_format), api)
     elif is_own_client and (is_other_text or given.is_object or is_type(given)):
-        report = RewriteFindings(call.name)
         how = "on this response format. Pass `JsonSchemaFormat(name=..., schema=...)`"
-        report.throws(given.data(), how)
-        yield from report.sent(given.data()).findings
+        yield throws_finding(call.name, given.data(), how)
     else:
         yield from read_member("response_format", given.data(), api)
 

@@ -48,13 +48,7 @@ def _read_tool_config(body: Expression, api: ApiCall) -> Found:
 
 
 def _options(call: LibraryCall) -> Expression | None:
-    """None for a method that only shares its name with Bedrock's."""
-    options = call.arguments.options()
-    is_own = any(each.is_from(*LIBRARY.python, *LIBRARY.javascript) for each in call.chains)
-    if options and (is_own or any(map(options.member, _KEYS))):
-        return call.options()
-    call.note_route(options)
-    return None
+    return call.options_if_own((*LIBRARY.python, *LIBRARY.javascript), _KEYS)
 
 
 def _api(call: LibraryCall, options: Expression | None) -> ApiCall:

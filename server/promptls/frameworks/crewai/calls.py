@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from promptls.frameworks.bodies import in_batch, read_body, read_member
-from promptls.frameworks.call import LibraryCall, has_unknown_origin
+from promptls.frameworks.call import LibraryCall, constructor_of
 from promptls.frameworks.crewai import rewrite, tools
 from promptls.frameworks.litellm import calls as litellm
 from promptls.frameworks.python_objects import read_tool_list
+from promptls.frameworks.python_packages import requires_older
 from promptls.frameworks.routing import api_of_id, merge_or_unknown, unknown_api
 from promptls.languages.expression import Chain, Expression
-from promptls.languages.python.requirements import is_older
 from promptls.model.request import Delivery, Request
 from promptls.schemas.api_call import ApiCall, Found
 from promptls.schemas.pydantic import expressions as pydantic
@@ -64,7 +64,7 @@ def _read_output(given: Expression | None, api: ApiCall, is_setting: bool = Fals
     for index, each in enumerate(given.alternatives() if given else ()):
         schema, name = pydantic.schema_of_type(each), pydantic.title(each)
         request = rewrite.output_request(schema, api, name, is_setting)
-        yield from in_batch(("output", index), iter([request]))
+        yield from in_batch(("output", index), [request])
 
 
 def _read_tools(call: LibraryCall, api: ApiCall) -> Found:
@@ -75,8 +75,7 @@ def _read_tools(call: LibraryCall, api: ApiCall) -> Found:
 
 def _for_installed_version(call: LibraryCall, found: Found) -> Found:
     """Before version 1, outputs and tools are only described in the prompt."""
-    loader = pydantic.slot_of(call.callee).place.frame.program.loader
-    is_old = is_older("crewai", (1, 0), call.site.source.path.parent, loader)
+    is_old = requires_older(call.callee, "crewai", (1, 0))
     for each in found:
         yield (
             each._replace(delivery=Delivery.PROMPT)
@@ -102,7 +101,7 @@ def _api_of_llm(call: LibraryCall, llm: Expression | None) -> ApiCall:
 
 
 def _api_of_object(call: LibraryCall, chain: Chain) -> ApiCall:
-    made = chain.first_call
-    if has_unknown_origin(chain) or not made or not made.arguments or made.name != "LLM":
+    made = constructor_of(chain)
+    if not made or made.name != "LLM":
         return unknown_api(call)
     return litellm.api_of(call, made.arguments)  # CrewAI's ids and options are LiteLLM's.

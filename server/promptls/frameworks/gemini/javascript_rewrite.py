@@ -24,12 +24,12 @@ def convert(node: Traced, report: RewriteFindings) -> Traced:
     if _is_set(node.value.get("type")) and _is_set(node.value.get("anyOf")):
         report.throws(node["type"], f"on `type` beside `anyOf`. Remove `type`, {_INSTEAD}")
     branches = steps.branches(node)
-    if len(branches) == 2 and any(map(_is_null, branches)):
+    if len(branches) == 2 and any(steps.has_type(each, "null") for each in branches):
         members["nullable"] = node["anyOf"].derived(True)
         if description := node.get("description"):
             how = "drops a description beside a nullable `anyOf`"
             report.loses(description, f"{how}. Move it to the branch that is not null")
-        node = branches[1] if _is_null(branches[0]) else branches[0]
+        node = branches[1] if steps.has_type(branches[0], "null") else branches[0]
         if not isinstance(node.value, dict):
             return node
     for keyword, member in node.members().items():
@@ -50,7 +50,9 @@ def _converted_member(keyword: str, member: Traced, report: RewriteFindings) -> 
             return nullable | {"type": types[0]}
         return nullable | {"anyOf": member.derived([{"type": each} for each in types])}
     elif keyword == "anyOf" and isinstance(value, list):
-        kept = [convert(each, report) for each in member.items() if not _is_null(each)]
+        kept = [
+            convert(each, report) for each in member.items() if not steps.has_type(each, "null")
+        ]
         nullable = {"nullable": member.derived(True)} if len(kept) < len(value) else {}
         return nullable | {keyword: member.rebuilt(kept)}
     elif keyword == "properties" and isinstance(value, dict):
@@ -69,7 +71,3 @@ def _report_lost_keys(node: Traced, report: RewriteFindings) -> None:
 
 def _is_set(value: Json) -> bool:
     return value is not None and not isinstance(value, Unknown)
-
-
-def _is_null(branch: Traced) -> bool:
-    return isinstance(branch.value, dict) and branch.value.get("type") == "null"

@@ -11,7 +11,7 @@ from promptls.model.traced import Traced
 from promptls.model.values import JsonObject, Unknown
 from promptls.schemas import rewrite_steps as steps
 from promptls.schemas.rewrite_findings import RewriteFindings
-from promptls.text.limits import MAX_INLINED_DEPTH, MAX_INLINED_SCHEMAS
+from promptls.schemas.rewrite_steps import InliningLimit
 from promptls.text.wording import code
 
 _FIELDS = {
@@ -77,7 +77,7 @@ class _Conversion:
         self._is_vertex = is_vertex
         self._definitions: dict[str, Traced] = {}
         self._being_inlined: list[str] = []
-        self._visited = 0
+        self._limit = InliningLimit()
         # The SDK drops `default: null` only when it builds a `Schema`, and it builds none for the
         # values of a map.
         self._enclosing_maps = 0
@@ -92,8 +92,7 @@ class _Conversion:
     def _node(self, node: Traced, depth: int) -> Traced:
         if not isinstance(node.value, dict):
             return node
-        self._visited += 1
-        if depth > MAX_INLINED_DEPTH or self._visited > MAX_INLINED_SCHEMAS:
+        if self._limit.is_passed(depth):
             return self._report.gives_up(node)
         if not self._is_vertex and (extra := node.get("additionalProperties")):
             self._check_outside_vertex(extra)
@@ -206,7 +205,7 @@ def _report_refused(node: Traced, report: RewriteFindings, alternative: str) -> 
             report.throws(member, how, Anchor.KEY)
         elif keyword == "type" and isinstance(member.value, list):
             report.throws(member, f"on a list of types. Use `nullable`, or pass `{alternative}`")
-        elif keyword == "enum" and _holds_non_string(member):
+        elif keyword == "enum" and steps.has_non_string(member):
             report.throws(
                 member, f"on values that are not strings. Use strings, or `{alternative}`"
             )
@@ -215,7 +214,3 @@ def _report_refused(node: Traced, report: RewriteFindings, alternative: str) -> 
         elif keyword in ("properties", "anyOf", "defs"):
             for part in (*member.members().values(), *member.items()):
                 _report_refused(part, report, alternative)
-
-
-def _holds_non_string(values: Traced) -> bool:
-    return any(not isinstance(each.value, str | Unknown) for each in values.items())

@@ -10,6 +10,7 @@ from promptls.model.request import Delivery, Request, Role
 from promptls.model.traced import Traced
 from promptls.model.values import Unknown, is_complete, lacks
 from promptls.providers.table import provider_of
+from promptls.schemas.api_call import first_member, unknown_rest
 from promptls.schemas.definition import check_fields, delivery_of
 from promptls.schemas.strict import STRICT
 from promptls.text.source import Span
@@ -50,9 +51,9 @@ def response_request(
     options: Traced, site: Span, convert: Convert = _as_written, inherited_model: str | None = None
 ) -> Request | None:
     """What the options of `script()` or `runPrompt` ask of the whole reply."""
-    if definition := _option(options, "responseFormat"):
+    if definition := first_member(options, "responseFormat"):
         request = _defined_request(definition, site, convert)
-    elif schema := _option(options, "responseSchema"):
+    elif schema := first_member(options, "responseSchema"):
         delivery = _delivery(options)
         request = Request(
             Role.RESPONSE,
@@ -64,7 +65,11 @@ def response_request(
         )
     else:
         return None
-    model = model_of(options) if _option(options, "model") else model_of(options) or inherited_model
+    model = (
+        model_of(options)
+        if first_member(options, "model")
+        else model_of(options) or inherited_model
+    )
     return for_model(request._replace(batch=site), model) if request else None
 
 
@@ -104,14 +109,17 @@ def reply_format(options: Traced) -> ReplyFormat:
             return "json_object"
         case "json":
             return "json"
-    has_schema = _option(options, "responseSchema") or _option(options, "responseFormat")
+    has_schema = first_member(options, "responseSchema") or first_member(options, "responseFormat")
     return "json" if has_schema else "text"
 
 
 def option_findings(options: Traced) -> list[Finding]:
     """Response options that are misspelt, incomplete or at odds with each other."""
-    kind = _option(options, "responseType")
-    schema, definition = _option(options, "responseSchema"), _option(options, "responseFormat")
+    kind = first_member(options, "responseType")
+    schema, definition = (
+        first_member(options, "responseSchema"),
+        first_member(options, "responseFormat"),
+    )
     findings = []
     if kind and not isinstance(kind.value, Unknown) and kind.value not in RESPONSE_TYPES:
         findings.append(unknown_choice(kind, "a response type", RESPONSE_TYPES))
@@ -166,14 +174,14 @@ def _defined_request(definition: Traced, site: Span, convert: Convert) -> Reques
         return Request(Role.RESPONSE, Delivery.GUIDANCE, definition.as_root(), site)
     if not isinstance(value, dict) or lacks(value, "schema"):
         return None
-    schema = definition.get("schema") or definition.derived(definition.value.rest)
+    schema = definition.get("schema") or unknown_rest(definition)
     return Request(
         Role.RESPONSE,
         delivery_of(definition, unset=Delivery.LOOSE),
         _converted(schema, convert),
         site,
         name=definition.get("name"),
-        description=_option(definition, "description"),
+        description=first_member(definition, "description"),
         envelope=definition,
     )
 
@@ -184,7 +192,7 @@ def _unwrapped(definition: Traced) -> Traced:
 
 
 def _delivery(options: Traced) -> Delivery:
-    kind = _option(options, "responseType")
+    kind = first_member(options, "responseType")
     if kind is None:
         return Delivery.STRICT if is_complete(options.value) else Delivery.PROMPT
     if kind.value == "json_schema":
@@ -199,11 +207,6 @@ def _schema(written: Traced, convert: Convert) -> Traced:
 def _converted(written: Traced, convert: Convert) -> Traced:
     converted = convert(written)
     return written.as_root() if converted is written else converted
-
-
-def _option(options: Traced, key: str) -> Traced | None:
-    option = options.get(key)
-    return None if option is None or option.value is None else option
 
 
 def _text(options: Traced, key: str) -> str | None:

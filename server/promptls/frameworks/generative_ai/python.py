@@ -14,8 +14,7 @@ from promptls.schemas.openapi import respell
 from promptls.schemas.pydantic.expressions import is_type, schema_of_type
 from promptls.schemas.pydantic.signatures import Signature
 from promptls.schemas.rewrite_findings import RewriteFindings, add_step
-from promptls.schemas.rewrite_steps import make_rewrite, non_null_branches
-from promptls.text.limits import MAX_INLINED_DEPTH, MAX_INLINED_SCHEMAS
+from promptls.schemas.rewrite_steps import InliningLimit, make_rewrite, non_null_branches
 from promptls.text.wording import code
 
 _HELPER = "google.generativeai"
@@ -80,7 +79,7 @@ class _Conversion:
         self._definitions = held.members() if (held := schema.get("$defs")) else {}
         self._root = schema.changed({}, without=["$defs"])
         self._being_inlined: list[str] = []
-        self._visited = 0
+        self._limit = InliningLimit()
 
     def run(self) -> Traced:
         converted = self._node(self._root, levels=2)
@@ -91,8 +90,7 @@ class _Conversion:
         """The SDK looks for a reference only in a field, and one level within its type."""
         if not isinstance(node.value, dict):
             return node
-        self._visited += 1
-        if len(self._being_inlined) > MAX_INLINED_DEPTH or self._visited > MAX_INLINED_SCHEMAS:
+        if self._limit.is_passed(len(self._being_inlined)):
             return self._report.gives_up(node)
         if "$ref" in node.value:
             return self._target(node, levels)

@@ -3,7 +3,13 @@
 import re
 from typing import NamedTuple
 
-from promptls.frameworks.call import LibraryCall, has_unknown_origin, merge_apis, with_provider
+from promptls.frameworks.call import (
+    LibraryCall,
+    constructor_of,
+    has_unknown_origin,
+    merge_apis,
+    with_provider,
+)
 from promptls.frameworks.npm_packages import is_dependency
 from promptls.languages.expression import Chain, Expression
 from promptls.providers.table import provider_named
@@ -20,10 +26,8 @@ class GenkitModel(NamedTuple):
 
 def model_of(call: LibraryCall, model: Expression | None) -> GenkitModel:
     """The given model, or else the default that the Genkit instance or its plugins choose."""
-    instances = [e.first_call for e in call.chains if not has_unknown_origin(e)]
-    settings = next(
-        (e.arguments.get(0) for e in instances if e and e.name == "genkit" and e.arguments), None
-    )
+    instances = filter(None, map(constructor_of, call.chains))
+    settings = next((each.arguments.get(0) for each in instances if each.name == "genkit"), None)
     listed = settings and settings.member("plugins")
     plugins = [chain for each in listed.items() for chain in each.chains()] if listed else []
     default = _by_plugins(call, plugins)

@@ -54,7 +54,7 @@ def read_agent(call: LibraryCall) -> Found:
             openapi = api._replace(is_openapi=True)
             request = request_for(Role.RESPONSE, Delivery.STRICT, schema, openapi)
             request = request._replace(may_be_vertex=True)
-        yield from in_batch(("output", index), iter([request]))
+        yield from in_batch(("output", index), [request])
     found = read_tool_list(tools, api, lambda tool: _read_tool(tool, api), _PACKAGE)
     yield from found if is_gemini_sdk else litellm.converted(found)
 

@@ -1,14 +1,14 @@
 """The request of an instructor client, which depends on its provider and its mode."""
 
-from promptls.frameworks.bodies import in_batch, read_body
-from promptls.frameworks.call import LibraryCall, has_unknown_origin, with_provider
+from promptls.frameworks.bodies import in_batch, one_of_requests, read_body
+from promptls.frameworks.call import LibraryCall, constructor_of, has_unknown_origin, with_provider
 from promptls.frameworks.instructor.rewrite import Mode, rewrite_for
 from promptls.frameworks.litellm import calls as litellm
 from promptls.frameworks.openai import clients as openai
 from promptls.frameworks.python_objects import rewritten_request
 from promptls.frameworks.routing import api_of_id, merge_or_unknown, unknown_api
 from promptls.languages.expression import Chain, Expression
-from promptls.model.request import OTHER_PROVIDER, Delivery, Guess, Request, Role
+from promptls.model.request import OTHER_PROVIDER, Delivery, Request, Role
 from promptls.model.traced import Traced
 from promptls.providers.table import provider_named
 from promptls.schemas.api_call import ApiCall, Found
@@ -33,9 +33,8 @@ def read_create(call: LibraryCall) -> Found:
         return
     modes = dict.fromkeys(mode for each in call.chains for mode in _modes(call, each, api))
     for index, each in enumerate(given.alternatives()):
-        first, *others = (_request(call, each, mode, api) for mode in modes)
-        guess = Guess(tuple(others), "Give the client a constant `mode`") if others else None
-        yield from in_batch(index, iter([first._replace(guess=guess)]))
+        possible = (_request(call, each, mode, api) for mode in modes)
+        yield from in_batch(index, [one_of_requests(possible, "Give the client a constant `mode`")])
 
 
 def _request(call: LibraryCall, given: Expression, mode: Mode, api: ApiCall) -> Request:
@@ -100,15 +99,10 @@ def _mode(name: str, api: ApiCall) -> Mode:
 
 
 def _api_of(call: LibraryCall, chain: Chain) -> ApiCall:
-    made, model = chain.first_call, call.arguments.option("model")
+    made, model = constructor_of(chain), call.arguments.option("model")
     if chain.is_from("openai") and not has_unknown_origin(chain):
         return call.with_model(openai.api_of(call, [chain]), model)
-    if (
-        has_unknown_origin(chain)
-        or not chain.is_from("instructor")
-        or not made
-        or not made.arguments
-    ):
+    if not made or not chain.is_from("instructor"):
         return call.with_model(unknown_api(call), model)
     if made.name == "from_provider":
         address = made.arguments.option("base_url")

@@ -9,7 +9,6 @@ from promptls.frameworks.openai import python_rewrite as openai
 from promptls.model.request import Delivery, Rewrite, Sent
 from promptls.model.schema import map_subschemas, walk
 from promptls.model.traced import Traced
-from promptls.model.values import Unknown
 from promptls.schemas import rewrite_steps as steps
 from promptls.schemas.rewrite_findings import RewriteFindings
 
@@ -137,7 +136,7 @@ def _gemini_node(node: Traced, report: RewriteFindings) -> Traced:
     if "oneOf" in node.value:
         report.loses(node, "drops this union for Gemini. Use one with no discriminator")
     choices = node.get("enum")
-    if choices and any(not isinstance(each.value, str | Unknown) for each in choices.items()):
+    if choices and steps.has_non_string(choices):
         report.throws(choices, "on values that are not strings for Gemini. Use strings")
     node = steps.only(node, *_GEMINI_TOOL_KEYWORDS)
     if "anyOf" not in node.value:

@@ -17,7 +17,6 @@ from promptls.languages.python.values import (
     External,
     Instance,
     Member,
-    Place,
     Slot,
     Subscripted,
 )
@@ -30,7 +29,7 @@ from promptls.schemas.pydantic.definitions import Definitions
 from promptls.schemas.pydantic.models import Field, ModelClass, ModelKind, unknown_cause
 from promptls.schemas.pydantic.objects import clean_docstring, object_shape
 from promptls.schemas.pydantic.signatures import Signature, ToolParameter
-from promptls.schemas.pydantic.tool_functions import applied_to
+from promptls.schemas.pydantic.tool_functions import applied_to, variadics
 from promptls.schemas.rewrite_findings import throwing_rewrite
 from promptls.schemas.zod.wrapping import json_schema
 
@@ -202,7 +201,7 @@ def _copied(field: Field) -> Field:
 
 
 def _from_signature(value: Expression, signature: Signature, parses_docstring: bool) -> GivenSchema:
-    signature = signature.without(lambda e: e.name in _INJECTED_NAMES or _is_injected(e.annotation))
+    signature = _without_injected(signature)
     text, notes = clean_docstring(signature.docstring or ""), dict[str, str]()
     if parses_docstring:
         text, notes = _parse_docstring(text)
@@ -218,17 +217,20 @@ def _from_signature(value: Expression, signature: Signature, parses_docstring: b
 
 def _variadic(signature: Signature) -> list[ToolParameter]:
     """`*args` becomes a list, and `**kwargs` a dictionary."""
-    frame, written, parameters = signature.place.frame, signature.node.args, []
-    for node, container, keys in (written.vararg, "list", ()), (written.kwarg, "dict", ("str",)):
-        if node:
-            place = Place(frame, node)
-            anything = Slot.of(External(place, "typing.Any"))
-            types = [Slot.of(External(place, f"builtins.{each}")) for each in keys]
-            types.append(frame.slot(node.annotation) if node.annotation else anything)
-            annotation = Subscripted(place, External(place, f"builtins.{container}"), types)
-            default = Slot.of(Constant(place, None))
-            parameters.append(ToolParameter(node.arg, place, Slot.of(annotation), default))
+    parameters = []
+    for stars, each in variadics(signature).items():
+        place = each.place
+        keys = [Slot.of(External(place, "builtins.str"))] if stars == "**" else []
+        container = External(place, "builtins.dict" if keys else "builtins.list")
+        annotation = Slot.of(Subscripted(place, container, [*keys, each.annotation]))
+        default = Slot.of(Constant(place, None))
+        parameters.append(each._replace(annotation=annotation, default=default))
     return parameters
+
+
+def _without_injected(signature: Signature) -> Signature:
+    """Drops the parameters that LangChain fills in itself."""
+    return signature.without(lambda e: e.name in _INJECTED_NAMES or _is_injected(e.annotation))
 
 
 def _is_injected(annotation: Slot) -> bool:
@@ -273,7 +275,7 @@ def _docstring_fault(signature: Signature, is_parsed: bool, has_description: boo
         return ""
     text = clean_docstring(signature.docstring or "")
     names = {each.name for each in (*signature.parameters, *_variadic(signature))}
-    visible = signature.without(lambda e: e.name in _INJECTED_NAMES or _is_injected(e.annotation))
+    visible = _without_injected(signature)
     if visible.parameters and "\n\nArgs:" not in text:
         return "on a docstring with no `Args:` after a blank line, as `parse_docstring` is set"
     unknown_names = [each for each in _parse_docstring(text)[1] if each not in names]

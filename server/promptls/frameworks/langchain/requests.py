@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 
-from promptls.frameworks.bodies import each_tool, in_batch
+from promptls.frameworks.bodies import each_tool, in_batch, one_of_requests
 from promptls.frameworks.call import LibraryCall, merge_apis
 from promptls.frameworks.langchain.given import HELPER, GivenSchema
 from promptls.frameworks.langchain.models import ChatModel, guessed_model
 from promptls.frameworks.langchain.send_plans import DEFAULT_NAME, SendPlan, as_tool
 from promptls.languages.expression import Expression
-from promptls.model.request import Delivery, Guess, Request, Rewrite, Role, Sent, WrappedSchema
+from promptls.model.request import Delivery, Request, Rewrite, Role, Sent, WrappedSchema
 from promptls.model.traced import Traced
 from promptls.providers import profiles
 from promptls.schemas.api_call import Found, request_for
@@ -63,8 +63,7 @@ def read(
     call: LibraryCall, given: GivenSchema, models: Sequence[ChatModel], plans: Sequence[Planner]
 ) -> Found:
     """There are several `plans` if an option is not known."""
-    first, *others = (_request(call, given, models, plan) for plan in plans)
-    yield first._replace(guess=Guess(tuple(others), _ADVICE)) if others else first
+    yield one_of_requests((_request(call, given, models, plan) for plan in plans), _ADVICE)
 
 
 def _request(

@@ -13,9 +13,8 @@ from promptls.frameworks.npm_packages import release_of_package
 from promptls.frameworks.ollama import python as ollama
 from promptls.frameworks.openai import python_rewrite as openai
 from promptls.languages.expression import Expression, Language
-from promptls.languages.python.requirements import is_older
-from promptls.model.request import Delivery, Rewrite, Role, WrappedSchema
-from promptls.schemas.rewrite_findings import RewriteStep, add_step, throwing_rewrite
+from promptls.model.request import Delivery, Role, WrappedSchema
+from promptls.schemas.rewrite_findings import RewriteStep, add_rewrite, add_step, throwing_rewrite
 
 TOOL_CALL, JSON_SCHEMA, JSON_MODE = "functioncalling", "jsonschema", "jsonmode"
 DEFAULT_NAME = "extract"
@@ -93,7 +92,7 @@ def as_native_format(given: GivenSchema, model: ChatModel) -> SendPlan:
     schema = given.schema
     if model.integration is Integration.ANTHROPIC:
         transform = anthropic.python_rewrite if _is_python(given) else anthropic.javascript_rewrite
-        schema = _with_sdk_rewrite(schema, transform(HELPER))
+        schema = add_rewrite(schema, transform(HELPER))
     elif model.integration is Integration.BEDROCK:
         schema = _with_step(schema, rewrite.close_objects)
     return SendPlan(Role.RESPONSE, Delivery.STRICT, schema)
@@ -132,7 +131,7 @@ def _openai_format(given: GivenSchema, is_strict: bool | None) -> SendPlan:
     """A Pydantic model or a Zod schema is sent strictly, whatever `strict` says."""
     if given.kind is SchemaKind.PYDANTIC:
         return SendPlan(
-            Role.RESPONSE, Delivery.STRICT, _with_sdk_rewrite(given.schema, openai.rewrite(HELPER))
+            Role.RESPONSE, Delivery.STRICT, add_rewrite(given.schema, openai.rewrite(HELPER))
         )
     if given.kind is SchemaKind.ZOD:
         from promptls.frameworks.langchain.zod import openai_format
@@ -157,10 +156,6 @@ def _with_step(schema: WrappedSchema, step: RewriteStep) -> WrappedSchema:
     return add_step(schema, HELPER, step)
 
 
-def _with_sdk_rewrite(schema: WrappedSchema, sdk: Rewrite) -> WrappedSchema:
-    return _with_step(schema, lambda sent, _, provider: sdk.apply(sent, provider))
-
-
 def _is_older_release(at: Expression, integration: Integration) -> bool:
     """Whether the project asks for a release in which the default method was still a tool."""
     if (at.language, integration) not in _FIRST_NATIVE_RELEASES:
@@ -168,12 +163,11 @@ def _is_older_release(at: Expression, integration: Integration) -> bool:
     package, release = _FIRST_NATIVE_RELEASES[at.language, integration]
     if at.language is Language.JAVASCRIPT:
         return release_of_package(at, package) < release
-    from promptls.schemas.pydantic.expressions import slot_of
+    from promptls.frameworks.python_packages import requires_older
 
-    loader = slot_of(at).place.frame.program.loader
     # Each of those releases needs at least version 0.3 of LangChain's core.
     bounds = (package, release), ("langchain", (0, 3)), ("langchain-core", (0, 3))
-    return any(is_older(*each, at.span.source.path.parent, loader) for each in bounds)
+    return any(requires_older(at, *each) for each in bounds)
 
 
 def _is_python(given: GivenSchema) -> bool:

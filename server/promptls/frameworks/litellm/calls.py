@@ -36,7 +36,7 @@ def read_format(given: Expression | None, api: ApiCall) -> Found:
             )
             convert = rewrite.for_format(api.model, is_class=True)
             request = rewritten_request(Role.RESPONSE, Delivery.STRICT, schema, convert, api, name)
-            yield from in_batch(index, iter([request]))
+            yield from in_batch(index, [request])
         elif schema_given := each.is_object and each.members().get("response_schema"):
             unknown = schema_given.unknown("LiteLLM's `response_schema` is not modelled")
             yield from in_batch(index, read_schema(Role.RESPONSE, Delivery.GUIDANCE, unknown, api))

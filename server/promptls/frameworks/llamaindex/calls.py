@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from promptls.frameworks.bodies import in_batch, unresolved_request
-from promptls.frameworks.call import LibraryCall, has_unknown_origin
+from promptls.frameworks.call import LibraryCall, constructor_of
 from promptls.frameworks.litellm import calls as litellm
 from promptls.frameworks.llamaindex import rewrite
 from promptls.frameworks.llamaindex.rewrite import Llm
@@ -74,7 +74,7 @@ def read_tool_definition(call: LibraryCall) -> Found:
 def _read_output(given: Expression | None, llm: Llm) -> Found:
     for index, each in enumerate(given.alternatives() if given else ()):
         request = rewrite.output_request(pydantic.schema_of_type(each), llm, pydantic.title(each))
-        yield from in_batch(("output", index), iter([request]))
+        yield from in_batch(("output", index), [request])
 
 
 def _in_prompt(schema: Traced, llm: Llm, name: str | None) -> Request:
@@ -127,13 +127,8 @@ def _llm_of(call: LibraryCall, chains: Sequence[Chain]) -> Llm:
 
 
 def _api_of(call: LibraryCall, chain: Chain) -> ApiCall:
-    made = chain.first_call
-    if (
-        has_unknown_origin(chain)
-        or not chain.package.startswith(_LLMS)
-        or not made
-        or not made.arguments
-    ):
+    made = constructor_of(chain)
+    if not made or not chain.package.startswith(_LLMS):
         return unknown_api(call)
     vendor = chain.package.removeprefix(_LLMS).partition(".")[0]
     if vendor == "litellm":

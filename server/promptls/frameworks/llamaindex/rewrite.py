@@ -4,10 +4,11 @@ import re
 from typing import NamedTuple
 
 from promptls.frameworks.anthropic import rewrite as anthropic
+from promptls.frameworks.bodies import one_of_requests
 from promptls.frameworks.gemini import python_rewrite as gemini
 from promptls.frameworks.openai import python_rewrite as openai
 from promptls.frameworks.python_objects import rewritten_request
-from promptls.model.request import Delivery, Guess, Request, Role, Sent
+from promptls.model.request import Delivery, Request, Role, Sent
 from promptls.model.traced import Traced
 from promptls.schemas import rewrite_steps as steps
 from promptls.schemas.api_call import ApiCall
@@ -42,7 +43,7 @@ def output_request(schema: Traced, llm: Llm, name: str | None) -> Request:
     request = rewritten_request(Role.RESPONSE, Delivery.STRICT, schema, rewrite, api, name)
     if native_models and not api.model:
         advice = "Only newer models get a strict format: give the LLM a constant `model`"
-        return request._replace(guess=Guess((as_tool,), advice))
+        return one_of_requests([request, as_tool], advice)
     return request
 
 

@@ -4,7 +4,13 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 
 from promptls.frameworks.bodies import read_schema, unresolved_request
-from promptls.frameworks.call import LibraryCall, has_unknown_origin, map_alternatives, merge_apis
+from promptls.frameworks.call import (
+    LibraryCall,
+    constructor_of,
+    has_unknown_origin,
+    map_alternatives,
+    merge_apis,
+)
 from promptls.frameworks.mastra.rewrite import converted
 from promptls.frameworks.npm_packages import release_of_package
 from promptls.frameworks.vercel.calls import read_tool_set
@@ -87,8 +93,8 @@ def _is_agent(chain: Chain) -> bool:
 
 def _definition_of(chain: Chain) -> Expression | None:
     """The options with which the agent was made, if they can be seen."""
-    made = chain.first_call
-    if has_unknown_origin(chain) or made is None or made.arguments is None:
+    made = constructor_of(chain)
+    if made is None:
         return None
     if made.name == "Agent":
         return made.arguments.get(0)

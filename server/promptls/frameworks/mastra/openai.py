@@ -41,9 +41,9 @@ def _as_strict_output(node: Traced) -> Traced:
     if not isinstance(node.value, dict):
         return node
     node = steps.one_of_as_any_of(node)
-    if is_object(node) and isinstance(node.value.get("properties"), dict):
-        node = node.changed({"required": list(fields_of(node))})
-    is_closed = is_object(node) or "properties" in node.value
+    if steps.has_type(node, "object"):
+        node = steps.all_required(node)
+    is_closed = steps.has_type(node, "object") or "properties" in node.value
     return node.changed({"additionalProperties": False}) if is_closed else node
 
 
@@ -97,16 +97,12 @@ def merge_all_of(node: Traced) -> Traced:
         return node.changed(parts[0].members(), without=["allOf"])
     if not parts:
         return node
-    if not all(map(is_object, parts)):
+    if not all(steps.has_type(part, "object") for part in parts):
         return node.derived(Unknown("Mastra's merging of this intersection is not modelled"))
     fields = {name: field for part in parts for name, field in fields_of(part).items()}
     required = list(dict.fromkeys(name for part in parts for name in required_in(part)))
     merged = {"properties": fields, "required": required, "additionalProperties": False}
     return node.changed({"type": "object", **merged}, without=["allOf"])
-
-
-def is_object(node: Traced) -> bool:
-    return isinstance(node.value, dict) and node.value.get("type") == "object"
 
 
 def fields_of(node: Traced) -> dict[str, Traced]:

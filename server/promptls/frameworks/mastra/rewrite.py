@@ -40,8 +40,7 @@ def _in_object(schema: Traced) -> Traced:
         return schema
     field = schema.changed({}, without=schema.value.keys() - kept)
     dialect = {"$schema": schema["$schema"]} if "$schema" in schema.value else {}
-    fields = {"properties": {key: field}, "required": [key], "additionalProperties": False}
-    return schema.derived({**dialect, "type": "object", **fields})
+    return schema.derived({**dialect, **steps.object_with_one_field(key, field)})
 
 
 def _adapt(
@@ -106,7 +105,7 @@ def _as_one_object(schema: Traced) -> Traced:
     """Anthropic takes no union as a tool's root, so the fields of its branches are pooled."""
     union = schema.get("anyOf") or schema.get("oneOf")
     branches = union.items() if union else []
-    if not branches or not all(map(openai.is_object, branches)):
+    if not branches or not all(steps.has_type(each, "object") for each in branches):
         return schema
     variants: dict[str, list[Traced]] = {}
     for branch in branches:

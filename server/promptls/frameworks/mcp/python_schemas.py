@@ -11,6 +11,7 @@ from promptls.model.values import Json, unknowns
 from promptls.schemas.partial_rewrite import rewrite_where
 from promptls.schemas.pydantic import expressions as pydantic
 from promptls.schemas.pydantic import tool_functions
+from promptls.schemas.pydantic.objects import default_title
 from promptls.schemas.pydantic.shapes import Inexpressible
 from promptls.schemas.pydantic.signatures import Signature, ToolParameter, schema_of_field
 from promptls.schemas.rewrite_findings import RewriteFindings, add_step, throwing_rewrite
@@ -186,7 +187,7 @@ def _without_field_titles(node: Traced) -> Traced:
         name: field.changed({}, without=["title"])
         for name, field in fields.members().items()
         if isinstance(field.value, dict)
-        if field.value.get("title") == name.title().replace("_", " ").strip()
+        if field.value.get("title") == default_title(name)
     }
     return node.changed({"properties": fields.changed(changes)}) if changes else node
 

@@ -6,13 +6,9 @@ from promptls.schemas.api_call import Found
 
 
 def read_chat(call: LibraryCall) -> Found:
-    options = call.arguments.options()
-    is_own = any(each.is_from("ollama") for each in call.chains)
-    if options is None or not (is_own or options.member("model")):
-        # Many things have a `chat` or a `generate`. A caller may yet show which this is.
-        call.note_route(options)
+    options = call.options_if_own(["ollama"], ["model"])
+    if options is None:
         return
-    call.note_options(options)
     model = call.arguments.get(0, "model") if call.is_python else options.member("model")
     api = call.with_model(with_provider(call.api, "llama.cpp"), model)
     given = options.member("format")

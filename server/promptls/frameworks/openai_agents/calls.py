@@ -3,6 +3,7 @@
 from promptls.frameworks.bodies import read_member, read_tools, read_variants
 from promptls.frameworks.call import LibraryCall, map_alternatives, merge_apis, with_provider
 from promptls.frameworks.openai.clients import api_of
+from promptls.frameworks.routing import unknown_api
 from promptls.languages.expression import Arguments, Expression
 from promptls.model.request import OTHER_PROVIDER
 from promptls.model.traced import Traced
@@ -95,7 +96,7 @@ def _api_of_other_provider(call: LibraryCall, model_id: str) -> ApiCall:
     """LiteLLM and the AI SDK rewrite a schema again, in ways that are not followed here."""
     if provider_named(model_id.partition("/")[0]) in ("anthropic", "gemini", "bedrock"):
         return with_provider(call.api, OTHER_PROVIDER)
-    return call.api._replace(likely_providers=("openai", OTHER_PROVIDER))
+    return unknown_api(call)
 
 
 def _format(call: LibraryCall, given: Expression) -> JsonObject | Traced:

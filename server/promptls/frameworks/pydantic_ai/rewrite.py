@@ -4,16 +4,16 @@ import re
 from enum import Enum, auto
 
 from promptls.frameworks.anthropic import rewrite as anthropic
+from promptls.frameworks.bodies import one_of_requests
 from promptls.frameworks.python_objects import rewritten_request
+from promptls.frameworks.python_packages import requires_older
 from promptls.languages.expression import Expression
-from promptls.languages.python.requirements import is_older
-from promptls.model.request import Delivery, Guess, Request, Role, Sent
+from promptls.model.request import Delivery, Request, Role, Sent
 from promptls.model.schema import walk
 from promptls.model.traced import Traced
 from promptls.model.values import JsonObject, is_known
 from promptls.schemas import rewrite_steps as steps
 from promptls.schemas.api_call import ApiCall
-from promptls.schemas.pydantic.expressions import slot_of
 from promptls.schemas.rewrite_findings import RewriteFindings
 
 HELPER = "pydantic_ai"
@@ -58,8 +58,7 @@ def request_with(
         )
 
     if flag and flag.flag() is None:
-        guess = Guess((request(False),), "Give `strict` a constant value")
-        return request(True)._replace(guess=guess)
+        return one_of_requests([request(True), request(False)], "Give `strict` a constant value")
     if flag:
         return request(flag.flag())
     return request(None if _infers_strict_mode(given) else False)
@@ -67,9 +66,8 @@ def request_with(
 
 def _infers_strict_mode(at: Expression) -> bool:
     """Releases before 0.1 never turn strict mode on by themselves."""
-    folder, loader = at.span.source.path.parent, slot_of(at).place.frame.program.loader
     packages = ("pydantic-ai", "pydantic-ai-slim")
-    return not any(is_older(each, (0, 1), folder, loader) for each in packages)
+    return not any(requires_older(at, each, (0, 1)) for each in packages)
 
 
 def _transform(

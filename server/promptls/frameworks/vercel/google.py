@@ -7,8 +7,7 @@ from promptls.model.schema import DEFINITION_KEYWORDS, declared_types, resolve_r
 from promptls.model.traced import Traced
 from promptls.model.values import Json, JsonObject, compact_json, is_complete, is_known
 from promptls.schemas.rewrite_findings import RewriteFindings
-from promptls.schemas.rewrite_steps import report_emptied_map
-from promptls.text.limits import MAX_INLINED_DEPTH, MAX_INLINED_SCHEMAS
+from promptls.schemas.rewrite_steps import InliningLimit, has_type, report_emptied_map
 
 # The first release with each behaviour, by major version, from the package's changelog.
 _KEEPS_EMPTY_OBJECTS = {2: (2, 0, 50), 3: (3,)}
@@ -25,7 +24,7 @@ class OpenApiConversion:
         self._root = root
         self._report = report
         self._release = release
-        self._visited = 0
+        self._limit = InliningLimit()
         self._being_inlined: list[str] = []
         # A definition that leads back to itself. A tool with one is sent as JSON Schema instead.
         self.recursion: Traced | None = None
@@ -45,8 +44,7 @@ class OpenApiConversion:
             return node.derived({"type": "boolean", "properties": {}})
         if not isinstance(node.value, dict):
             return node
-        self._visited += 1
-        if depth > MAX_INLINED_DEPTH or self._visited > MAX_INLINED_SCHEMAS:
+        if self._limit.is_passed(depth):
             return self._report.gives_up(node)
         if "$ref" in node.value:
             return self._inline(node, depth)
@@ -151,7 +149,7 @@ def _nulls_as_nullable(members: dict[str, Traced]) -> dict[str, Traced]:
     """OpenAPI's spelling of an `anyOf` that has a null branch."""
     union = members.get("anyOf")
     branches = union.items() if union else []
-    others = [each for each in branches if not _is_null(each.value)]
+    others = [each for each in branches if not has_type(each, "null")]
     if union is None or len(others) == len(branches):
         return members
     members = members | {"nullable": union.derived(True), "anyOf": union.rebuilt(others)}
@@ -167,7 +165,3 @@ def _is_empty_object(node: Json) -> bool:
     fields: JsonObject = node.get("properties", {})
     has_no_fields = isinstance(fields, dict) and not fields and is_complete(fields)
     return has_no_fields and node.get("additionalProperties", False) is False
-
-
-def _is_null(node: Json) -> bool:
-    return isinstance(node, dict) and node.get("type") == "null"

@@ -3,7 +3,12 @@
 import re
 from typing import NamedTuple
 
-from promptls.frameworks.call import LibraryCall, has_unknown_origin, merge_apis, with_provider
+from promptls.frameworks.call import (
+    LibraryCall,
+    constructor_of,
+    merge_apis,
+    with_provider,
+)
 from promptls.frameworks.npm_packages import is_dependency, release_of_package
 from promptls.frameworks.openai.clients import at_base_url
 from promptls.languages.expression import Chain, Expression
@@ -48,8 +53,8 @@ def models_of(call: LibraryCall, model: Expression | None, depth: int = 0) -> li
 
 def _of_chain(call: LibraryCall, chain: Chain, model: Expression, depth: int) -> list[VercelModel]:
     first = chain.arguments.get(0) if chain.arguments else None
-    made = chain.first_call
-    if has_unknown_origin(chain) or first is None or made is None or made.arguments is None:
+    made = constructor_of(chain)
+    if first is None or made is None:
         call.note_route(model)
         return []
     if chain.name == "wrapLanguageModel":

@@ -11,7 +11,7 @@ from promptls.model.schema import DEFINITION_KEYWORDS
 from promptls.model.traced import Traced
 from promptls.schemas.partial_rewrite import rewrite_where
 from promptls.schemas.rewrite_findings import RewriteFindings
-from promptls.schemas.rewrite_steps import const_as_enum
+from promptls.schemas.rewrite_steps import const_as_enum, object_with_one_field
 from promptls.schemas.zod.zod3 import DRAFT_7
 
 GOOGLE = "@ai-sdk/google"
@@ -38,15 +38,8 @@ def wrap_elements(element: Traced) -> Traced:
         return element
     definitions = {key: element[key] for key in DEFINITION_KEYWORDS if key in element.value}
     items = element.changed({}, without=["$schema", *definitions])
-    wrapper = {
-        "$schema": DRAFT_7,
-        **definitions,
-        "type": "object",
-        "properties": {"elements": {"type": "array", "items": items}},
-        "required": ["elements"],
-        "additionalProperties": False,
-    }
-    return element.derived(wrapper)
+    wrapper = object_with_one_field("elements", {"type": "array", "items": items})
+    return element.derived({"$schema": DRAFT_7, **definitions, **wrapper})
 
 
 class SendOptions(NamedTuple):

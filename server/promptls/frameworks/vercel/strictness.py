@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from promptls.frameworks.bodies import one_of_requests
 from promptls.frameworks.call import LibraryCall
 from promptls.frameworks.npm_packages import release_of_package
 from promptls.frameworks.vercel.models import VercelModel, api_of, models_of
 from promptls.languages.expression import Expression
-from promptls.model.request import OTHER_PROVIDER, Delivery, Guess, Request
+from promptls.model.request import OTHER_PROVIDER, Delivery, Request
 from promptls.schemas.api_call import Found
 
 _STRICT_OPTION = "strictJsonSchema"
@@ -28,8 +29,8 @@ class Strictness(NamedTuple):
 
     def requests(self, read: Callable[[Delivery], Iterable[Request]]) -> Found:
         advice = f"If it is sent strictly, give `{self.option}` a constant value"
-        for first, *others in zip(*map(read, self.deliveries), strict=True):
-            yield first._replace(guess=Guess(tuple(others), advice)) if others else first
+        for possible in zip(*map(read, self.deliveries), strict=True):
+            yield one_of_requests(possible, advice)
 
 
 def major_version(call: LibraryCall) -> int:

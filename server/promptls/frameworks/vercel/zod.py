@@ -7,6 +7,7 @@ from promptls.model.finding import Anchor
 from promptls.model.request import Delivery, Rewrite, Sent, WrappedSchema
 from promptls.model.traced import Traced
 from promptls.schemas.rewrite_findings import RewriteFindings, add_step
+from promptls.schemas.rewrite_steps import object_with_one_field
 from promptls.schemas.zod import zod3, zod4
 from promptls.schemas.zod.wrapping import json_schema, not_zod, zod_schema
 
@@ -19,13 +20,8 @@ def converted(given: Expression, send_options: SendOptions, is_list: bool = Fals
 
 
 def choice_among(texts: Expression, send_options: SendOptions) -> WrappedSchema:
-    schema = {
-        "$schema": zod3.DRAFT_7,
-        "type": "object",
-        "properties": {"result": {"type": "string", "enum": texts.data()}},
-        "required": ["result"],
-        "additionalProperties": False,
-    }
+    wrapper = object_with_one_field("result", {"type": "string", "enum": texts.data()})
+    schema = {"$schema": zod3.DRAFT_7, **wrapper}
     return add_step(WrappedSchema(texts.implied(schema), None), "ai", send_options.send)
 
 

@@ -33,7 +33,7 @@ from promptls.schemas.pydantic.annotations import Annotation, pydantic_name
 from promptls.schemas.pydantic.definitions import schema_of, title_of
 from promptls.schemas.pydantic.models import ModelClass, ModelKind, model_kind_of, unknown_cause
 from promptls.schemas.pydantic.origins import PydanticSyntax
-from promptls.schemas.pydantic.shapes import Inexpressible
+from promptls.schemas.pydantic.shapes import Inexpressible, replace_inexpressible
 from promptls.schemas.rewrite_findings import throwing_rewrite
 
 _SCHEMA_METHODS = ("model_json_schema", "schema")
@@ -136,7 +136,9 @@ def with_pydantic_errors(request: Request) -> Request:
     for pointer, unknown in unknowns(request.schema.value):
         if isinstance(unknown, Inexpressible):
             rewrite = throwing_rewrite("pydantic", request.schema.at(pointer), unknown.reason)
-            return request._replace(rewrite=rewrite, schema=_without_inexpressible(request.schema))
+            # Such parts are emptied, so that they are not also reported as unknown.
+            schema = replace_inexpressible(request.schema, {})
+            return request._replace(rewrite=rewrite, schema=schema)
     return request
 
 
@@ -169,16 +171,6 @@ def _schema(slot: Slot) -> Traced:
         value.schema = schema_of(Slot.of(value))
     # An unknown schema is made again from `slot`, so that it is reported where it is used.
     return value.schema if isinstance(value.schema.value, dict) else schema_of(slot)
-
-
-def _without_inexpressible(schema: Traced) -> Traced:
-    """Drops the parts that Pydantic throws on, so that they are not also reported as unknown."""
-    if isinstance(schema.value, Inexpressible):
-        return schema.derived({})
-    if isinstance(schema.value, list):
-        return schema.rebuilt(list(map(_without_inexpressible, schema.items())))
-    parts = {key: _without_inexpressible(part) for key, part in schema.members().items()}
-    return schema.changed(parts) if parts else schema
 
 
 def _is_default(option: Hashable, slot: Slot) -> bool:

@@ -95,11 +95,15 @@ def clean_docstring(docstring: str) -> str:
     return "\n".join([first.lstrip(), *(line[margin:] for line in others)]).strip("\n")
 
 
+def default_title(key: str) -> str:
+    """The title that Pydantic derives from a field's key."""
+    return key.title().replace("_", " ").strip()
+
+
 def _field_shape(field: Field, key: str, types: TypeConverter) -> SchemaBuilder:
     shape = types.described(field.type, field.metadata)
     if shape.takes_title:
-        title = key.title().replace("_", " ").strip()
-        shape.keywords.setdefault("title", traced_at(title, field.target))
+        shape.keywords.setdefault("title", traced_at(default_title(key), field.target))
     if field.docstring and not field.metadata.get("description"):
         text = clean_docstring(text_of(field.docstring.value) or "")
         shape.keywords["description"] = traced_at(text, field.docstring.place)

@@ -133,3 +133,13 @@ def with_sorted_keys(value: Json) -> Json:
         key: value[key] if key in ("properties", "default") else with_sorted_keys(value[key])
         for key in sorted(value)
     }
+
+
+def replace_inexpressible(schema: Traced, replacement: Json) -> Traced:
+    """Puts `replacement` in the place of each part that Pydantic throws on."""
+    if isinstance(schema.value, Inexpressible):
+        return schema.derived(replacement)
+    if isinstance(schema.value, list):
+        return schema.rebuilt([replace_inexpressible(each, replacement) for each in schema.items()])
+    parts = {key: replace_inexpressible(e, replacement) for key, e in schema.members().items()}
+    return schema.changed(parts) if parts else schema

@@ -14,7 +14,7 @@ from promptls.model.traced import Traced
 from promptls.model.values import Unknown
 from promptls.schemas.pydantic.annotations import Annotation
 from promptls.schemas.pydantic.expressions import slot_of
-from promptls.schemas.pydantic.shapes import Inexpressible
+from promptls.schemas.pydantic.shapes import replace_inexpressible
 from promptls.schemas.pydantic.signatures import Signature, ToolParameter
 
 _MAX_WRAPPERS = 8
@@ -66,12 +66,7 @@ def may_be_changed(signature: Signature, *packages: str) -> bool:
 
 def without_certain_throws(schema: Traced) -> Traced:
     """Turns each part that Pydantic throws on into an unknown, since a decorator may hide it."""
-    if isinstance(schema.value, Inexpressible):
-        return schema.derived(Unknown("it has no schema, unless a decorator hides it"))
-    if isinstance(schema.value, list):
-        return schema.rebuilt(list(map(without_certain_throws, schema.items())))
-    parts = {key: without_certain_throws(part) for key, part in schema.members().items()}
-    return schema.changed(parts) if parts else schema
+    return replace_inexpressible(schema, Unknown("it has no schema, unless a decorator hides it"))
 
 
 def documentation(docstring: str | None) -> Documentation:

@@ -8,7 +8,7 @@ from promptls.model.values import Unknown
 from promptls.schemas.zod.conversion import ConversionFault
 from promptls.schemas.zod.faults import call_name, without_json_form
 from promptls.schemas.zod.keywords import types_of
-from promptls.schemas.zod.tree import Check, ZodType
+from promptls.schemas.zod.tree import Check, ZodType, reachable
 
 _WRAPPERS = ("optional", "nullable", "default", "readonly", "brand")
 _LEAVES = ("string", "number", "boolean", "null", "enum", "literal")
@@ -25,26 +25,9 @@ _PATTERN_FORMATS = ("cuid", "cuid2", "emoji", "ulid", "nanoid")
 
 
 def refusals(root: ZodType) -> Iterator[ConversionFault]:
-    for schema in _reachable(root):
+    for schema in reachable(root):
         for how, cause in _reasons_to_throw(schema, is_root=schema is root):
             yield ConversionFault("throws", how, schema, cause)
-
-
-def _reachable(root: ZodType) -> Iterator[ZodType]:
-    pending, seen = [root], {root}
-    while pending:
-        schema = pending.pop()
-        yield schema
-        held = [part for part in dict.fromkeys(_children(schema)) if part not in seen]
-        pending += held[::-1]
-        seen.update(held)
-
-
-def _children(schema: ZodType) -> list[ZodType]:
-    if schema.kind == "lazy":
-        return [schema.target()]
-    inner = [schema.inner] if hasattr(schema, "inner") else []
-    return [*inner, *schema.parts, *schema.fields().values()]
 
 
 def _reasons_to_throw(schema: ZodType, is_root: bool) -> Iterator[tuple[str, External]]:
@@ -57,7 +40,7 @@ def _reasons_to_throw(schema: ZodType, is_root: bool) -> Iterator[tuple[str, Ext
         yield from _reasons_to_throw_on_string(schema)
     elif kind == "number" and schema.variant == "coerced" and not _is_finite(schema):
         yield "on a coerced number that may be infinite. Add `.finite()`", call
-    elif kind == "default" and not all(map(_is_plain_data, _reachable(schema.inner))):
+    elif kind == "default" and not all(map(_is_plain_data, reachable(schema.inner))):
         yield (
             "on a default unless its schema can only give plain JSON. "
             "Add `.finite()` or `.int()` to its numbers, and drop `.optional()` and `z.any()`",
@@ -153,7 +136,7 @@ def _domains(schema: ZodType, around: frozenset[ZodType]) -> list[_Domain]:
         return [_Domain(kind)]
     if kind not in (*_WRAPPERS, "union", "lazy"):
         return []
-    inside = [each for part in _children(schema) for each in _domains(part, around | {schema})]
+    inside = [each for part in schema.children() for each in _domains(part, around | {schema})]
     return [*inside, _Domain("null")] if kind == "nullable" else inside
 
 

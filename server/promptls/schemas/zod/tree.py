@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from promptls.languages.javascript.values import External, Slot
@@ -96,6 +96,13 @@ class ZodType:
     def fields(self) -> dict[str, ZodType]:
         return {name: self.resolve(slot) for name, slot in self.shape.items()}
 
+    def children(self) -> list[ZodType]:
+        """The schemas directly inside this one, except `rest`."""
+        if self.kind == "lazy":
+            return [self.target()]
+        inner = [self.inner] if hasattr(self, "inner") else []
+        return [*inner, *self.parts, *self.fields().values()]
+
     def values(self) -> list[Json]:
         return [value for _, value, _ in self.choices]
 
@@ -110,3 +117,16 @@ TRANSPARENT = frozenset(
 def input_side(pipe: ZodType) -> ZodType:
     """The end of a Zod 4 pipe that describes what goes in."""
     return pipe.parts[0] if pipe.inner.kind == "conversion" else pipe.inner
+
+
+def reachable(
+    root: ZodType, children: Callable[[ZodType], list[ZodType]] = ZodType.children
+) -> Iterator[ZodType]:
+    """`root` and each schema inside it, once each and depth first."""
+    pending, seen = [root], {root}
+    while pending:
+        schema = pending.pop()
+        yield schema
+        unseen = [part for part in dict.fromkeys(children(schema)) if part not in seen]
+        pending += unseen[::-1]
+        seen.update(unseen)

@@ -16,7 +16,7 @@ from promptls.schemas.zod.faults import UNMODELLED_KEYS, lost_flags, without_jso
 from promptls.schemas.zod.folding import compact_union, fold_intersection
 from promptls.schemas.zod.keywords import RANGES, put_all, put_choices, put_number, put_sizes
 from promptls.schemas.zod.optionality import is_optional_in_zod_4
-from promptls.schemas.zod.tree import TRANSPARENT, Check, ZodType, input_side
+from promptls.schemas.zod.tree import TRANSPARENT, Check, ZodType, input_side, reachable
 
 _SCALARS = ("string", "number")
 # Zod drops a repeated pattern only if it is the same object. These are compiled anew each time.
@@ -314,17 +314,12 @@ def _listed_keys(key: ZodType) -> list[str] | None:
 
 def _transforms(start: ZodType) -> bool:
     """Whether parsing may change any part of the data."""
-    pending, seen = [start], {start}
-    while pending:
-        schema = pending.pop()
-        if schema.kind == "conversion" or schema.variant == "codec":
-            return True
-        held = [schema.target()] if schema.kind == "lazy" else [*schema.fields().values()]
-        held += [*schema.parts, *([schema.inner] if hasattr(schema, "inner") else [])]
-        held += [schema.rest] if schema.rest and schema.kind == "tuple" else []
-        pending += set(held) - seen
-        seen.update(held)
-    return False
+
+    def children(schema: ZodType) -> list[ZodType]:
+        rest = [schema.rest] if schema.rest and schema.kind == "tuple" else []
+        return schema.children() + rest
+
+    return any(e.kind == "conversion" or e.variant == "codec" for e in reachable(start, children))
 
 
 _PATTERN_CHECKS = ("format", "regex", *_FORMAT_NAMES)
