@@ -15,17 +15,19 @@ from promptls.schemas.api_call import ApiCall, Found, request_for
 from promptls.schemas.api_shapes import WrongShape
 from promptls.schemas.request_tools import read_tool
 
-# The members that lead from a body to its schemas, and those that hold the schemas.
+# The keys of the objects that stand between a request body and its schemas.
 _ENVELOPE_KEYS = (
     *("format", "json_schema", "function", "toolSpec", "inputSchema"),
     *("textFormat", "structure", "jsonSchema", "functionDeclarations", "function_declarations"),
 )
+# The keys whose value is a schema.
 _SCHEMA_KEYS = (
     *("schema", "parameters", "input_schema", "json", "outputSchema"),
     *("responseSchema", "response_schema", "responseJsonSchema", "response_json_schema"),
     *("parametersJsonSchema", "parameters_json_schema"),
 )
 _FORMAT_KEYS = ("response_format", "output_format", "generationConfig", "generation_config")
+# The members of a body that have the response format under `format`.
 _FORMAT_HOLDERS = ("text", "output_config")
 
 
@@ -38,7 +40,7 @@ def read_body(body: Expression | None, api: ApiCall, keys: Iterable[str]) -> Fou
         elif member and key in _FORMAT_KEYS:
             yield from read_member(key, _with_possible_schemas(member), api)
         elif member:
-            # The older `functions` shares no names with `tools`.
+            # A name may be in both `tools` and the older `functions`, so each is its own batch.
             yield from read_tools(member, api, batch=key)
 
 
@@ -60,7 +62,7 @@ def read_tools(
     possible = []
     for tool, own_batch in each_tool(tools):
         if data := as_data(tool):
-            found = in_batch((batch, own_batch), read_variants(data, partial(read_tool, call=api)))
+            found = in_batch((batch, own_batch), read_variants(data, partial(read_tool, api=api)))
             if is_one_list and own_batch == 0:
                 yield from found
             else:
@@ -85,7 +87,10 @@ def read_variants(value: Traced, read: Callable[[Traced], Found]) -> Found:
 
 
 def _without_other_apis_shapes(alternatives: Iterable[Found]) -> Found:
-    """Code that can build both Chat's shape and the Responses API's picks the one that fits."""
+    """Drops each finding of a wrong shape, if another alternative has the right shape.
+
+    Code that builds a tool for both Chat and the Responses API sends each to the API that takes it.
+    """
     listed = list(map(list, alternatives))
     has_fitting = any(each and not any(map(_is_wrong_shape, each)) for each in listed)
     return (e for each in listed for e in each if not (has_fitting and _is_wrong_shape(e)))
@@ -99,7 +104,7 @@ def read_schema(
     role: Role, delivery: Delivery, schema: Traced, api: ApiCall, **fields: Json
 ) -> Iterator[Request]:
     """Reads a schema with no fields around it. `fields` are passed to `Request`, such as `name`."""
-    for index, option in enumerate(_options(schema)):
+    for index, option in enumerate(_flattened_choices(schema)):
         request = request_for(role, delivery, option, api, **fields)
         yield request._replace(batch=(request.batch, index)) if index else request
 
@@ -142,23 +147,29 @@ def _with_possible_schemas(holder: Expression) -> Traced:
     return data.changed(possible) if possible else data
 
 
-def _options(value: Traced) -> list[Traced]:
+def _flattened_choices(value: Traced) -> list[Traced]:
     if not isinstance(value.value, Choice):
         return [value]
-    return [inner for each in value.value.options() for inner in _options(each)]
+    return [inner for each in value.value.options() for inner in _flattened_choices(each)]
 
 
 def _variants(value: Traced) -> Iterator[Traced]:
-    """Copies of `value` such that each alternative of each part appears in at least one."""
-    for option in _options(value):
+    """Copies of `value` with its conditions resolved.
+
+    Each alternative of each part is in at least one copy. All combinations would be too many.
+    """
+    for option in _flattened_choices(value):
         if isinstance(option.value, list):
             choices = [list(_variants(item)) for item in option.items()]
-            is_fixed = [not isinstance(item, Unknown) for item in option.value]
+            is_certain = [not isinstance(item, Unknown) for item in option.value]
+            pairs = list(zip(choices, is_certain, strict=True))
+            # One list has all the items that are certain. Each other variant gets a list to itself.
             yield option.rebuilt(
-                [c[0] for c, fixed in zip(choices, is_fixed, strict=True) if c and fixed]
+                [variants[0] for variants, certain in pairs if variants and certain]
             )
-            for variants, fixed in zip(choices, is_fixed, strict=True):
-                yield from (option.rebuilt([each]) for each in variants[fixed:])
+            for variants, certain in pairs:
+                others = variants[1:] if certain else variants
+                yield from (option.rebuilt([each]) for each in others)
         elif isinstance(option.value, dict):
             yield from _variants_of_object(option)
         else:
@@ -167,7 +178,9 @@ def _variants(value: Traced) -> Iterator[Traced]:
 
 def _variants_of_object(holder: Traced) -> Iterator[Traced]:
     choices = {
-        key: _options(holder[key]) if key in _SCHEMA_KEYS else list(_variants(holder[key]))
+        key: _flattened_choices(holder[key])
+        if key in _SCHEMA_KEYS
+        else list(_variants(holder[key]))
         for key in holder.value
         if key in _SCHEMA_KEYS or key in _ENVELOPE_KEYS
     }

@@ -62,9 +62,9 @@ class LibraryCall:
         return self._result()
 
     def options(self, position: int = 0) -> Expression | None:
-        """The keyword arguments or the options object, in which schemas may stand."""
+        """The keyword arguments or the options object, after `record_if_open`."""
         options = self.arguments.options(position)
-        self.note_options(options)
+        self.record_if_open(options)
         return options
 
     def options_if_own(self, packages: Sequence[str], keys: Iterable[str]) -> Expression | None:
@@ -75,18 +75,18 @@ class LibraryCall:
         options = self.arguments.options()
         is_own = any(each.is_from(*packages) for each in self.chains)
         if options and (is_own or any(map(options.member, keys))):
-            self.note_options(options)
+            self.record_if_open(options)
             return options
-        self.note_route(options)  # A caller may yet supply one of the keys.
+        self.ask_callers_about(options)  # A caller may yet supply one of the keys.
         return None
 
-    def note_options(self, options: Expression | None) -> None:
+    def record_if_open(self, options: Expression | None) -> None:
         """Records options that have unknown members, since those may hide a schema."""
         if options and options.is_open:
             self.open_options = options
 
-    def note_route(self, deciding: Expression | None) -> None:
-        """Records an unknown expression that decides the provider, so that callers are searched."""
+    def ask_callers_about(self, deciding: Expression | None) -> None:
+        """Records an unknown that decides the provider or mode, in case a caller supplies it."""
         if deciding is not None and deciding.comes_from_caller:
             self.open_route.append(deciding)
 
@@ -95,14 +95,14 @@ class LibraryCall:
         return Traced(None, Origin(self.site, Notation.DERIVED)).derived(value)
 
     def at_address(self, address: Expression | None, default: str) -> ApiCall:
-        """The API of a client that was given `address`, or else reaches the `default` provider."""
+        """The API of a client whose base URL is `address`. With none, it is `default`'s."""
         if address is None:
             return with_provider(self.api, default)
         providers = [
             provider_at(url) if (url := e.text()) else None for e in address.alternatives()
         ]
         if None in providers:
-            self.note_route(address)
+            self.ask_callers_about(address)
         return merge_apis(self.api, (with_provider(self.api, each) for each in providers))
 
     def with_model(self, api: ApiCall, model: Expression | None) -> ApiCall:
@@ -143,7 +143,7 @@ def map_alternatives(expression: Expression, build: Callable[[Expression], Json]
 
 
 def has_unknown_origin(chain: Chain) -> bool:
-    """Whether nothing is known of what made a value, or only the name of its type."""
+    """True if the code does not show what made the value. Its type alone does not count."""
     return not chain.package or chain.starts_at_parameter
 
 

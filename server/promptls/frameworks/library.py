@@ -16,10 +16,10 @@ _PASSED_THROUGH = ("with_raw_response", "with_streaming_response")
 class Evidence(Enum):
     """What must show that a call is this library's."""
 
-    PACKAGE = auto()  # What is called comes from the library's package.
-    IMPORT = auto()  # That, or its origin is unknown and the file imports the package.
+    PACKAGE = auto()  # The callee is traced to the library's package.
+    IMPORT = auto()  # As PACKAGE, or the callee is unknown and its file imports the package.
     PROJECT = auto()  # As IMPORT, but any file of the project may be the one to import it.
-    NAME = auto()  # Nothing: hardly any other code has a method of this name.
+    NAME = auto()  # The name is enough, since hardly any other code has such a method.
 
 
 class Sends(NamedTuple):
@@ -27,7 +27,8 @@ class Sends(NamedTuple):
 
     # A function `(call: LibraryCall) -> Found`, as `module.name` within the library's package.
     reader: str
-    # In each language, separated by spaces: how the chain of names ends, as in `responses.parse`.
+    # The calls in each language, separated by spaces. `responses.parse` matches any callee that
+    # ends so, such as `client.responses.parse`.
     python: str = ""
     javascript: str = ""
     evidence: Evidence = Evidence.PACKAGE
@@ -50,7 +51,7 @@ class Builds(NamedTuple):
 
 
 class TypedLiteral(NamedTuple):
-    """A TypeScript type whose objects are made for nothing but sending."""
+    """A TypeScript type, such as `FunctionDeclaration`, whose objects exist only to be sent."""
 
     # A function `(literal: Expression, site: Span) -> Found`.
     reader: str
@@ -68,24 +69,25 @@ class TypedLiteral(NamedTuple):
 class Library(NamedTuple):
     title: str
     # The library's package under `frameworks`: pass `__name__`.
-    home: str
+    module_name: str
     # The names that it is imported by. A trailing `*` matches any ending.
     python: tuple[str, ...] = ()
     javascript: tuple[str, ...] = ()
     # For the manual: what is read, and the versions that it was compared with.
     summary: str = ""
     sends: tuple[Sends, ...] = ()
-    # Fields of its objects that take schemas. The reader gets the value as the only argument.
+    # Attributes that take schemas, as in `agent.tools = […]`. The reader gets the assigned value
+    # as the only argument of a call.
     assigned: tuple[Sends, ...] = ()
     builds: tuple[Builds, ...] = ()
     typed_literals: tuple[TypedLiteral, ...] = ()
     # Python modules whose classes are sent as the dictionary of their arguments.
     data_classes: tuple[str, ...] = ()
-    # Python names that stand for a missing argument.
+    # Python names that stand for a missing argument, such as `NOT_GIVEN`.
     absent: tuple[str, ...] = ()
-    # By package and name, enums in which the value of each member is its name.
+    # The package and name of each enum whose members' values are their names.
     string_enums: tuple[tuple[str, str], ...] = ()
-    # By package and name, JavaScript functions that return their argument, and only type it.
+    # The package and name of each JavaScript function that returns its argument unchanged.
     identity_functions: tuple[tuple[str, str], ...] = ()
     # True if projects often have a module of their own by this name. That module then wins.
     has_common_name: bool = False
@@ -94,7 +96,7 @@ class Library(NamedTuple):
     is_partly_read: bool = False
     # Calls of a partly read library whose schemas never reach a model.
     sends_nothing: tuple[str, ...] = ()
-    # Python packages whose clients it changes in place, so that their calls may be its own.
+    # Python packages whose clients it monkey-patches. A call on one may be this library's.
     patches: tuple[str, ...] = ()
 
     def packages(self, language: Language) -> tuple[str, ...]:
@@ -102,7 +104,7 @@ class Library(NamedTuple):
 
     def function(self, name: str) -> Callable[..., Any]:
         module, _, function = name.rpartition(".")
-        found: Callable[..., Any] = getattr(import_module(f"{self.home}.{module}"), function)
+        found: Callable[..., Any] = getattr(import_module(f"{self.module_name}.{module}"), function)
         return found
 
 
@@ -122,7 +124,7 @@ def libraries() -> tuple[Library, ...]:
 
 
 def library_of(chain: Chain, language: Language) -> Library | None:
-    """If several claim its package, one that is read wins over one that is not."""
+    """The library of the chain's package. If several list it, one that promptls reads wins."""
     return _library_of_package(chain.package, language)
 
 

@@ -59,6 +59,7 @@ def argument(chain: Chain | None, position: int | None, *keywords: str) -> Expre
 
 
 def _is_ready_made(chains: list[Chain], packages: tuple[str, ...]) -> bool:
+    """True for a tool that the library itself defines, such as a web search."""
     return bool(chains) and all(
         each.is_from(*packages) and not each.is_subclassed and not has_unknown_origin(each)
         for each in chains

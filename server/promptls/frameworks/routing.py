@@ -14,7 +14,7 @@ def unknown_api(call: LibraryCall, deciding: Expression | None = None) -> ApiCal
 
     It may not be OpenAI's, so OpenAI's limits are no certain error.
     """
-    call.note_route(deciding)
+    call.ask_callers_about(deciding)
     return call.api._replace(likely_providers=("openai", OTHER_PROVIDER))
 
 
@@ -45,6 +45,7 @@ def api_of_id(
 
 
 def at_provider(call: LibraryCall, provider: str, address: Expression | None = None) -> ApiCall:
+    """The API of `provider`. An `address` counts only for OpenAI, whose API other servers copy."""
     if provider != "openai" or address is None:
         return with_provider(call.api, provider)
     api = call.at_address(address, provider)

@@ -34,6 +34,7 @@ class ApiCall(NamedTuple):
     provider: str | None = None
     model: str | None = None
     is_responses_api: bool = False
+    # The schema goes in a field that takes Gemini's subset of OpenAPI, and not JSON Schema.
     is_openapi: bool = False
     # In a JSON or YAML file, pointers count from the file's root and not from each schema.
     is_document: bool = False
@@ -72,17 +73,17 @@ class ApiCall(NamedTuple):
 
 
 def read_named_schema(
-    envelope: Traced, schema: Traced, role: Role, default_delivery: Delivery, call: ApiCall
+    envelope: Traced, schema: Traced, role: Role, default_delivery: Delivery, api: ApiCall
 ) -> Found:
     """Reads a schema and the fields beside it. `default_delivery` applies if `strict` is unset."""
     yield from check_fields(envelope)
     delivery = delivery_of(envelope, unset=default_delivery)
     name, description = envelope.get("name"), envelope.get("description")
     request = request_for(
-        role, delivery, schema, call, name=name, description=description, envelope=envelope
+        role, delivery, schema, api, name=name, description=description, envelope=envelope
     )
     is_unset = delivery is Delivery.LOOSE and lacks(envelope.value, "strict")
-    if is_unset and call.is_responses_api and call.is_to_openai_api:
+    if is_unset and api.is_responses_api and api.is_to_openai_api:
         strict = request._replace(delivery=Delivery.STRICT)
         advice = "The Responses API is reported to be strict by default: set `strict` either way"
         request = request._replace(guess=Guess((strict,), advice))
@@ -90,26 +91,26 @@ def read_named_schema(
 
 
 def request_for(
-    role: Role, delivery: Delivery, schema: Traced, call: ApiCall, **rest: Any
+    role: Role, delivery: Delivery, schema: Traced, api: ApiCall, **rest: Any
 ) -> Request:
     rewrite = None
     if isinstance(schema.value, WrappedSchema):
-        call = call._replace(is_openapi=call.is_openapi and not schema.value.is_json_schema)
+        api = api._replace(is_openapi=api.is_openapi and not schema.value.is_json_schema)
         schema, rewrite = schema.value.schema, schema.value.rewrite
-    elif not call.is_document:
+    elif not api.is_document:
         schema = schema.as_root()
     return Request(
         role,
         delivery,
-        respell(schema) if call.is_openapi and rewrite is None else schema,
-        call.site,
-        provider=call.provider,
-        model=call.model,
-        is_responses_api=call.is_responses_api,
-        is_openapi=call.is_openapi,
+        respell(schema) if api.is_openapi and rewrite is None else schema,
+        api.site,
+        provider=api.provider,
+        model=api.model,
+        is_responses_api=api.is_responses_api,
+        is_openapi=api.is_openapi,
         rewrite=rewrite,
-        batch=call.site,
-        likely_providers=() if call.provider else call.likely_providers,
+        batch=api.site,
+        likely_providers=() if api.provider else api.likely_providers,
         **rest,
     )
 

@@ -1,4 +1,4 @@
-"""What is said of a format or a tool that has the shape of OpenAI's other API."""
+"""The messages for a format or tool that has Chat's shape in the Responses API, or the reverse."""
 
 from enum import StrEnum
 

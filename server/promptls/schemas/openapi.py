@@ -12,7 +12,10 @@ _CAMEL_CASE = {
 
 
 def respell(schema: Traced) -> Traced:
-    """JSON Schema's spelling: `object` for `OBJECT`, `maxItems: 3` for `max_items: "3"`."""
+    """Converts to JSON Schema's spelling, as from `OBJECT` to `object`.
+
+    Also `max_items: "3"` becomes `maxItems: 3`.
+    """
     if not isinstance(schema.value, dict):
         return schema
     members = {_CAMEL_CASE.get(key, key): member for key, member in schema.members().items()}

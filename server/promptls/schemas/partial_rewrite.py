@@ -1,4 +1,4 @@
-"""Rewriting the few parts of a schema that need it, without tracing the others."""
+"""Rewriting the few parts of a schema that need it, without making each other part `Traced`."""
 
 from collections.abc import Callable, Container
 from typing import Any, TypeAlias

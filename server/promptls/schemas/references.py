@@ -111,7 +111,7 @@ class ReferenceResolver:
     def resolve(self, holder: JsonObject, has_inner_ids: bool = True) -> Resolution:
         """Where the `$ref` of `holder`, a schema object of this document, leads.
 
-        Knowing that no schema but the root has an `$id` saves a walk.
+        Pass `has_inner_ids=False` if no schema but the root has an `$id`. That saves a walk.
         """
         address, _, fragment = holder["$ref"].partition("#")
         if not address and not has_inner_ids:

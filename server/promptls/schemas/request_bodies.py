@@ -54,105 +54,105 @@ def collect(found: Iterable[Request | Finding]) -> Reading:
     )
 
 
-def read_body(body: Traced, call: ApiCall) -> Found:
+def read_body(body: Traced, api: ApiCall) -> Found:
     if not isinstance(body.value, dict):
         return
-    call = _with_api_from_body(body, call)
-    if response_format := _ollama_format(body, call):
-        yield request_for(Role.RESPONSE, Delivery.STRICT, response_format, call)
+    api = _with_api_from_body(body, api)
+    if response_format := _ollama_format(body, api):
+        yield request_for(Role.RESPONSE, Delivery.STRICT, response_format, api)
     if definition := member_at(body, *_CONVERSE_FORMAT):
-        yield from _read_converse_format(definition, call)
+        yield from _read_converse_format(definition, api)
     if tools := member_at(body, "toolConfig", "tools"):
-        yield from read_tools(tools, call)
+        yield from read_tools(tools, api)
     if response_format := body.get("response_format"):
-        yield from _check_chat_wrapper(response_format, call)
-        yield from read_response_format(response_format, call)
+        yield from _check_chat_wrapper(response_format, api)
+        yield from read_response_format(response_format, api)
     if response_format := member_at(body, "text", "format"):
-        yield from read_response_format(response_format, call._replace(is_responses_api=True))
+        yield from read_response_format(response_format, api._replace(is_responses_api=True))
     if response_format := member_at(body, "output_config", "format") or body.get("output_format"):
-        yield from read_nameless_format(response_format, call.by_default("anthropic"))
+        yield from read_nameless_format(response_format, api.by_default("anthropic"))
     if config := first_member(body, "generationConfig", "generation_config"):
-        yield from read_gemini_config(config, call)
+        yield from read_gemini_config(config, api)
     if tools := body.get("tools"):
-        yield from read_tools(tools, call)
+        yield from read_tools(tools, api)
     if functions := body.get("functions"):
-        yield from read_separate_tools(functions, call)
+        yield from read_separate_tools(functions, api)
 
 
-def read_response_format(response_format: Traced, call: ApiCall) -> Found:
+def read_response_format(response_format: Traced, api: ApiCall) -> Found:
     """`{type: "json_schema", …}`: nested as in Chat, or flat as in Responses."""
     value = response_format.value
     if isinstance(value, Unknown):
-        yield request_for(Role.RESPONSE, Delivery.GUIDANCE, response_format, call)
+        yield request_for(Role.RESPONSE, Delivery.GUIDANCE, response_format, api)
     elif not isinstance(value, dict):
         return
     elif definition := response_format.get("json_schema"):
-        if call.is_responses_api and call.is_to_openai_api and lacks(value, "schema"):
+        if api.is_responses_api and api.is_to_openai_api and lacks(value, "schema"):
             message = WrongShape.WRAPPED_FORMAT.value
             yield Finding.on(definition, "missing-schema", Severity.ERROR, message, Anchor.KEY)
         yield from check_wrapper(response_format, definition)
-        yield from read_definition(definition, call)
+        yield from read_definition(definition, api)
     elif "mime_type" in value and "schema" in value:
-        yield from read_nameless_format(response_format, call.by_default("gemini"))
+        yield from read_nameless_format(response_format, api.by_default("gemini"))
     elif value.get("type") == "json_schema":
-        yield from read_definition(response_format, call)
+        yield from read_definition(response_format, api)
     elif "type" not in value and not is_complete(value):
-        yield request_for(Role.RESPONSE, Delivery.GUIDANCE, unknown_rest(response_format), call)
+        yield request_for(Role.RESPONSE, Delivery.GUIDANCE, unknown_rest(response_format), api)
 
 
-def read_definition(definition: Traced, call: ApiCall) -> Found:
+def read_definition(definition: Traced, api: ApiCall) -> Found:
     """`{name, description, schema, strict}`."""
     value = definition.value
     if isinstance(value, Unknown):
-        yield request_for(Role.RESPONSE, Delivery.GUIDANCE, definition, call)
+        yield request_for(Role.RESPONSE, Delivery.GUIDANCE, definition, api)
     elif not isinstance(value, dict) or lacks(value, "schema"):
         message = "A `json_schema` response format needs its JSON Schema under `schema`"
         yield Finding.on(definition, "missing-schema", Severity.ERROR, message)
     else:
         schema = definition.get("schema") or unknown_rest(definition)
-        yield from read_named_schema(definition, schema, Role.RESPONSE, Delivery.LOOSE, call)
+        yield from read_named_schema(definition, schema, Role.RESPONSE, Delivery.LOOSE, api)
 
 
-def read_gemini_config(config: Traced, call: ApiCall) -> Found:
-    call = call.by_default("gemini")
+def read_gemini_config(config: Traced, api: ApiCall) -> Found:
+    api = api.by_default("gemini")
     if isinstance(config.value, Unknown):
-        yield request_for(Role.RESPONSE, Delivery.GUIDANCE, config, call)
+        yield request_for(Role.RESPONSE, Delivery.GUIDANCE, config, api)
     if schema := first_member(config, "responseJsonSchema", "response_json_schema"):
-        yield request_for(Role.RESPONSE, Delivery.STRICT, schema, call)
+        yield request_for(Role.RESPONSE, Delivery.STRICT, schema, api)
     if schema := first_member(config, "responseSchema", "response_schema"):
-        yield request_for(Role.RESPONSE, Delivery.STRICT, schema, call._replace(is_openapi=True))
+        yield request_for(Role.RESPONSE, Delivery.STRICT, schema, api._replace(is_openapi=True))
 
 
-def read_nameless_format(response_format: Traced, call: ApiCall) -> Found:
+def read_nameless_format(response_format: Traced, api: ApiCall) -> Found:
     """Anthropic and Gemini take no name, and always enforce the schema."""
     is_unknown = isinstance(response_format.value, Unknown)
     if schema := response_format if is_unknown else response_format.get("schema"):
-        yield request_for(Role.RESPONSE, Delivery.STRICT, schema, call)
+        yield request_for(Role.RESPONSE, Delivery.STRICT, schema, api)
 
 
-def _with_api_from_body(body: Traced, call: ApiCall) -> ApiCall:
+def _with_api_from_body(body: Traced, api: ApiCall) -> ApiCall:
     """Some fields belong to one API alone, whoever made the model."""
     value = body.value
     if "modelId" in value or member_at(body, *_CONVERSE_FORMAT):
-        call = call._replace(provider="bedrock")
+        api = api._replace(provider="bedrock")
     elif isinstance(value.get("format"), dict | WrappedSchema):
-        call = call._replace(provider="llama.cpp")
+        api = api._replace(provider="llama.cpp")
     elif "input" in value and lacks(value, "messages") and lacks(value, "response_format"):
-        call = call._replace(is_responses_api=True)
-    return call.with_model(value.get("model", value.get("modelId")))
+        api = api._replace(is_responses_api=True)
+    return api.with_model(value.get("model", value.get("modelId")))
 
 
-def _ollama_format(body: Traced, call: ApiCall) -> Traced | None:
+def _ollama_format(body: Traced, api: ApiCall) -> Traced | None:
     """Ollama's `format`, if it is a schema. It may also be the word `json`."""
-    given = body.get("format") if call.provider == "llama.cpp" else None
+    given = body.get("format") if api.provider == "llama.cpp" else None
     return given if given and isinstance(given.value, dict | Unknown) else None
 
 
-def _read_converse_format(definition: Traced, call: ApiCall) -> Found:
+def _read_converse_format(definition: Traced, api: ApiCall) -> Found:
     """Converse takes the schema as JSON in a string, and always enforces it."""
     schema = definition.get("schema")
     if not schema:
-        yield from read_definition(definition, call)
+        yield from read_definition(definition, api)
         return
     if isinstance(schema.value, str):
         try:
@@ -160,14 +160,14 @@ def _read_converse_format(definition: Traced, call: ApiCall) -> Found:
         except Malformed as error:
             yield Finding.on(schema, error.finding.rule, Severity.ERROR, error.finding.message)
             return
-    call = call._replace(is_document=False)  # A pointer cannot lead into a string.
-    yield from read_named_schema(definition, schema, Role.RESPONSE, Delivery.STRICT, call)
+    api = api._replace(is_document=False)  # A pointer cannot lead into a string.
+    yield from read_named_schema(definition, schema, Role.RESPONSE, Delivery.STRICT, api)
 
 
-def _check_chat_wrapper(response_format: Traced, call: ApiCall) -> Found:
+def _check_chat_wrapper(response_format: Traced, api: ApiCall) -> Found:
     schema = response_format.get("schema")
     value = response_format.value
     is_flat = schema and value.get("type") == "json_schema" and lacks(value, "json_schema")
-    if schema and is_flat and call.is_to_openai_api:
+    if schema and is_flat and api.is_to_openai_api:
         message = WrongShape.FLAT_FORMAT.value
         yield Finding.on(schema, "missing-schema", Severity.ERROR, message, Anchor.KEY)

@@ -18,7 +18,7 @@ class RewriteFindings:
         self._name = helper
         self._helper = code(helper)
         self._findings: list[Finding] = []
-        self._has_given_up = False
+        self._has_reported_size = False
 
     def throws(
         self, cause: Traced, how: str, anchor: Anchor = Anchor.VALUE, fix: Fix | None = None
@@ -42,19 +42,20 @@ class RewriteFindings:
         message = f"What {self._helper} makes of this cannot be checked because {reason}"
         self._findings.append(Finding.on(subject, "unresolved-schema", Severity.INFO, message))
 
-    def gives_up(self, part: Traced) -> Traced:
+    def too_large(self, part: Traced) -> Traced:
         """Returns an unknown for a `part` past the limits of inlining.
 
         Only the first is reported.
         """
         unknown = Unknown(f"it grows too large when {self._helper} inlines its definitions")
-        if not self._has_given_up:
-            self._has_given_up = True
+        if not self._has_reported_size:
+            self._has_reported_size = True
             message = f"This schema cannot be checked because {unknown.reason}"
             self._findings.append(Finding.on(part, "unresolved-schema", Severity.INFO, message))
         return part.derived(unknown)
 
     def sent(self, schema: Traced) -> Sent:
+        """The result of the rewrite: `schema` with the findings. An error among them refuses it."""
         is_refused = any(finding.severity is Severity.ERROR for finding in self._findings)
         return Sent(schema, self._findings, is_refused)
 

@@ -44,7 +44,7 @@ def make_rewrite(helper: str, step: Callable[..., Traced | Sent], *options: Hash
     return Rewrite(helper, apply)
 
 
-def is_like_openai(provider: str) -> bool:
+def runs_openai_api(provider: str) -> bool:
     return provider in OPENAI_PROVIDERS
 
 

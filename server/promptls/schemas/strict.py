@@ -28,7 +28,7 @@ from promptls.model.values import (
 )
 from promptls.providers import profiles
 
-# The one property of the object that is put around any other root.
+# A root that is not an object is wrapped in one, as the property of this name.
 WRAPPER_KEY = "value"
 
 UNIONS = ("anyOf", "oneOf")
@@ -97,7 +97,7 @@ def optional_names(node: JsonObject) -> list[str]:
 
 
 class Nullability:
-    """Which parts of one schema accept null. What cannot be told is taken to accept it."""
+    """Tells which parts of one schema accept null. An unknown part counts as accepting it."""
 
     def __init__(self, root: Json) -> None:
         self._root = root
@@ -139,7 +139,7 @@ class _StrictRewrite:
         self._nullability = Nullability(schema.value)
         self._targets = _reference_targets(schema.value)
         self._referenced = set(self._targets.values())
-        # The properties that went into an `anyOf` with null.
+        # The properties that were moved into an `anyOf` with null. References to them must follow.
         self._nested: set[Pointer] = set()
 
     def result(self) -> Traced:
@@ -158,7 +158,10 @@ class _StrictRewrite:
         return _wrapped(self._with_updated_references(schema, (keyword, name)), (keyword, name))
 
     def _node(self, schema: Traced, at: Pointer, is_shared: bool = False) -> Traced:
-        """`is_shared`: other schemas describe the same object, and may list other properties."""
+        """`is_shared` is true if other schemas, as under `allOf`, describe the same object.
+
+        They may list other properties, so this one cannot be closed.
+        """
         node = schema.value
         if not isinstance(node, dict):
             return schema
@@ -173,8 +176,8 @@ class _StrictRewrite:
         if _is_object(node) and not is_shared and property_lists <= ("properties" in node):
             if self._needs.all_required:
                 changes |= self._requiring_all(schema, changes.get("properties"), at)
-            is_spared = self._needs.allows_free_form and not node.get("properties")
-            if self._needs.closed_objects and _can_close(node) and not is_spared:
+            stays_open = self._needs.allows_free_form and not node.get("properties")
+            if self._needs.closed_objects and _can_close(node) and not stays_open:
                 changes["additionalProperties"] = False
         return schema.changed(changes) if changes else schema
 
@@ -198,7 +201,7 @@ class _StrictRewrite:
             return {}
         properties = properties or schema["properties"]
         nullable = {
-            name: self._or_null(properties[name], (*at, "properties", name))
+            name: self._made_nullable(properties[name], (*at, "properties", name))
             for name in names
             if not self._nullability.admits(schema.value["properties"][name])
         }
@@ -208,9 +211,9 @@ class _StrictRewrite:
             "required": required.rebuilt([*required.items(), *names]) if required else names,
         }
 
-    def _or_null(self, schema: Traced, at: Pointer) -> Traced:
+    def _made_nullable(self, schema: Traced, at: Pointer) -> Traced:
         node = schema.value
-        # What a reference leads to must not gain null for everyone else.
+        # The target of a `$ref` is wrapped and not changed, or its other uses would take null too.
         if isinstance(node, dict) and at not in self._referenced:
             may_reject_null = _MAY_REJECT_NULL.intersection(node)
             if not may_reject_null and (types := declared_types(node)):
@@ -227,16 +230,16 @@ class _StrictRewrite:
         return schema.derived({"anyOf": [schema, {"type": "null"}]})
 
     def _with_updated_references(self, schema: Traced, root: Pointer) -> Traced:
-        """With each `$ref` leading to where its target is now. The old root is at `root`."""
+        """Points each `$ref` at the new place of its target. `root` is that of the old root."""
         moved = {}
         for reference, target in self._targets.items():
             if reference != "#" and not reference.startswith("#/"):
                 continue  # An anchor moves with its schema.
-            now = [] if target and target[0] in DEFINITION_KEYWORDS else list(root)
+            new_path = [] if target and target[0] in DEFINITION_KEYWORDS else list(root)
             for length, step in enumerate(target, 1):
-                now += [step, "anyOf", 0] if target[:length] in self._nested else [step]
-            if tuple(now) != target:
-                moved[reference] = _reference_to(tuple(now))
+                new_path += [step, "anyOf", 0] if target[:length] in self._nested else [step]
+            if tuple(new_path) != target:
+                moved[reference] = _reference_to(tuple(new_path))
 
         def repoint(part: Traced) -> Traced:
             part = map_subschemas(part, repoint)
@@ -264,8 +267,8 @@ def _wrapped(schema: Traced, definition: tuple[str, str] | None) -> Traced:
         keyword, name = definition
         others = document.get(keyword)
         has_others = others is not None and isinstance(others.value, dict)
-        home = others if others and has_others else schema.derived({})
-        document[keyword] = home.changed({name: inner})
+        definitions = others if others and has_others else schema.derived({})
+        document[keyword] = definitions.changed({name: inner})
         inner = {"$ref": _reference_to(definition)}
     wrapper = {"type": "object", "properties": {WRAPPER_KEY: inner}, "required": [WRAPPER_KEY]}
     return schema.derived({**wrapper, "additionalProperties": False, **document})

@@ -34,7 +34,7 @@ class Case(NamedTuple):
     name: str
     span: Span
     vars: Mapping[str, Json] = {}
-    # Names in `vars` that the prompt need not take as inputs.
+    # Names in `vars` that are no error if the prompt has no such input, such as `expected`.
     ignorable_vars: Collection[str] = ()
     var_files: Mapping[str, Path] = {}
     # Names and globs for `env.files`, and the folders in which they are looked for, in order.

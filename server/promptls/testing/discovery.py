@@ -58,7 +58,7 @@ def find_suites(paths: Sequence[Path], engine: Engine) -> tuple[list[Suite], lis
 
 
 def _files_in(path: Path, engine: Engine) -> list[Path]:
-    """In a folder, a prompt that cannot hold cases is found only through its cases file."""
+    """The cases files in a folder, and the prompts of the kinds that can hold their own cases."""
     if not path.is_dir():
         return [path]
 

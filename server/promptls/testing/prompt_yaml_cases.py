@@ -12,7 +12,8 @@ from promptls.testing.cases import Case, Comparison, Skipped, TextCheck
 from promptls.text.source import Source
 from promptls.text.wording import code
 
-# As in `gh models eval`: only the first that is given counts, and only `equals` minds the case.
+# As in `gh models eval`, an evaluator uses only the first of these that it has, and only `equals`
+# is case-sensitive.
 _COMPARISONS: dict[str, Comparison] = {
     "equals": "be",
     "contains": "contain",
@@ -48,23 +49,23 @@ def _case(number: int, row: Traced, evaluators: list[Traced]) -> Case:
 def _checks(evaluator: Traced, row: Traced) -> Iterator[TextCheck | Skipped]:
     name, string = non_null(evaluator, "name"), non_null(evaluator, "string")
     title = f"The evaluator {code(str(name.value))}" if name else "An evaluator"
-    place = evaluator.origin.span.first_line()
+    span = evaluator.origin.span.first_line()
     if string is None:
-        yield Skipped(f"{title} is not run: only `string` evaluators are", place)
+        yield Skipped(f"{title} is not run: only `string` evaluators are", span)
         return
     keys = [key for key in _COMPARISONS if non_null(string, key)]
     if not keys:
-        yield Skipped(f"{title} has no `equals`, `contains`, `startsWith` or `endsWith`", place)
+        yield Skipped(f"{title} has no `equals`, `contains`, `startsWith` or `endsWith`", span)
         return
     for key in string.members():
         if key != keys[0]:
-            yield Skipped(f"{title} is run with {code(keys[0])} alone, not {code(key)}", place)
+            yield Skipped(f"{title} is run with {code(keys[0])} alone, not {code(key)}", span)
     template, values = as_text(string[keys[0]].value), row.members()
-    row_place = row.origin.span.first_line()
+    row_span = row.origin.span.first_line()
     if missing := [each for each in VARIABLE.findall(template) if each not in values]:
-        yield Skipped(f"{title} is not run: the row has no {code(missing[0])}", row_place)
+        yield Skipped(f"{title} is not run: the row has no {code(missing[0])}", row_span)
     elif expected := re.sub(VARIABLE, lambda tag: as_text(values[tag[1]].value), template):
-        check = TextCheck(_COMPARISONS[keys[0]], expected, row_place, keys[0] != "equals")
+        check = TextCheck(_COMPARISONS[keys[0]], expected, row_span, keys[0] != "equals")
         yield check._replace(name=str(name.value) if name else None)
     else:
-        yield Skipped(f"{title} is not run: it has no text to look for", row_place)
+        yield Skipped(f"{title} is not run: it has no text to look for", row_span)

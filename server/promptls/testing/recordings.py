@@ -41,7 +41,7 @@ class _Key(NamedTuple):
 
 
 class _Entry(NamedTuple):
-    # The first case that made the request. It is only there for people.
+    # The first case that made the request. It helps a reader of the file, and is never matched.
     case: str
     reply: Reply
 
@@ -56,26 +56,28 @@ class RecordingFile:
             raise RunError(f"{path} is a link. A recording must be a file of its own")
         if is_recording and not os.access(path if path.exists() else path.parent, os.W_OK):
             raise RunError(f"{path} cannot be written, so no model was asked")
-        # `defaults` holds the model that a name such as `large` meant where it was recorded.
+        # `defaults` maps an alias, such as `large`, to the model that it meant when recording.
         self.entries, self.defaults = _parse(path, _content(path))
         self.added: dict[_Key, _Entry] = {}
-        self.chosen: dict[str, str] = {}
+        self.added_defaults: dict[str, str] = {}
+        # The prompt, model and request of each key that a case has looked up.
         self.used: set[tuple[str, ...]] = set()
         # Cases that make the same request at once must get the one reply that is kept.
         self.locks: dict[_Key, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     def save(self, complete_prompts: Collection[str]) -> None:
-        """Drops the unused replies of each prompt whose cases all ran."""
+        """Writes the new replies, and drops the unused ones of each prompt whose cases all ran."""
         before = _content(self.path)  # Another command may have recorded meanwhile.
         entries, defaults = _parse(self.path, before)
+        # Replies of a prompt and model that did not run in full may still be needed, so they stay.
         covered = {used[:2] for used in self.used if used[0] in complete_prompts}
         kept = {k: e for k, e in entries.items() if k[:2] not in covered or k[:3] in self.used}
-        if not self.added and kept == entries and self.chosen.items() <= defaults.items():
+        if not self.added and kept == entries and self.added_defaults.items() <= defaults.items():
             return
         ordered = sorted((kept | self.added).items(), key=lambda each: (each[1].case, each[0]))
         document = {
             "format": _FORMAT,
-            "defaults": dict(sorted((defaults | self.chosen).items())),
+            "defaults": dict(sorted((defaults | self.added_defaults).items())),
             "replies": [_to_json(key, entry) for key, entry in ordered],
         }
         try:
@@ -111,14 +113,14 @@ class CaseRecording:
         # After `--record --model ID`, a prompt that names no model replays with no flag.
         for each in (name, own) if own in ALIASES else (name,):
             if ":" not in each:
-                self._file.chosen.setdefault(each, str(model))
+                self._file.added_defaults.setdefault(each, str(model))
         return model
 
-    async def reply(self, prompt: ModelRequest, ask: Callable[[], Awaitable[Reply]]) -> Reply:
-        file, request = self._file, _digest(prompt)
-        self._occurrences[request] += 1
-        occurrence = self._occurrences[request]
-        key = _Key(self._prompt, str(prompt.model), request, self._repeat, occurrence)
+    async def reply(self, request: ModelRequest, ask: Callable[[], Awaitable[Reply]]) -> Reply:
+        file, digest = self._file, _digest(request)
+        self._occurrences[digest] += 1
+        occurrence = self._occurrences[digest]
+        key = _Key(self._prompt, str(request.model), digest, self._repeat, occurrence)
         file.used.add(key[:3])
         async with file.locks[key]:
             if entry := file.entries.get(key) or file.added.get(key):
@@ -146,9 +148,9 @@ class CaseRecording:
         return f"{cause}. Run `promptls test --record`"
 
 
-def _digest(prompt: ModelRequest) -> str:
+def _digest(request: ModelRequest) -> str:
     """Hashes the body for the provider's usual API, so that the endpoint cannot change it."""
-    adapted, wire, _ = adapt(prompt, None, ())
+    adapted, wire, _ = adapt(request, None, ())
     # Git may check out the same files with other line endings.
     body = json.dumps(wire.body(adapted)).replace(r"\r\n", r"\n")
     return sha256(body.encode()).hexdigest()[:32]
@@ -166,6 +168,7 @@ def _to_json(key: _Key, entry: _Entry) -> JsonObject:
     saved = {"case": entry.case, **key._asdict(), "text": text, "finish": finish, "reason": reason}
     saved |= {"tool_calls": [call._asdict() for call in calls]}
     saved |= {"input_tokens": usage.input, "output_tokens": usage.output}
+    # A field that has its usual value is left out.
     usual = {"repeat": 1, "occurrence": 1, "finish": "stop", "tool_calls": []}
     usual["reason"] = "" if finish == "incomplete" else reason
     return {name: value for name, value in saved.items() if usual.get(name) != value}
@@ -179,7 +182,7 @@ def _parse(path: Path, content: bytes | None) -> tuple[dict[_Key, _Entry], dict[
         if document["format"] != _FORMAT:
             advice = "Upgrade promptls, or delete it and record again"
             raise RunError(f"{path} has the format {document['format']}, not {_FORMAT}. {advice}")
-        defaults = {name: _typed(model, str) for name, model in document["defaults"].items()}
+        defaults = {name: _require_type(model, str) for name, model in document["defaults"].items()}
         return dict(map(_from_json, document["replies"])), defaults
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         advice = "If a merge has left conflicts in it, resolve them, or delete it and record again"
@@ -188,18 +191,22 @@ def _parse(path: Path, content: bytes | None) -> tuple[dict[_Key, _Entry], dict[
 
 def _from_json(saved: JsonObject) -> tuple[_Key, _Entry]:
     prompt, model, request, case, text = (
-        _typed(saved[name], str) for name in ("prompt", "model", "request", "case", "text")
+        _require_type(saved[name], str) for name in ("prompt", "model", "request", "case", "text")
     )
-    repeat, occurrence = (_typed(saved.get(name, 1), int) for name in ("repeat", "occurrence"))
-    usage = Usage(_typed(saved["input_tokens"], int), _typed(saved["output_tokens"], int))
+    repeat, occurrence = (
+        _require_type(saved.get(name, 1), int) for name in ("repeat", "occurrence")
+    )
+    usage = Usage(
+        _require_type(saved["input_tokens"], int), _require_type(saved["output_tokens"], int)
+    )
     calls = [ToolCall(**call) for call in saved.get("tool_calls", ())]
     if (finish := saved.get("finish", "stop")) not in get_args(Finish):
         raise ValueError(finish)
-    reply = Reply(text, finish, calls, usage, _typed(saved.get("reason", ""), str))
+    reply = Reply(text, finish, calls, usage, _require_type(saved.get("reason", ""), str))
     return _Key(prompt, model, request, repeat, occurrence), _Entry(case, reply)
 
 
-def _typed(value: object, kind: type[T]) -> T:
+def _require_type(value: object, kind: type[T]) -> T:
     if not isinstance(value, kind):
         raise TypeError(value)
     return value

@@ -13,7 +13,7 @@ from promptls.runner.remedies import Remedy
 from promptls.testing.cases import Case
 from promptls.testing.scoring import Mismatch
 
-_MOST_WRONG_FIELDS = 5
+_MAX_WRONG_FIELDS = 5
 
 
 class CaseStatus(StrEnum):
@@ -26,9 +26,9 @@ class CaseStatus(StrEnum):
 class CaseResult(NamedTuple):
     prompt: Path
     case: Case
-    # As `--model` spells it, or else the one that the prompt chose.
+    # As it is given in `--model`, or else the model that the prompt chose.
     model: str
-    # Counted from one.
+    # The round of `--repeat`, counted from one.
     repeat: int
     status: CaseStatus
     mismatches: Sequence[Mismatch] = ()
@@ -113,7 +113,7 @@ def _summary(model: str, results: Sequence[CaseResult]) -> ModelSummary:
         failed=counts[CaseStatus.FAILED],
         skipped=counts[CaseStatus.SKIPPED],
         errors=counts[CaseStatus.ERROR],
-        wrong_fields=dict(wrong.most_common(_MOST_WRONG_FIELDS)),
+        wrong_fields=dict(wrong.most_common(_MAX_WRONG_FIELDS)),
         usage=reduce(Usage.plus, (each.usage for each in results), Usage()),
         seconds=sum(each.seconds for each in results),
     )

@@ -89,14 +89,16 @@ class TestRun:
             problems.append(Failure(_NO_CASE))
         try:
             with suppress(asyncio.CancelledError):
-                await for_each(enumerate(jobs), self._finish, self._engine.concurrency)
+                await for_each(enumerate(jobs), self._run_job, self._engine.concurrency)
         finally:
             recorded = self._save_recordings(jobs, problems)
         for project in {suite.prompt.project for suite in suites}:
             prune_runs(project)
         if len(self._results) < len(jobs):
             problems.append(Failure(INTERRUPTED.message))
-        results = _with_models([self._results[number] for number in sorted(self._results)])
+        results = _with_missing_models_filled(
+            [self._results[number] for number in sorted(self._results)]
+        )
         seconds = time.monotonic() - started
         return TestReport(results, problems, self._options.min_pass, recorded, seconds)
 
@@ -113,7 +115,7 @@ class TestRun:
                 for repeat in range(1, options.repeat + 1):
                     yield _Job(suite.prompt, case, model, repeat)
 
-    async def _finish(self, numbered: tuple[int, _Job]) -> None:
+    async def _run_job(self, numbered: tuple[int, _Job]) -> None:
         number, job = numbered
         result = CaseResult(job.path, job.case, job.model or "", job.repeat, CaseStatus.SKIPPED)
         try:
@@ -158,7 +160,7 @@ class TestRun:
 
     async def _run_options(self, job: _Job, listener: Listener) -> RunOptions:
         case, prompt, values = job.case, job.prompt, dict(job.case.vars)
-        files = [path for name in case.files for path in _matches(name, case.folders)]
+        files = [path for name in case.files for path in _find_files(name, case.folders)]
         if paths := [*files, *case.var_files.values()]:
             # Cases come with the project, so they may name only what its prompts could read.
             permissions = Permissions(prompt.project, self._options.allow)
@@ -197,7 +199,7 @@ class TestRun:
         return recorded
 
 
-def _matches(name: str, folders: Sequence[Path]) -> list[Path]:
+def _find_files(name: str, folders: Sequence[Path]) -> list[Path]:
     for folder in folders:
         if found := files_named(name, folder):
             return found
@@ -206,15 +208,15 @@ def _matches(name: str, folders: Sequence[Path]) -> list[Path]:
 
 def _unscored(result: CaseResult, outcome: RunOutcome) -> CaseResult:
     """The result of a run with no valid reply. A failure with no place is shown at the case."""
-    place = result.case.span
-    causes = [Mismatch(describe(each), each.span or place) for each in outcome.failures]
+    span = result.case.span
+    causes = [Mismatch(describe(each), each.span or span) for each in outcome.failures]
     causes = [each for each in causes if each.message != outcome.message]
     status = CaseStatus.ERROR if outcome.status is RunStatus.ERROR else CaseStatus.FAILED
-    found = [Mismatch(outcome.message, place), *causes]
+    found = [Mismatch(outcome.message, span), *causes]
     return result._replace(status=status, mismatches=found, remedies=outcome.remedies)
 
 
-def _with_models(results: list[CaseResult]) -> list[CaseResult]:
+def _with_missing_models_filled(results: list[CaseResult]) -> list[CaseResult]:
     """A case that ended before it chose a model gets the model of its prompt's other cases."""
     usual = {each.prompt: each.model for each in results if each.model}
     return [each._replace(model=each.model or usual.get(each.prompt, "")) for each in results]

@@ -23,7 +23,7 @@ _COMPARE: dict[Comparison, Callable[[str, str], bool]] = {
     "end with": str.endswith,
 }
 _ABSENT = object()
-_CONTEXT = 30
+_CONTEXT_CHARACTERS = 30
 
 
 class Mismatch(NamedTuple):
@@ -59,7 +59,7 @@ async def mismatches(case: Case, outcome: RunOutcome, validator: Validator) -> l
 
 
 def _result(outcome: RunOutcome, may_be_data: bool) -> Json:
-    """A prompt with no schema may still ask for JSON in its text."""
+    """The data to compare. A prompt with no schema may still reply with JSON in its text."""
     if outcome.data:
         return outcome.data.value
     text = (outcome.text or "").strip()
@@ -102,7 +102,7 @@ def _text_mismatch(check: TextCheck, text: str) -> Mismatch | None:
 
 def _excerpts(wanted: str, got: str) -> list[str]:
     """Long texts are cut to the part in which they begin to differ."""
-    start = first_difference(wanted, got) - _CONTEXT
-    start = start if start > _CONTEXT else 0
-    end = start + 3 * _CONTEXT
+    start = first_difference(wanted, got) - _CONTEXT_CHARACTERS
+    start = start if start > _CONTEXT_CHARACTERS else 0
+    end = start + 3 * _CONTEXT_CHARACTERS
     return ["…" * bool(start) + each[start:end] + "…" * (len(each) > end) for each in (wanted, got)]

@@ -69,21 +69,21 @@ def _checks(key: str, member: Traced) -> Iterator[TextCheck | Skipped]:
     if key in (*_INPUTS, *_DESCRIPTIONS):
         return
     for entry in one_or_many(member):
-        place = entry.origin.span.first_line()
+        span = entry.origin.span.first_line()
         if not is_known(entry.value):
-            yield Skipped(f"{code(key)} is not known without running the script", place)
+            yield Skipped(f"{code(key)} is not known without running the script", span)
         elif key in ("keywords", "forbidden"):
-            yield TextCheck("contain", as_text(entry.value), place, is_negated=key == "forbidden")
+            yield TextCheck("contain", as_text(entry.value), span, is_negated=key == "forbidden")
         elif key == "asserts" and isinstance(entry.value, dict):
             yield _assertion(entry)
         else:
-            yield Skipped(f"{code(key)} is not checked: promptls does not support it", place)
+            yield Skipped(f"{code(key)} is not checked: promptls does not support it", span)
 
 
 def _assertion(entry: Traced) -> TextCheck | Skipped:
     kind, expected = str(entry.value.get("type")), entry.value.get("value")
-    place, plain = entry.origin.span.first_line(), kind.removeprefix("not-")
+    span, plain = entry.origin.span.first_line(), kind.removeprefix("not-")
     if plain not in _ASSERTIONS or not isinstance(expected, str) or "transform" in entry.value:
-        return Skipped(f"The assertion {code(kind)} is not run: only plain text is compared", place)
+        return Skipped(f"The assertion {code(kind)} is not run: only plain text is compared", span)
     comparison, ignores_case = _ASSERTIONS[plain]
-    return TextCheck(comparison, expected, place, ignores_case, is_negated=plain != kind)
+    return TextCheck(comparison, expected, span, ignores_case, is_negated=plain != kind)

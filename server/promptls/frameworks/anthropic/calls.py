@@ -32,9 +32,9 @@ def read_messages(call: LibraryCall) -> Found:
 
 def read_format_helper(call: LibraryCall) -> Found:
     api = with_provider(call.api, "anthropic")
-    return read_variants(call.result.data(), partial(request_bodies.read_nameless_format, call=api))
+    return read_variants(call.result.data(), partial(request_bodies.read_nameless_format, api=api))
 
 
 def read_tool_helper(call: LibraryCall) -> Found:
     api = with_provider(call.api, "anthropic")
-    return read_variants(call.result.data(), partial(read_tool, call=api))
+    return read_variants(call.result.data(), partial(read_tool, api=api))

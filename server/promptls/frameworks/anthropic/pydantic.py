@@ -63,11 +63,13 @@ def _function_tool(function: Expression, options: Expression | None) -> Traced |
     except (ParseError, IndexError):
         return None
     summary = [docstring.short_description, docstring.long_description]
-    notes = {each.arg_name: each.description for each in docstring.params if each.description}
+    descriptions = {
+        each.arg_name: each.description for each in docstring.params if each.description
+    }
     tool: JsonObject = {
         "name": signature.name,
         "description": "\n\n".join(filter(None, summary)),
-        "input_schema": signature.schema(notes, is_closed=True),
+        "input_schema": signature.schema(descriptions, is_closed=True),
     }
     for key in ("name", "description", "strict", "input_schema") if options else ():
         if chosen := options and options.member(key):

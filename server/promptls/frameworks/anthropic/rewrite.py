@@ -1,7 +1,7 @@
-"""What the helpers of Anthropic's SDKs send: `transform_schema`, and its twin in JavaScript.
+"""What `transform_schema` of Anthropic's Python SDK, and its JavaScript version, do to a schema.
 
-Both close every object, turn `oneOf` into `anyOf`, and spell out in the description whatever they
-do not keep.
+Both close every object and turn `oneOf` into `anyOf`. Keywords that they do not keep are written
+into the description.
 """
 
 from promptls.languages.expression import Language
@@ -69,7 +69,10 @@ class _Transform:
         return node.rebuilt(kept)
 
     def _keep_shape(self, node: Traced, remaining: _Members, kept: _Members) -> list[str]:
-        """Keeps the literals, branches or type. Returns the types whose keywords are kept too."""
+        """Keeps `enum`, `const`, a union or `type`.
+
+        Returns the types whose own keywords, such as `properties`, are to be kept too.
+        """
         choices = node.value.get("enum")
         if choices and isinstance(choices, list) and all(map(_is_primitive, choices)):
             kept["enum"] = remaining.pop("enum")

@@ -32,22 +32,22 @@ def read_complete(call: LibraryCall) -> Found:
 def read_post(call: LibraryCall) -> Found:
     options = call.arguments.get(0)
     body = options and options.member("body")
-    call.note_options(body or options)
+    call.record_if_open(body or options)
     return _read_as_written(call, body)
 
 
 def read_format_class(call: LibraryCall) -> Found:
-    read = partial(request_bodies.read_definition, call=with_provider(call.api, "azure"))
+    read = partial(request_bodies.read_definition, api=with_provider(call.api, "azure"))
     return read_variants(_definition("complete", call.result), read)
 
 
 def read_typed_definition(literal: Expression, site: Span) -> Found:
-    read = partial(request_bodies.read_definition, call=ApiCall(site, "azure"))
+    read = partial(request_bodies.read_definition, api=ApiCall(site, "azure"))
     return read_variants(literal.data(), read)
 
 
 def read_typed_tool(literal: Expression, site: Span) -> Found:
-    return read_variants(literal.data(), partial(read_tool, call=ApiCall(site, "azure")))
+    return read_variants(literal.data(), partial(read_tool, api=ApiCall(site, "azure")))
 
 
 def _read_as_written(call: LibraryCall, body: Expression | None) -> Found:

@@ -31,12 +31,12 @@ def read_converse(call: LibraryCall) -> Found:
 
 
 def read_invoke(call: LibraryCall) -> Found:
-    """The body is in the shape that the model's maker has chosen."""
+    """InvokeModel takes the JSON body of the model maker's own API, such as Anthropic's."""
     options = _options(call)
     given = options and options.member("body")
     for each in given.alternatives() if given else ():
         body = _serialised(each)
-        call.note_options(body or each)
+        call.record_if_open(body or each)
         if body:
             yield from read_body(body, _api(call, options), _INVOKE_BODY_KEYS)
             yield from _read_tool_config(body, _api(call, options))  # Nova takes Converse's shape.

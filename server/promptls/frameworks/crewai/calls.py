@@ -16,9 +16,9 @@ from promptls.schemas.pydantic import expressions as pydantic
 
 
 def read_task(call: LibraryCall) -> Found:
-    call.options()
+    call.record_if_open(call.arguments.options())
     agent = call.arguments.option("agent")
-    call.note_route(agent)
+    call.ask_callers_about(agent)
     api = _api_of_agent(call, agent.chains() if agent else [])
     given = call.arguments.option("response_model", "output_pydantic", "output_json")
     yield from _for_installed_version(call, _read_output(given, api))
@@ -26,7 +26,7 @@ def read_task(call: LibraryCall) -> Found:
 
 
 def read_agent(call: LibraryCall) -> Found:
-    call.options()
+    call.record_if_open(call.arguments.options())
     api = _api_of_llm(call, call.arguments.option("llm"))
     yield from _for_installed_version(
         call, _read_output(call.arguments.option("response_format"), api)
@@ -93,7 +93,7 @@ def _api_of_agent(call: LibraryCall, chains: Sequence[Chain]) -> ApiCall:
 
 def _api_of_llm(call: LibraryCall, llm: Expression | None) -> ApiCall:
     apis = []
-    call.note_route(llm)
+    call.ask_callers_about(llm)
     for each in llm.alternatives() if llm else ():
         chains = each.chains()
         apis += [_api_of_object(call, chain) for chain in chains] or [api_of_id(call, each, "/")]

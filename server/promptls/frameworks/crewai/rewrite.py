@@ -28,7 +28,7 @@ _DROPPED_FOR_CLAUDE = (
 
 
 def output_request(schema: Traced, api: ApiCall, name: str | None, is_setting: bool) -> Request:
-    """`is_setting` is true for an LLM's own `response_format`, which takes another route."""
+    """`is_setting` is true for `LLM(response_format=…)`, which skips OpenAI's own helper."""
     is_tool = api.provider == "anthropic" and not re.search(_NATIVE_CLAUDE, api.model or "")
     role, delivery = (Role.TOOL, Delivery.GUIDANCE) if is_tool else (Role.RESPONSE, Delivery.STRICT)
     rewrite = steps.make_rewrite(_HELPER, _output, is_setting)
@@ -49,7 +49,7 @@ def _output(
 ) -> Traced | Sent:
     if provider == "anthropic":
         return anthropic.python_rewrite(_HELPER).apply(schema, provider)
-    if provider not in ("gemini", "azure") and not steps.is_like_openai(provider):
+    if provider not in ("gemini", "azure") and not steps.runs_openai_api(provider):
         return steps.not_modelled(schema, report, provider)
     if provider not in ("gemini", "azure") and not is_setting:
         return openai.rewrite(_HELPER).apply(schema, provider)
@@ -58,7 +58,7 @@ def _output(
 
 
 def _tool(schema: Traced, report: RewriteFindings, provider: str) -> Traced:
-    if provider not in ("gemini", "anthropic") and not steps.is_like_openai(provider):
+    if provider not in ("gemini", "anthropic") and not steps.runs_openai_api(provider):
         return steps.not_modelled(schema, report, provider)
     schema = steps.without(_model_description(schema, report), "title", "description")
     if provider == "gemini":
@@ -91,7 +91,7 @@ def _model_description(schema: Traced, report: RewriteFindings) -> Traced:
         ]
         return node.changed({"anyOf": node["anyOf"].rebuilt(list(typed))})
 
-    whole = steps.each_node(steps.inlined(schema, report.gives_up, cut), with_typed_branches)
+    whole = steps.each_node(steps.inlined(schema, report.too_large, cut), with_typed_branches)
     return steps.each_node(whole, make_strict)
 
 

@@ -9,7 +9,7 @@ from promptls.model.request import Request
 from promptls.schemas.api_call import ApiCall, Found
 from promptls.schemas.pydantic import expressions as pydantic
 from promptls.schemas.pydantic.signatures import Signature
-from promptls.schemas.pydantic.tool_parts import own_attribute
+from promptls.schemas.pydantic.type_inspection import own_attribute
 from promptls.schemas.rewrite_findings import throwing_rewrite
 
 # CrewAI converts LangChain's tools to its own.
@@ -28,8 +28,8 @@ def _decorated(signature: Signature, api: ApiCall) -> Request | None:
     decorator = next((e for e in chains if e.is_from(*_PACKAGES) and e.name == "tool"), None)
     if decorator is None:
         return None
-    chosen = argument(decorator, 0, "name")
-    name = _sent_name(chosen.text() if chosen else signature.name)
+    given_name = argument(decorator, 0, "name")
+    name = _sent_name(given_name.text() if given_name else signature.name)
     # Only LangChain's decorator takes `args_schema` and `description`.
     if model := argument(decorator, None, "args_schema"):
         return rewrite.tool_request(pydantic.schema_of_type(model), api, name)
@@ -44,8 +44,8 @@ def _of_class(tool: Expression, api: ApiCall) -> Request | None:
     bases = [each for each in tool.chains() if each.is_from("crewai*") and each.is_subclassed]
     if not bases:
         return None
-    chosen = own_attribute(tool, "name")
-    name = _sent_name(chosen.text() if chosen else None)
+    given_name = own_attribute(tool, "name")
+    name = _sent_name(given_name.text() if given_name else None)
     if model := own_attribute(tool, "args_schema"):
         return rewrite.tool_request(pydantic.schema_of_type(model), api, name)
     method = own_attribute(tool, "_run") if bases[0].name == "BaseTool" else None
@@ -55,6 +55,6 @@ def _of_class(tool: Expression, api: ApiCall) -> Request | None:
 
 
 def _sent_name(name: str | None) -> str:
-    """Any name will do, since CrewAI turns it into snake case."""
+    """CrewAI turns a tool's name into snake case, so no name is invalid."""
     words = re.sub(_WORD_STARTS, "_", re.sub("['\"]", "", name or "")).lower()
     return re.sub(r"[^a-z0-9]+", "_", words).strip("_")

@@ -33,7 +33,7 @@ def read_interaction(call: LibraryCall) -> Found:
 def read_generate(call: LibraryCall) -> Found:
     options = call.arguments.options()
     config = options and options.member("config")
-    call.note_options(config or options)
+    call.record_if_open(config or options)
     if options is None or config is None:
         return
     api = call.with_model(with_provider(call.api, "gemini"), options.member("model"))
@@ -44,9 +44,9 @@ def read_generate(call: LibraryCall) -> Found:
         response: _Convert = partial(pydantic.response_schema, is_vertex)
         parameters: _Convert = partial(pydantic.parameters, is_vertex)
     else:
-        from promptls.frameworks.gemini.zod import converted
+        from promptls.frameworks.gemini.javascript import sent_schema
 
-        response = parameters = converted
+        response = parameters = sent_schema
     for found in _read_config(call, config, api, response, parameters):
         if isinstance(found, Request) and call.is_python:
             found = found._replace(may_be_vertex=found.is_openapi and is_vertex is not False)
@@ -55,11 +55,11 @@ def read_generate(call: LibraryCall) -> Found:
 
 def read_declaration(literal: Expression, site: Span) -> Found:
     """For a `FunctionDeclaration` in TypeScript. Google's older SDKs have such a type too."""
-    from promptls.frameworks.gemini.zod import converted
+    from promptls.frameworks.gemini.javascript import sent_schema
 
     if re.search(r"""from\s*["']@google/genai\b""", site.source.text):
         api = ApiCall(site, "gemini", is_openapi=True)
-        yield from read_tool(_declaration(converted, literal), api)
+        yield from read_tool(_declaration(sent_schema, literal), api)
 
 
 def _read_config(
@@ -99,7 +99,7 @@ def _declaration(parameters: _Convert, function: Expression) -> Traced:
 
 
 def _is_vertex(call: LibraryCall) -> bool | None:
-    """None if the code leaves it to an environment variable."""
+    """Whether the client uses Vertex AI. None if an environment variable decides that."""
     flags = set()
     for chain in call.chains:
         made = chain.first_call

@@ -39,7 +39,7 @@ def parameters_rewrite(is_vertex: bool | None) -> Rewrite:
 
 
 def as_field(schema: Traced) -> Traced:
-    """A type that is not a model is converted as the one field of a model."""
+    """The SDK converts a type that is not a model as the one field of a model `Placeholder`."""
     value = schema.value
     if "enum" in value and "title" in value and value.get("type") == "integer":
         positions = [str(position + 1) for position in range(len(value["enum"]))]
@@ -93,7 +93,7 @@ class _Conversion:
         if not isinstance(node.value, dict):
             return node
         if self._limit.is_passed(depth):
-            return self._report.gives_up(node)
+            return self._report.too_large(node)
         if not self._is_vertex and (extra := node.get("additionalProperties")):
             self._check_outside_vertex(extra)
         if node.value.get("default", ...) is None and not self._enclosing_maps:

@@ -63,11 +63,11 @@ def _expand_field(field: Traced) -> Traced:
 
 def _expand_fields(fields: Traced) -> Traced:
     value = fields.value
-    # The part that is unknown may be what tells a schema from a shorthand.
+    # An unknown `type` or an unknown spread could make this JSON Schema, and not shorthand.
     rest = value.rest if isinstance(value, IrregularObject) else None
-    doubt = value["type"] if isinstance(value.get("type"), Unknown) else rest
-    if doubt and not _has_required_field(value):
-        return fields.derived(doubt)
+    unknown = value["type"] if isinstance(value.get("type"), Unknown) else rest
+    if unknown and not _has_required_field(value):
+        return fields.derived(unknown)
     members = fields.members()
     required = [field.derived(name) for name, field in members.items() if _must_be_given(field)]
     properties = fields.changed({name: _expand_field(field) for name, field in members.items()})
@@ -82,7 +82,7 @@ def _is_zod(field: Traced) -> bool:
 
 
 def _is_zod_shape(fields: Traced) -> bool:
-    """Whether it is what `z.object` takes."""
+    """Whether it is a plain object of Zod schemas, as `z.object` takes."""
     members = fields.members()
     return bool(members) and all(
         _is_zod(member) or (name != "properties" and _is_zod_shape(member))
@@ -107,7 +107,7 @@ def _type_of(example: str | float) -> str:
 def _is_required(field: Json) -> bool:
     if isinstance(field, dict):
         return field.get("required") is True and _is_schema(field)
-    return bool(field == "" or field != field)
+    return bool(field == "" or field != field)  # Only NaN differs from itself.
 
 
 def _has_required_field(node: JsonObject) -> bool:

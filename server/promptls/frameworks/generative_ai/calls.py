@@ -20,7 +20,7 @@ def read_generate(call: LibraryCall) -> Found:
     is_prompt = call.name.startswith("generateContent") and options and not options.is_object
     if options is None or is_prompt:
         return
-    call.note_options(options)
+    call.record_if_open(options)
     api = call.with_model(with_provider(call.api, "gemini"), _model(call))
     if not call.is_python:
         yield from read_body(options, api, ("generationConfig", "tools"))

@@ -25,7 +25,11 @@ _FIELDS = (
 
 
 def response_schema(given: Expression) -> WrappedSchema:
-    return WrappedSchema(schema_of_type(given), _FROM_TYPE) if is_type(given) else _written(given)
+    return (
+        WrappedSchema(schema_of_type(given), _FROM_TYPE)
+        if is_type(given)
+        else _from_dictionary(given)
+    )
 
 
 def declaration(tool: Expression) -> Traced:
@@ -35,14 +39,14 @@ def declaration(tool: Expression) -> Traced:
     whole, given = tool.data(), tool.member("parameters")
     if given is None or not isinstance(whole.value, dict):
         return whole
-    return whole.changed({"parameters": _written(given)})
+    return whole.changed({"parameters": _from_dictionary(given)})
 
 
-def _written(given: Expression) -> WrappedSchema:
-    return WrappedSchema(respell(_as_message(given.data().as_root())), _FROM_DATA)
+def _from_dictionary(given: Expression) -> WrappedSchema:
+    return WrappedSchema(respell(_as_protobuf(given.data().as_root())), _FROM_DATA)
 
 
-def _as_message(node: Traced) -> Traced:
+def _as_protobuf(node: Traced) -> Traced:
     """Protocol buffers send no empty list, and spell two fields with an underscore."""
     if not isinstance(node.value, dict):
         return node
@@ -51,7 +55,7 @@ def _as_message(node: Traced) -> Traced:
         for key, member in node.members().items()
         if member.value != []
     }
-    return map_subschemas(node.rebuilt(members), _as_message)
+    return map_subschemas(node.rebuilt(members), _as_protobuf)
 
 
 def _function(signature: Signature) -> Traced:
@@ -82,25 +86,25 @@ class _Conversion:
         self._limit = InliningLimit()
 
     def run(self) -> Traced:
-        converted = self._node(self._root, levels=2)
+        converted = self._node(self._root, levels_left=2)
         _report_refused(converted, self._report)
         return converted
 
-    def _node(self, node: Traced, levels: int) -> Traced:
-        """The SDK looks for a reference only in a field, and one level within its type."""
+    def _node(self, node: Traced, levels_left: int) -> Traced:
+        """The SDK resolves a reference only as a field's type, or one level inside that type."""
         if not isinstance(node.value, dict):
             return node
         if self._limit.is_passed(len(self._being_inlined)):
-            return self._report.gives_up(node)
+            return self._report.too_large(node)
         if "$ref" in node.value:
-            return self._target(node, levels)
+            return self._target(node, levels_left)
         changes: JsonObject = {}
         if "anyOf" in node.value:
             others = non_null_branches(node)
             if len(others) != 1:
                 self._report.throws(node, "on a union. It takes only one type, or one and `None`")
                 return node.derived({})
-            inner = self._node(others[0], levels - 1)
+            inner = self._node(others[0], levels_left - 1)
             if not isinstance(inner.value, dict):
                 return inner
             changes = inner.members() | {"nullable": True}
@@ -108,14 +112,14 @@ class _Conversion:
             members = properties.members().items()
             changes["properties"] = properties.changed({k: self._node(v, 2) for k, v in members})
         if items := node.get("items"):
-            changes["items"] = self._node(items, levels - 1)
+            changes["items"] = self._node(items, levels_left - 1)
         return node.changed(changes, without=("title", "additionalProperties", "required", "anyOf"))
 
-    def _target(self, node: Traced, levels: int) -> Traced:
+    def _target(self, node: Traced, levels_left: int) -> Traced:
         name = str(node.value["$ref"]).rpartition("defs/")[2]
         if name not in self._definitions:
             return node.derived(Unknown("its definition is not known"))
-        if name in self._being_inlined or levels <= 0:
+        if name in self._being_inlined or levels_left <= 0:
             what = (
                 "a recursive type"
                 if name in self._being_inlined
@@ -124,7 +128,7 @@ class _Conversion:
             self._report.throws(node, f"on {what}. Use `google-genai`, which takes it")
             return node.derived({})
         self._being_inlined.append(name)
-        target = self._node(self._definitions[name], levels=2)
+        target = self._node(self._definitions[name], levels_left=2)
         self._being_inlined.pop()
         return target
 

@@ -21,7 +21,7 @@ def read_generation(call: LibraryCall) -> Found:
     is_certain = call.name == "definePrompt" or not all(map(has_unknown_origin, call.chains))
     output, tools = options.member("output"), options.member("tools")
     if is_certain:
-        call.note_options(options)
+        call.record_if_open(options)
     elif not options.at("output.schema"):
         return
     if not output and not tools:
@@ -62,7 +62,7 @@ def _read_output(output: Expression, model: GenkitModel, has_tools: bool) -> Fou
 
 
 def _read_listed_tool(tool: Expression, api: ApiCall) -> Found:
-    """A tool that is listed by its name, or a prompt used as one, is read where it is defined."""
+    """Skips a tool that is listed by name, and a prompt. Both are read where they are defined."""
     chain = next(iter(tool.chains()), None)
     given = chain and chain.arguments and chain.arguments.get(0)
     if chain and given and chain.name in _TOOL_HELPERS:

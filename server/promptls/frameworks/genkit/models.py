@@ -54,7 +54,7 @@ def _of_model(call: LibraryCall, model: Expression) -> ApiCall | None:
         if provider := _provider_of(chain):
             given = next((e.arguments for e in chain.links if e.name == "model"), None)
             return call.with_model(with_provider(call.api, provider), given and given.get(0))
-    call.note_route(model)
+    call.ask_callers_about(model)
     return None
 
 

@@ -47,8 +47,8 @@ class _FromZod(zod3.Zod3Conversion):
         self.loses(argument, how)
         return self.convert(argument)
 
-    def write_object(self, draft: Draft, place: zod3.Zod3Path) -> None:
-        super().write_object(draft, place)
+    def write_object(self, draft: Draft, position: zod3.Zod3Position) -> None:
+        super().write_object(draft, position)
         if draft.schema.rest is None and draft.schema.variant != "strict":
             draft.put("additionalProperties", True, draft.schema.variant_call)
 

@@ -24,7 +24,7 @@ from promptls.providers.table import maker_of
 from promptls.schemas import rewrite_steps as steps
 from promptls.schemas.api_call import ApiCall, Found, request_for
 from promptls.schemas.pydantic import expressions as pydantic
-from promptls.schemas.pydantic import tool_parts
+from promptls.schemas.pydantic import type_inspection
 from promptls.schemas.pydantic.signatures import Signature, ToolParameter, schema_of_field
 from promptls.schemas.rewrite_findings import RewriteFindings
 
@@ -34,7 +34,7 @@ _OWN_PREFIXES = ("projects", "models", "apigee")
 
 
 def read_agent(call: LibraryCall) -> Found:
-    call.options()
+    call.record_if_open(call.arguments.options())
     model, tools = call.arguments.option("model"), call.arguments.option("tools")
     api, is_gemini_sdk = _api_of(call, model), not (model and _is_litellm(model))
     given = call.arguments.option("output_schema")
@@ -56,7 +56,7 @@ def read_agent(call: LibraryCall) -> Found:
             request = request._replace(may_be_vertex=True)
         yield from in_batch(("output", index), [request])
     found = read_tool_list(tools, api, lambda tool: _read_tool(tool, api), _PACKAGE)
-    yield from found if is_gemini_sdk else litellm.converted(found)
+    yield from found if is_gemini_sdk else litellm.with_conversion(found)
 
 
 def read_tool_definition(call: LibraryCall) -> Found:
@@ -137,7 +137,7 @@ def _as_parameters(schema: Traced, report: RewriteFindings, provider: str, name:
 
 def _is_context(parameter: ToolParameter) -> bool:
     is_named = parameter.name in ("tool_context", "input_stream")
-    return is_named or tool_parts.is_annotated_as(parameter, "ToolContext", "Context")
+    return is_named or type_inspection.is_annotated_as(parameter, "ToolContext", "Context")
 
 
 def _is_litellm(model: Expression) -> bool:
@@ -153,7 +153,7 @@ def _is_litellm_id(model: Expression) -> bool:
 def _api_of(call: LibraryCall, model: Expression | None) -> ApiCall:
     """With no model, an agent takes its parent's, or else Gemini."""
     apis = []
-    call.note_route(model)
+    call.ask_callers_about(model)
     for each in model.alternatives() if model else ():
         objects = [chain for chain in each.chains() if chain.is_from(_PACKAGE)]
         apis += [_api_of_object(call, e) for e in objects] or [_api_of_id(call, each)]

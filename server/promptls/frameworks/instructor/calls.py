@@ -13,7 +13,7 @@ from promptls.model.traced import Traced
 from promptls.providers.table import provider_named
 from promptls.schemas.api_call import ApiCall, Found
 from promptls.schemas.pydantic import expressions as pydantic
-from promptls.schemas.pydantic import tool_parts
+from promptls.schemas.pydantic import type_inspection
 from promptls.schemas.pydantic.signatures import schema_of_field
 from promptls.schemas.pydantic.tool_functions import documentation
 from promptls.schemas.rewrite_steps import without
@@ -28,7 +28,7 @@ def read_create(call: LibraryCall) -> Found:
     if given is None and not is_own:
         return
     api = merge_or_unknown(call, (_api_of(call, each) for each in call.chains))
-    if given is None:  # The client then sends what it is given.
+    if given is None:  # With no `response_model`, instructor passes the options on unchanged.
         yield from read_body(call.options(), api, ("response_format", "tools"))
         return
     modes = dict.fromkeys(mode for each in call.chains for mode in _modes(call, each, api))
@@ -50,23 +50,25 @@ def _request(call: LibraryCall, given: Expression, mode: Mode, api: ApiCall) -> 
         delivery = Delivery.LOOSE if is_strict is False else Delivery.STRICT
     is_openapi = api.provider == "gemini" and not _is_through_litellm(call)
     api = api._replace(is_responses_api=mode is Mode.RESPONSES, is_openapi=is_openapi)
-    notes = tuple(documentation(pydantic.docstring(given)).parameters.items())
-    rewrite = rewrite_for(mode, delivery is Delivery.STRICT, _is_through_litellm(call), notes)
+    descriptions = tuple(documentation(pydantic.docstring(given)).parameters.items())
+    rewrite = rewrite_for(
+        mode, delivery is Delivery.STRICT, _is_through_litellm(call), descriptions
+    )
     return rewritten_request(role, delivery, schema, rewrite, api, name)
 
 
 def _schema(call: LibraryCall, given: Expression) -> tuple[Traced, str]:
     """The schema and its name. A type that is not a model becomes the only field of one."""
-    kind = tool_parts.type_name(given).rpartition(".")[2]
-    item = next(iter(tool_parts.type_arguments(given)), None)
+    kind = type_inspection.type_name(given).rpartition(".")[2]
+    item = next(iter(type_inspection.type_arguments(given)), None)
     if kind == "Partial" and item:
         return pydantic.schema_of_type(item), f"Partial{pydantic.title(item) or ''}"
     if call.name == "create_iterable" and kind not in _COLLECTIONS:
         kind, item = "list", given
-    members = tool_parts.union_members(item) if item and kind in _COLLECTIONS else []
+    members = type_inspection.union_members(item) if item and kind in _COLLECTIONS else []
     if item and members and all(map(pydantic.model_kind, members)):
         name = "Or".join(pydantic.title(each) or "" for each in members)
-        schema = schema_of_field("tasks", tool_parts.list_of(item))
+        schema = schema_of_field("tasks", type_inspection.list_of(item))
         if tasks := schema.get("properties") and schema["properties"].get("tasks"):
             described = tasks.changed(
                 {"description": f"Correctly segmented list of `{name}` tasks"}
@@ -85,7 +87,7 @@ def _modes(call: LibraryCall, chain: Chain, api: ApiCall) -> list[Mode]:
         return [Mode.TOOLS]
     names = [each.name for each in given.chains() if each.is_from("instructor")]
     if len(names) < len(given.alternatives()):
-        call.note_route(given)
+        call.ask_callers_about(given)
         return [Mode.NATIVE, Mode.TOOLS]
     return [_mode(name, api) for name in names]
 
@@ -115,7 +117,8 @@ def _api_of(call: LibraryCall, chain: Chain) -> ApiCall:
         return call.with_model(api if api.provider else unknown_api(call, client), model)
     if not made.name.startswith("from_"):
         return call.with_model(unknown_api(call), model)
-    if made.name in ("from_gemini", "from_vertexai"):  # Google's older SDKs refuse other things.
+    # Google's older SDKs have other limits than those that are modelled, so Gemini is only a guess.
+    if made.name in ("from_gemini", "from_vertexai"):
         return call.api._replace(likely_providers=("gemini", OTHER_PROVIDER))
     vendor = made.name.removeprefix("from_").replace("genai", "gemini")
     return call.with_model(with_provider(call.api, provider_named(vendor)), model)

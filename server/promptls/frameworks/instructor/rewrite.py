@@ -52,7 +52,7 @@ def _for_provider(
     descriptions: _Descriptions,
 ) -> Traced | Sent:
     is_tool = mode is Mode.TOOLS
-    schema = steps.with_root_inlined(schema)  # A subclass of the model is what is converted.
+    schema = steps.with_root_inlined(schema)  # instructor converts a subclass of the model.
     if provider == "anthropic" and is_tool:
         return Sent(schema, delivery=Delivery.GUIDANCE)
     if provider == "anthropic":
@@ -61,7 +61,7 @@ def _for_provider(
         return _gemini_tool(schema, report)
     if provider == "gemini":
         return gemini.response_rewrite(None).apply(schema, provider)
-    if is_tool or steps.is_like_openai(provider):
+    if is_tool or steps.runs_openai_api(provider):
         return _for_openai(schema, report, provider, mode, is_strict, descriptions)
     return steps.not_modelled(schema, report, provider)
 
@@ -112,7 +112,7 @@ def _gemini_tool(schema: Traced, report: RewriteFindings) -> Traced:
         report.throws(reference, "RecursionError on a recursive model for Gemini. Flatten it")
         return reference.derived({})
 
-    whole = steps.each_node(steps.inlined(schema, report.gives_up, recursive), _with_nullable)
+    whole = steps.each_node(steps.inlined(schema, report.too_large, recursive), _with_nullable)
     return _gemini_node(whole, report)
 
 

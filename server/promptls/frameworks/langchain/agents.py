@@ -11,9 +11,9 @@ from promptls.frameworks.bodies import in_batch
 from promptls.frameworks.call import LibraryCall
 from promptls.frameworks.langchain import rewrite, send_plans
 from promptls.frameworks.langchain.calls import strict_beside_format
-from promptls.frameworks.langchain.given import HELPER, GivenSchema, SchemaKind
-from promptls.frameworks.langchain.models import ChatModel, Integration, models_of
-from promptls.frameworks.langchain.requests import outputs_in, read, read_tools
+from promptls.frameworks.langchain.given_schema import HELPER, GivenSchema, SchemaKind
+from promptls.frameworks.langchain.models import ChatModel, Integration, models_of_argument
+from promptls.frameworks.langchain.requests import outputs_in, read_given, read_tools
 from promptls.languages.expression import Expression
 from promptls.model.request import Delivery, Role
 from promptls.schemas.api_call import Found
@@ -60,7 +60,7 @@ def read_agent(call: LibraryCall) -> Found:
 
     yield from read_tools(call, tools, models, [strictness_of_tools])
     for index, format in enumerate(formats):
-        yield from in_batch(index, read(call, format.given, models, [partial(plan, format)]))
+        yield from in_batch(index, read_given(call, format.given, models, [partial(plan, format)]))
 
 
 def read_older_agent(call: LibraryCall) -> Found:
@@ -68,7 +68,7 @@ def read_older_agent(call: LibraryCall) -> Found:
     is_langgraph = any(each.is_from("langgraph*", "@langchain/langgraph") for each in call.chains)
     if "react" in call.name.lower() and not is_langgraph:
         return  # LangChain's agent of this name only describes its tools in the prompt.
-    call.options()
+    call.record_if_open(call.arguments.options())
     models, tools = _models_and_tools(call)
     yield from read_tools(call, tools, models)
     if value := call.arguments.option("response_format", "responseFormat"):
@@ -76,7 +76,7 @@ def read_older_agent(call: LibraryCall) -> Found:
         value = (value.items() or [value])[-1] if value.is_list else value
         for given in outputs_in(call, (not call.is_python and value.member("schema")) or value):
             plan = partial(send_plans.as_output, given, method=None, is_strict=None)
-            yield from read(call, given, models, [plan])
+            yield from read_given(call, given, models, [plan])
 
 
 def _models_and_tools(call: LibraryCall) -> tuple[list[ChatModel], Expression | None]:
@@ -86,7 +86,7 @@ def _models_and_tools(call: LibraryCall) -> tuple[list[ChatModel], Expression | 
     for chain in tools.chains() if tools else ():
         if chain.name == "ToolNode" and chain.arguments:
             tools = chain.arguments.get(0, "tools")
-    return models_of(call, model), tools
+    return models_of_argument(call, model), tools
 
 
 def _formats(call: LibraryCall, value: Expression) -> Iterator[_ResponseFormat]:
@@ -106,7 +106,7 @@ def _formats(call: LibraryCall, value: Expression) -> Iterator[_ResponseFormat]:
         return
     from promptls.frameworks.langchain import pydantic
     from promptls.schemas.pydantic.expressions import is_type
-    from promptls.schemas.pydantic.tool_parts import union_members
+    from promptls.schemas.pydantic.type_inspection import union_members
 
     for each in (member for e in value.alternatives() for member in union_members(e)):
         found = [pydantic.as_pydantic_converts(each)] if is_type(each) else outputs_in(call, each)
@@ -128,7 +128,7 @@ def _as_format(call: LibraryCall, format: _ResponseFormat, model: ChatModel) -> 
     schema = format.given.schema
     if model.integration is Integration.OPENAI and call.is_python:
         return send_plans.as_openai_json(
-            add_step(schema, HELPER, rewrite.without_labels), format.is_strict
+            add_step(schema, HELPER, rewrite.without_title_and_description), format.is_strict
         )
     if model.integration is Integration.OPENAI:
         delivery = Delivery.STRICT if format.is_strict else Delivery.LOOSE

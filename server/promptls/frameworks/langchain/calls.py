@@ -7,11 +7,16 @@ from functools import partial
 from promptls.frameworks.bodies import in_batch
 from promptls.frameworks.call import LibraryCall
 from promptls.frameworks.langchain import send_plans
-from promptls.frameworks.langchain.given import GivenSchema
-from promptls.frameworks.langchain.models import ChatModel, Integration, likely_models, models_at
+from promptls.frameworks.langchain.given_schema import GivenSchema
+from promptls.frameworks.langchain.models import (
+    ChatModel,
+    Integration,
+    likely_models,
+    models_of_chains,
+)
 from promptls.frameworks.langchain.requests import (
     outputs_in,
-    read,
+    read_given,
     read_tools,
     strict_values,
     tool_in,
@@ -25,26 +30,26 @@ from promptls.text.wording import code
 def read_structured_output(call: LibraryCall) -> Found:
     schema, options = call.arguments.get(0, "schema"), call.arguments.options(1)
     if schema is None:
-        call.note_options(call.arguments.keywords)
+        call.record_if_open(call.arguments.keywords)
         return
-    models = models_at(call, call.chains)
+    models = models_of_chains(call, call.chains)
     flags = strict_values(options and options.member("strict"))
     methods = _methods(call, options)
     for index, given in enumerate(outputs_in(call, schema)):
         if not call.is_python:
-            given = given.labelled(options and options.member("name"))
+            given = given.with_name_and_description(options and options.member("name"))
         plans = [
             partial(send_plans.as_output, given, method=method, is_strict=flag)
             for method in methods
             for flag in flags
         ]
-        yield from in_batch(index, read(call, given, models, plans))
+        yield from in_batch(index, read_given(call, given, models, plans))
     tools = options and options.member("tools")
     yield from read_tools(call, tools, models, [partial(_strict_as_given, flag) for flag in flags])
 
 
 def read_bound_tools(call: LibraryCall) -> Found:
-    models = models_at(call, call.chains)
+    models = models_of_chains(call, call.chains)
     flags = strict_values(call.arguments.option("strict", position=1))
     output = call.is_python and call.arguments.option("response_format")
     setting = strict_beside_format if output else _strict_as_given
@@ -69,7 +74,7 @@ def read_model_options(call: LibraryCall) -> Found:
     chains = [each.called(call.arguments) for each in call.chains]
     for options in call.arguments.option("model_kwargs"), call.arguments.keywords:
         output = options and options.member("response_format")
-        yield from _read_format(call, output, models_at(call, chains)) if output else ()
+        yield from _read_format(call, output, models_of_chains(call, chains)) if output else ()
 
 
 def read_tool_definition(call: LibraryCall) -> Found:
@@ -88,7 +93,7 @@ def read_tool_definition(call: LibraryCall) -> Found:
         given = tool_in(call, call.decorated or call.result)
     if given:
         plan = partial(send_plans.as_tool, given, is_strict=None)
-        yield from read(call, given, likely_models(call), [plan])
+        yield from read_given(call, given, likely_models(call), [plan])
 
 
 def read_runnable_tool(call: LibraryCall) -> Found:
@@ -124,7 +129,7 @@ def _read_options(call: LibraryCall, options: Expression | None) -> Found:
     tools = options and (options.member("tools") or options.member("functions"))
     output = options and options.member("response_format")
     if tools or output:
-        models = models_at(call, call.chains)
+        models = models_of_chains(call, call.chains)
         yield from read_tools(call, tools, models)
         yield from _read_format(call, output, models) if output else ()
 
@@ -132,7 +137,7 @@ def _read_options(call: LibraryCall, options: Expression | None) -> Found:
 def _read_format(call: LibraryCall, schema: Expression, models: list[ChatModel]) -> Found:
     for given in outputs_in(call, schema):
         plan = partial(send_plans.as_output, given, method=send_plans.JSON_SCHEMA, is_strict=None)
-        yield from read(call, given, models, [plan])
+        yield from read_given(call, given, models, [plan])
 
 
 def _methods(call: LibraryCall, options: Expression | None) -> list[str | None]:
@@ -142,6 +147,6 @@ def _methods(call: LibraryCall, options: Expression | None) -> list[str | None]:
         return [None]
     texts = [each.text() for each in method.alternatives()] if method else [None]
     if None in texts:
-        call.note_route(method or options)
+        call.ask_callers_about(method or options)
         return [send_plans.JSON_SCHEMA if method else None, send_plans.TOOL_CALL]
     return [text.replace("_", "").lower() for text in filter(None, texts)]

@@ -29,8 +29,9 @@ class Integration(Enum):
 class _ModelClass(NamedTuple):
     integration: Integration
     provider: str
+    # The names of its classes, separated by spaces.
     classes: str
-    # What `init_chat_model` calls it, with underscores for JavaScript's hyphens.
+    # Its name in `init_chat_model("name:model")`. JavaScript writes hyphens for the underscores.
     prefix: str
     npm_package: str = ""
 
@@ -78,7 +79,7 @@ class ChatModel(NamedTuple):
         return (self.api.provider,) if self.api.provider else self.api.likely_providers
 
 
-def models_of(call: LibraryCall, given: Expression | None) -> list[ChatModel]:
+def models_of_argument(call: LibraryCall, given: Expression | None) -> list[ChatModel]:
     """Each model that an agent's argument may be: an object, or a name such as `openai:gpt-5`."""
     found: list[ChatModel] = []
     for each in given.alternatives() if given else ():
@@ -87,18 +88,18 @@ def models_of(call: LibraryCall, given: Expression | None) -> list[ChatModel]:
             named = _by_name(call, each, None, Arguments())
             found += (_with_responses_api(model, not call.is_python) for model in named)
         else:
-            call.note_route(each)
-            found += models_at(call, each.chains())
+            call.ask_callers_about(each)
+            found += models_of_chains(call, each.chains())
     return found or likely_models(call)
 
 
-def models_at(call: LibraryCall, chains: Iterable[Chain]) -> list[ChatModel]:
+def models_of_chains(call: LibraryCall, chains: Iterable[Chain]) -> list[ChatModel]:
     """The models at the start of the chains."""
     return [model for chain in chains for model in _of_chain(call, chain)] or likely_models(call)
 
 
 def likely_models(call: LibraryCall) -> list[ChatModel]:
-    """For a model that cannot be seen. In JavaScript, the installed packages narrow it down."""
+    """The guesses for an unknown model. In JavaScript, the installed packages narrow them down."""
     model_classes = [each for each in _MODEL_CLASSES if each.npm_package]
     if not call.is_python:
         model_classes = [
@@ -145,7 +146,7 @@ def _of_chain(call: LibraryCall, chain: Chain) -> list[ChatModel]:
     )
     if name is None and has_default and not (model.options and model.options.is_open):
         return [model._replace(api=model.api._replace(model=_DEFAULT_OPENAI_MODEL))]
-    call.note_route(name)
+    call.ask_callers_about(name)
     return [model._replace(api=call.with_model(model.api, name))]
 
 
@@ -155,7 +156,7 @@ def _from_factory(call: LibraryCall, arguments: Arguments) -> list[ChatModel]:
     provider = rest.option("model_provider", "modelProvider")
     has_prefix = name is not None and ":" in (name.text() or "")
     if provider is None and options and options.is_open and not has_prefix:
-        call.note_route(options)
+        call.ask_callers_about(options)
         return likely_models(call)
     if name is None or rest.option("configurable_fields", "configurableFields"):
         return likely_models(call)
@@ -177,7 +178,7 @@ def _by_name(
                 (key for key, start in _MODEL_ID_PREFIXES.items() if re.match(start, text)), ""
             )
     if prefix is None:
-        call.note_route(provider or name)
+        call.ask_callers_about(provider or name)
         yield from likely_models(call)
         return
     model_class = next(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from promptls.frameworks.langchain.given import HELPER, GivenSchema, SchemaKind, from_data
+from promptls.frameworks.langchain.given_schema import HELPER, GivenSchema, SchemaKind, from_data
 from promptls.languages.expression import Expression
 from promptls.languages.python.classes import Class
 from promptls.languages.python.values import Slot
@@ -11,14 +11,14 @@ from promptls.model.traced import Traced
 from promptls.model.values import JsonObject
 from promptls.schemas.partial_rewrite import rewrite_where
 from promptls.schemas.pydantic import expressions as pydantic
-from promptls.schemas.pydantic.annotations import Annotation, Peeled
+from promptls.schemas.pydantic.annotations import Annotation, UnwrappedType
 from promptls.schemas.pydantic.models import ModelClass, ModelKind, model_kind_of
 from promptls.schemas.pydantic.objects import clean_docstring
 from promptls.schemas.rewrite_findings import RewriteFindings, add_step, throwing_rewrite
 from promptls.schemas.rewrite_steps import non_null_branches
 
 # By the name of each `TypedDict`: its fields' annotations.
-_TypedDicts = dict[str, dict[str, Peeled]]
+_TypedDicts = dict[str, dict[str, UnwrappedType]]
 
 
 def output_of(value: Expression) -> GivenSchema | None:
@@ -27,7 +27,7 @@ def output_of(value: Expression) -> GivenSchema | None:
     given, kind = as_pydantic_converts(value), pydantic.model_kind(value)
     if kind is ModelKind.TYPED_DICT:
         return given._replace(schema=_typed_dict(value))
-    if kind is None and _is_container(value):
+    if kind is None and _is_list(value):
         how = "on a type that is not a class. Make it a field of a model"
         rewrite = throwing_rewrite(HELPER, value.data(), how)
         return given._replace(schema=WrappedSchema(given.schema.schema, rewrite))
@@ -46,17 +46,17 @@ def as_pydantic_converts(value: Expression) -> GivenSchema:
     return GivenSchema(kind, value, schema, name, description)
 
 
-def _is_container(value: Expression) -> bool:
+def _is_list(value: Expression) -> bool:
     annotation = Annotation(pydantic.slot_of(value))
     return bool(annotation.arguments) and annotation.name.rpartition(".")[2].lower() == "list"
 
 
 def _typed_dict(value: Expression) -> WrappedSchema:
-    """LangChain builds a model of Pydantic 1 from it, which has no nulls."""
+    """LangChain converts a `TypedDict` with Pydantic 1, which writes no null for `Optional`."""
     classes: _TypedDicts = {}
-    _collect(Annotation(pydantic.slot_of(value)), classes)
+    _collect_typed_dicts(Annotation(pydantic.slot_of(value)), classes)
     # In `Annotated[type, default, description]`, `...` means that there is no default.
-    notes = {
+    annotated_values = {
         (title, name): [_constant(slot) for slot in field.metadata[:2]]
         for title, fields in classes.items()
         for name, field in fields.items()
@@ -70,8 +70,12 @@ def _typed_dict(value: Expression) -> WrappedSchema:
                 field = classes[title].get(name)
                 if field and "NotRequired" in field.qualifiers:
                     report.throws(part, "on `NotRequired`. Write `Annotated[type, None]`")
-                noted = zip(("default", "description"), notes.get((title, name), ()), strict=False)
-                keywords: JsonObject = dict(noted)
+                pairs = zip(
+                    ("default", "description"),
+                    annotated_values.get((title, name), ()),
+                    strict=False,
+                )
+                keywords: JsonObject = dict(pairs)
                 required += [name] if keywords.get("default", ...) is ... else []
                 kept = {key: each for key, each in keywords.items() if each not in (None, ...)}
                 properties[name] = _without_null(part, kept)
@@ -89,7 +93,7 @@ def _typed_dict(value: Expression) -> WrappedSchema:
     return add_step(WrappedSchema(pydantic.schema_of_type(value), None), HELPER, convert)
 
 
-def _collect(annotation: Annotation, classes: _TypedDicts) -> None:
+def _collect_typed_dicts(annotation: Annotation, classes: _TypedDicts) -> None:
     cls = annotation.value
     if not annotation.slot.place.frame.program.spend():
         return
@@ -99,11 +103,13 @@ def _collect(annotation: Annotation, classes: _TypedDicts) -> None:
         and cls.name not in classes
     ):
         fields = ModelClass(cls, ModelKind.TYPED_DICT, {}).fields
-        classes[cls.name] = {k: Annotation(Slot(f.annotation)).peeled() for k, f in fields.items()}
+        classes[cls.name] = {
+            k: Annotation(Slot(f.annotation)).unwrapped() for k, f in fields.items()
+        }
         for field in classes[cls.name].values():
-            _collect(field.type, classes)
+            _collect_typed_dicts(field.type, classes)
     for argument in annotation.arguments:
-        _collect(argument.resolved(), classes)
+        _collect_typed_dicts(argument.resolved(), classes)
 
 
 def _constant(slot: Slot) -> object:

@@ -6,7 +6,7 @@ import copy
 import re
 
 from promptls.frameworks.call import LibraryCall, has_unknown_origin
-from promptls.frameworks.langchain.given import HELPER, GivenSchema, SchemaKind, from_data
+from promptls.frameworks.langchain.given_schema import HELPER, GivenSchema, SchemaKind, from_data
 from promptls.frameworks.langchain.pydantic import output_of
 from promptls.languages.expression import Arguments, Chain, Expression
 from promptls.languages.python.attributes import attribute
@@ -27,7 +27,7 @@ from promptls.schemas.pydantic.annotations import Annotation
 from promptls.schemas.pydantic.conversion import TypeConverter
 from promptls.schemas.pydantic.definitions import Definitions
 from promptls.schemas.pydantic.models import Field, ModelClass, ModelKind, unknown_cause
-from promptls.schemas.pydantic.objects import clean_docstring, object_shape
+from promptls.schemas.pydantic.objects import build_object, clean_docstring
 from promptls.schemas.pydantic.signatures import Signature, ToolParameter
 from promptls.schemas.pydantic.tool_functions import applied_to, variadics
 from promptls.schemas.rewrite_findings import throwing_rewrite
@@ -64,7 +64,7 @@ def tool_of(value: Expression) -> GivenSchema | None:
         if chain.name == "as_tool" and chain.arguments:
             return _of_runnable(value, chain.arguments)
         if chain.is_from(*_PACKAGES) and not has_unknown_origin(chain) and chain.arguments:
-            return _made_by(value, chain, chain.arguments)
+            return _from_library_call(value, chain, chain.arguments)
     return from_data(value) if value.is_object else GivenSchema.unknown(value)
 
 
@@ -103,7 +103,7 @@ def class_tool(value: Expression) -> GivenSchema | None:
         given = _from_signature(value, signature, parses_docstring=False)._replace(name=None)
     else:
         return None
-    return given.labelled(member("name"), member("description"))
+    return given.with_name_and_description(member("name"), member("description"))
 
 
 def _of_runnable(value: Expression, arguments: Arguments) -> GivenSchema:
@@ -111,10 +111,10 @@ def _of_runnable(value: Expression, arguments: Arguments) -> GivenSchema:
     if schema is None:
         return GivenSchema.unknown(value, "it has no `args_schema`, so LangChain infers its input")
     labels = arguments.option("name"), arguments.option("description")
-    return _from_arguments_schema(schema).labelled(*labels)
+    return _from_arguments_schema(schema).with_name_and_description(*labels)
 
 
-def _made_by(value: Expression, chain: Chain, arguments: Arguments) -> GivenSchema | None:
+def _from_library_call(value: Expression, chain: Chain, arguments: Arguments) -> GivenSchema | None:
     names, options = [link.name for link in chain.links], arguments.keywords
     first, made = arguments.get(0), chain.first_call
     if names[-2:] == ["tool", ""] and first and made and made.arguments:
@@ -144,7 +144,7 @@ def _made_by(value: Expression, chain: Chain, arguments: Arguments) -> GivenSche
         return _from_function(function, name, options)
     else:
         given = GivenSchema.unknown(value)
-    return given.labelled(name, arguments.option("description"))
+    return given.with_name_and_description(name, arguments.option("description"))
 
 
 def _from_function(
@@ -174,7 +174,7 @@ def _from_function(
         given = _from_arguments_schema(function)
     else:
         given = GivenSchema.unknown(function)
-    return given.labelled(name, description)
+    return given.with_name_and_description(name, description)
 
 
 def _from_arguments_schema(value: Expression) -> GivenSchema:
@@ -188,8 +188,10 @@ def _from_arguments_schema(value: Expression) -> GivenSchema:
         if not model.unknown and not model.is_root_model:
             kept = (e for e in model.fields.values() if not _is_injected(Slot(e.annotation)))
             definitions = Definitions()
-            shape = object_shape(cls.place, map(_copied, kept), TypeConverter(definitions, {}))
-            given = given._replace(schema=WrappedSchema(definitions.around(shape.finish()), None))
+            builder = build_object(cls.place, map(_copied, kept), TypeConverter(definitions, {}))
+            given = given._replace(
+                schema=WrappedSchema(definitions.attach_to(builder.finish()), None)
+            )
     return given._replace(kind=SchemaKind.OTHER)
 
 
@@ -202,15 +204,17 @@ def _copied(field: Field) -> Field:
 
 def _from_signature(value: Expression, signature: Signature, parses_docstring: bool) -> GivenSchema:
     signature = _without_injected(signature)
-    text, notes = clean_docstring(signature.docstring or ""), dict[str, str]()
+    text, descriptions = clean_docstring(signature.docstring or ""), dict[str, str]()
     if parses_docstring:
-        text, notes = _parse_docstring(text)
+        text, descriptions = _parse_docstring(text)
     for each in signature.parameters:
-        texts = (PythonExpression(e).text() for e in Annotation(each.annotation).peeled().metadata)
-        if note := next(filter(None, texts), None):
-            notes.setdefault(each.name, note)
+        texts = (
+            PythonExpression(e).text() for e in Annotation(each.annotation).unwrapped().metadata
+        )
+        if first := next(filter(None, texts), None):
+            descriptions.setdefault(each.name, first)
     signature = signature._replace(parameters=[*signature.parameters, *_variadic(signature)])
-    schema: Traced = signature.schema(notes)
+    schema: Traced = signature.schema(descriptions)
     name, description = signature.implied(signature.name), signature.implied(text)
     return GivenSchema(SchemaKind.OTHER, value, WrappedSchema(schema, None), name, description)
 
@@ -234,9 +238,9 @@ def _without_injected(signature: Signature) -> Signature:
 
 
 def _is_injected(annotation: Slot) -> bool:
-    peeled = Annotation(annotation).peeled()
-    types = peeled.type.union_members() or [peeled.type]
-    markers = (chain for each in peeled.metadata for chain in PythonExpression(each).chains())
+    unwrapped = Annotation(annotation).unwrapped()
+    types = unwrapped.type.union_members() or [unwrapped.type]
+    markers = (chain for each in unwrapped.metadata for chain in PythonExpression(each).chains())
     return any(each.name.rpartition(".")[2] in _INJECTED_TYPES for each in types) or any(
         each.name.startswith("Injected") for each in markers
     )
@@ -246,18 +250,18 @@ def _parse_docstring(text: str) -> tuple[str, dict[str, str]]:
     """The summary and the `Args:` of a docstring in Google's style."""
     summary = re.split(r"(?:^|\n\n)(?:Args|Returns|Example):", text)[0].replace("\n\n", " ")
     block = next((each for each in text.split("\n\n") if each.startswith("Args:")), "")
-    notes: dict[str, str] = {}
+    descriptions: dict[str, str] = {}
     name, margin = "", None
     for line in filter(str.strip, block.split("\n")[1:]):
         indent = len(line) - len(line.lstrip())
         if ":" in line and (margin is None or indent <= margin):
             margin = indent if margin is None else margin
-            label, _, note = line.partition(":")
+            label, _, description = line.partition(":")
             name = re.sub(r" \(.*\)$", "", label.strip())
-            notes[name] = note.strip()
+            descriptions[name] = description.strip()
         elif name:
-            notes[name] += f" {line.strip()}"
-    return summary.strip(), notes
+            descriptions[name] += f" {line.strip()}"
+    return summary.strip(), descriptions
 
 
 def _docstring_fault(signature: Signature, is_parsed: bool, has_description: bool) -> str:

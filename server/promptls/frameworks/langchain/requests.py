@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from promptls.frameworks.bodies import each_tool, in_batch, one_of_requests
 from promptls.frameworks.call import LibraryCall, merge_apis
-from promptls.frameworks.langchain.given import HELPER, GivenSchema
+from promptls.frameworks.langchain.given_schema import HELPER, GivenSchema
 from promptls.frameworks.langchain.models import ChatModel, guessed_model
 from promptls.frameworks.langchain.send_plans import DEFAULT_NAME, SendPlan, as_tool
 from promptls.languages.expression import Expression
@@ -56,13 +56,13 @@ def read_tools(
     for value, batch in each_tool(tools) if tools else ():
         if given := tool_in(call, value):
             plans = [plan(given, flag) for flag in flags]
-            yield from in_batch(batch, read(call, given, models, plans))
+            yield from in_batch(batch, read_given(call, given, models, plans))
 
 
-def read(
+def read_given(
     call: LibraryCall, given: GivenSchema, models: Sequence[ChatModel], plans: Sequence[Planner]
 ) -> Found:
-    """There are several `plans` if an option is not known."""
+    """The request for one schema. There are several `plans` if `method` or `strict` is unknown."""
     yield one_of_requests((_request(call, given, models, plan) for plan in plans), _ADVICE)
 
 

@@ -10,7 +10,7 @@ from promptls.schemas.rewrite_findings import RewriteFindings
 from promptls.schemas.rewrite_steps import inlined, without
 
 _SEARCHED_KEYWORDS = ("anyOf", "allOf", "properties", "items", *DEFINITION_KEYWORDS)
-_LABELS = ("title", "description")
+_TITLE_AND_DESCRIPTION = ("title", "description")
 _NOT_FOR_GEMINI = ("additionalProperties", "$schema", "strict")
 
 
@@ -22,20 +22,20 @@ def to_parameters(schema: Traced, report: RewriteFindings, _: str) -> Traced:
         report.loses(reference, how)
         return without(reference, "$ref")
 
-    whole = inlined(schema, report.gives_up, cut, keeps_siblings=True)
-    return _without_titles(without_labels(whole, report, _))
+    whole = inlined(schema, report.too_large, cut, keeps_siblings=True)
+    return _without_titles(without_title_and_description(whole, report, _))
 
 
 def to_titled_parameters(schema: Traced, report: RewriteFindings, provider: str) -> Traced:
     """Python's `convert_to_json_schema` then puts the name and description back."""
-    labels = {key: schema[key] for key in _LABELS if key in schema.value}
+    labels = {key: schema[key] for key in _TITLE_AND_DESCRIPTION if key in schema.value}
     parameters = to_parameters(schema, report, provider)
     return parameters.changed(labels) if isinstance(parameters.value, dict) else parameters
 
 
-def without_labels(schema: Traced, _: RewriteFindings, __: str) -> Traced:
+def without_title_and_description(schema: Traced, _: RewriteFindings, __: str) -> Traced:
     """Drops the title and description, which LangChain moves to the tool or format itself."""
-    return without(schema, *_LABELS)
+    return without(schema, *_TITLE_AND_DESCRIPTION)
 
 
 def require_title(schema: Traced, report: RewriteFindings, _: str) -> Traced:

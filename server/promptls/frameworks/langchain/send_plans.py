@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from promptls.frameworks.anthropic import rewrite as anthropic
 from promptls.frameworks.langchain import gemini_tools, rewrite
-from promptls.frameworks.langchain.given import HELPER, GivenSchema, SchemaKind
+from promptls.frameworks.langchain.given_schema import HELPER, GivenSchema, SchemaKind
 from promptls.frameworks.langchain.models import ChatModel, Integration
 from promptls.frameworks.npm_packages import release_of_package
 from promptls.frameworks.ollama import python as ollama
@@ -16,10 +16,12 @@ from promptls.languages.expression import Expression, Language
 from promptls.model.request import Delivery, Role, WrappedSchema
 from promptls.schemas.rewrite_findings import RewriteStep, add_rewrite, add_step, throwing_rewrite
 
+# The values of `method`, in lower case and with no underscores, so that both languages agree.
 TOOL_CALL, JSON_SCHEMA, JSON_MODE = "functioncalling", "jsonschema", "jsonmode"
 DEFAULT_NAME = "extract"
 _MODELS_WITHOUT_FORMATS = r"gpt-3|gpt-4(-|$)"
 _NATIVE_BY_DEFAULT = (Integration.OPENAI, Integration.GEMINI, Integration.OLLAMA)
+# From these releases on, the default method is the provider's own format, and not a tool.
 _FIRST_NATIVE_RELEASES = {
     (Language.PYTHON, Integration.OPENAI): ("langchain-openai", (0, 3)),
     (Language.PYTHON, Integration.GEMINI): ("langchain-google-genai", (4, 0)),
@@ -99,7 +101,7 @@ def as_native_format(given: GivenSchema, model: ChatModel) -> SendPlan:
 
 
 def as_openai_json(schema: WrappedSchema, is_strict: bool | None) -> SendPlan:
-    """Python's format for a schema that is not left to OpenAI's SDK."""
+    """How Python sends a format that LangChain converts itself, without OpenAI's helper."""
     if is_strict:
         return SendPlan(Role.RESPONSE, Delivery.STRICT, _with_step(schema, rewrite.make_strict))
     return SendPlan(Role.RESPONSE, Delivery.LOOSE, schema)
@@ -147,7 +149,9 @@ def _openai_format(given: GivenSchema, is_strict: bool | None) -> SendPlan:
 
 def _parameters(given: GivenSchema) -> WrappedSchema:
     if given.kind is SchemaKind.JSON_SCHEMA:
-        return _with_step(_with_step(given.schema, rewrite.require_title), rewrite.without_labels)
+        return _with_step(
+            _with_step(given.schema, rewrite.require_title), rewrite.without_title_and_description
+        )
     is_as_written = given.kind in (SchemaKind.DEFINITION, SchemaKind.OPENAI_TOOL)
     return given.schema if is_as_written else _with_step(given.schema, rewrite.to_parameters)
 

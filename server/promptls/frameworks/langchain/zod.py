@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from promptls.frameworks.call import has_unknown_origin
-from promptls.frameworks.langchain.given import HELPER, GivenSchema, SchemaKind, from_data
+from promptls.frameworks.langchain.given_schema import HELPER, GivenSchema, SchemaKind, from_data
 from promptls.frameworks.npm_packages import release_of_package
 from promptls.frameworks.openai.zod import strict_schema
 from promptls.languages.expression import Expression
@@ -90,7 +90,7 @@ def _from_options(options: Expression) -> GivenSchema:
         given = output_of(value) or GivenSchema(
             SchemaKind.OTHER, value, WrappedSchema(value.data(), None)
         )
-    return given.labelled(options.member("name"), options.member("description"))
+    return given.with_name_and_description(options.member("name"), options.member("description"))
 
 
 def _to_json_schema(value: Expression, options: zod4.Zod4Options) -> WrappedSchema:
@@ -111,7 +111,7 @@ class _Zod4Conversion(zod4.Zod4Conversion):
 
     def _input_of(self, schema: ZodType) -> ZodType:
         if schema not in self._inputs:
-            self.spend(1)
+            self.count_schemas(1)
             result = self._input_of(schema.inner) if schema.kind == "pipe" else schema
             if result.kind == "object":
                 fields = result.resolve
@@ -120,8 +120,10 @@ class _Zod4Conversion(zod4.Zod4Conversion):
                 )
             elif result.kind in ("array", "optional", "nullable"):
                 result = result.copy_with(result.link, inner=self._input_of(result.inner))
-            if schema.kind == "pipe" and schema.notes:
-                result = result.copy_with(result.link, notes={**result.notes, **schema.notes})
+            if schema.kind == "pipe" and schema.metadata:
+                result = result.copy_with(
+                    result.link, metadata={**result.metadata, **schema.metadata}
+                )
             self._inputs[schema] = result
         return self._inputs[schema]
 

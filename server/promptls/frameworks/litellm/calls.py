@@ -16,14 +16,14 @@ def read_completion(call: LibraryCall) -> Found:
     options, api = call.options(), _api_of_call(call, position=0)
     given = options and options.member("response_format")
     yield from read_format(given, api)
-    yield from converted(read_body(options, api, ("tools", "functions")))
+    yield from with_conversion(read_body(options, api, ("tools", "functions")))
 
 
 def read_responses(call: LibraryCall) -> Found:
     options, api = call.options(), _api_of_call(call, position=1)
     api = api._replace(is_responses_api=True)
     yield from read_format(options and options.member("text_format"), api)
-    yield from converted(read_body(options, api, ("text", "tools")))
+    yield from with_conversion(read_body(options, api, ("text", "tools")))
 
 
 def read_format(given: Expression | None, api: ApiCall) -> Found:
@@ -41,10 +41,12 @@ def read_format(given: Expression | None, api: ApiCall) -> Found:
             unknown = schema_given.unknown("LiteLLM's `response_schema` is not modelled")
             yield from in_batch(index, read_schema(Role.RESPONSE, Delivery.GUIDANCE, unknown, api))
         else:
-            yield from in_batch(index, converted(read_member("response_format", each.data(), api)))
+            yield from in_batch(
+                index, with_conversion(read_member("response_format", each.data(), api))
+            )
 
 
-def converted(found: Found) -> Found:
+def with_conversion(found: Found) -> Found:
     """Adds LiteLLM's conversion to requests that are written in OpenAI's shape."""
     for each in found:
         if isinstance(each, Request):
@@ -55,7 +57,7 @@ def converted(found: Found) -> Found:
 
 
 def api_of(call: LibraryCall, arguments: Arguments, position: int = 0) -> ApiCall:
-    """The API that the arguments of `completion` choose. Other libraries take the same ones."""
+    """The API that the arguments of `completion` choose. CrewAI, for one, takes the same ones."""
     model, address = arguments.get(position, "model"), arguments.option("api_base", "base_url")
     if named := arguments.option("custom_llm_provider"):
         if (name := named.text()) is None:

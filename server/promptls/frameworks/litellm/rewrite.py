@@ -106,7 +106,7 @@ def _anthropic_format(schema: Traced, report: RewriteFindings) -> Traced:
             steps.renamed(_with_described_constraints(node), "oneOf", "anyOf"), report
         )
 
-    return steps.each_node(steps.inlined(schema, report.gives_up, dangling), fitted)
+    return steps.each_node(steps.inlined(schema, report.too_large, dangling), fitted)
 
 
 def _with_described_constraints(node: Traced) -> Traced:
@@ -116,14 +116,14 @@ def _with_described_constraints(node: Traced) -> Traced:
     if moved.get("minItems") in (0, 1):
         del moved["minItems"]
     before = node.value.get("description", "")
-    notes = [
+    phrases = [
         _CONSTRAINT_PHRASES[keyword]
         if value is True
         else f"{_CONSTRAINT_PHRASES[keyword]} {json.dumps(value)}"
         for keyword, value in moved.items()
         if value is not False and is_known(value)
     ]
-    if not notes or not isinstance(before, str):
+    if not phrases or not isinstance(before, str):
         return steps.without(node, *moved)
-    description = f"{before} Note: {', '.join(notes)}.".lstrip()
+    description = f"{before} Note: {', '.join(phrases)}.".lstrip()
     return node.changed({"description": description}, without=moved)

@@ -16,7 +16,7 @@ from promptls.model.traced import Traced
 from promptls.providers.table import provider_named
 from promptls.schemas.api_call import ApiCall, Found
 from promptls.schemas.pydantic import expressions as pydantic
-from promptls.schemas.pydantic import tool_parts
+from promptls.schemas.pydantic import type_inspection
 from promptls.schemas.pydantic.signatures import Signature
 
 _PACKAGE = "llama_index"
@@ -56,7 +56,7 @@ def read_tool_call(call: LibraryCall) -> Found:
 
 
 def read_agent(call: LibraryCall) -> Found:
-    call.options()
+    call.record_if_open(call.arguments.options())
     llm, is_factory = _given_llm(call), call.name.startswith("from_")
     yield from _read_output(call.arguments.option("output_cls"), llm)
     tools = call.arguments.get(0 if is_factory else None, "tools")
@@ -89,14 +89,14 @@ def _read_tool(tool: Expression, llm: Llm) -> Found | None:
     made = made_by(tool, _PACKAGE, "from_defaults")
     made = made if made and made.links[-2].name == "FunctionTool" else None
     function = argument(made, 0, "fn", "async_fn") or tool
-    signature, chosen = Signature.of(function), argument(made, 1, "name")
+    signature, given_name = Signature.of(function), argument(made, 1, "name")
     if model := argument(made, None, "fn_schema"):
         schema = pydantic.schema_of_type(model)
     elif signature and not argument(made, None, "tool_metadata", "partial_params"):
         schema = _schema_of_function(signature)
     else:
         return iter([unresolved_request(Role.TOOL, function, llm.api)]) if made else None
-    name = chosen.data() if chosen else signature and signature.implied(signature.name)
+    name = given_name.data() if given_name else signature and signature.implied(signature.name)
     return iter([rewrite.tool_request(schema, llm, name)])
 
 
@@ -106,14 +106,16 @@ def _schema_of_function(signature: Signature) -> Traced:
         for pattern in _PARAMETER_PATTERNS
         for each in re.findall(pattern, signature.docstring or "")
     )
-    notes = {name: text.strip() for name, text in reversed(list(found))}
-    return signature.without(lambda each: tool_parts.is_annotated_as(each, "Context")).schema(notes)
+    descriptions = {name: text.strip() for name, text in reversed(list(found))}
+    return signature.without(lambda each: type_inspection.is_annotated_as(each, "Context")).schema(
+        descriptions
+    )
 
 
 def _given_llm(call: LibraryCall) -> Llm:
     """Without one, the library takes `Settings.llm`, which any file may have set."""
     given = call.arguments.option("llm")
-    call.note_route(given)
+    call.ask_callers_about(given)
     return _llm_of(call, given.chains() if given else [])
 
 
@@ -136,5 +138,5 @@ def _api_of(call: LibraryCall, chain: Chain) -> ApiCall:
     api = at_provider(call, provider_named(vendor), made.arguments.option("api_base"))
     api = api._replace(is_responses_api="Responses" in made.name)
     model = made.arguments.get(0, "model")
-    call.note_route(model)
+    call.ask_callers_about(model)
     return call.with_model(api, model)

@@ -33,7 +33,7 @@ class Llm(NamedTuple):
 
 def output_request(schema: Traced, llm: Llm, name: str | None) -> Request:
     api, as_tool = llm.api, tool_request(schema, llm, name)
-    family = "openai" if steps.is_like_openai(api.provider or "") else api.provider or ""
+    family = "openai" if steps.runs_openai_api(api.provider or "") else api.provider or ""
     native_models = None if api.is_responses_api else _NATIVE_MODELS.get(family)
     is_old_model = native_models and api.model and not re.match(native_models, api.model)
     if is_old_model or llm.has_only_tools:
@@ -48,14 +48,14 @@ def output_request(schema: Traced, llm: Llm, name: str | None) -> Request:
 
 
 def tool_request(schema: Traced, llm: Llm, name: Traced | str | None) -> Request:
-    is_strict = llm.is_strict and steps.is_like_openai(llm.api.provider or "")
+    is_strict = llm.is_strict and steps.runs_openai_api(llm.api.provider or "")
     rewrite = steps.make_rewrite(_HELPER, _tool, llm.api.is_responses_api and not is_strict)
     delivery = Delivery.STRICT if is_strict else Delivery.GUIDANCE
     return rewritten_request(Role.TOOL, delivery, schema, rewrite, llm.api, name)
 
 
 def _output(schema: Traced, report: RewriteFindings, provider: str) -> Traced | Sent:
-    if steps.is_like_openai(provider):
+    if steps.runs_openai_api(provider):
         return openai.rewrite(_HELPER).apply(schema, provider)
     if provider == "anthropic":
         return anthropic.python_rewrite(_HELPER).apply(schema, provider)
@@ -68,6 +68,6 @@ def _tool(schema: Traced, report: RewriteFindings, provider: str, stays_open: bo
     if provider in ("gemini", "bedrock"):
         return steps.not_modelled(schema, report, provider)
     parameters = steps.only(schema, *_TOOL_KEYWORDS)
-    if stays_open or not steps.is_like_openai(provider):
+    if stays_open or not steps.runs_openai_api(provider):
         return parameters
     return parameters.changed({"additionalProperties": False})

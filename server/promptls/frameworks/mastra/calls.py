@@ -11,7 +11,7 @@ from promptls.frameworks.call import (
     map_alternatives,
     merge_apis,
 )
-from promptls.frameworks.mastra.rewrite import converted
+from promptls.frameworks.mastra.rewrite import sent_schema
 from promptls.frameworks.npm_packages import release_of_package
 from promptls.frameworks.vercel.calls import read_tool_set
 from promptls.frameworks.vercel.models import VercelModel, models_of
@@ -43,7 +43,7 @@ def read_run(call: LibraryCall) -> Found:
     chains = [each for each in call.chains if _is_agent(each)]
     # `generate` and `stream` are common names, so an unknown object needs Mastra's own option.
     if options and (chains or options.member("structuredOutput")):
-        call.note_options(options)
+        call.record_if_open(options)
         agents = [_definition_of(each) for each in call.chains]
         yield from _read_options(call, options, agents)
 
@@ -53,10 +53,10 @@ def read_agent(call: LibraryCall) -> Found:
     if agent is None:
         return
     for options in filter(None, map(agent.member, _DEFAULT_OPTIONS)):
-        yield from _read_options(call, _returned(options), [agent])
+        yield from _read_options(call, _value_or_result(options), [agent])
     if tools := agent.member("tools"):
         read = partial(_read_tool, call, _models(call, [agent.member("model")]))
-        yield from read_tool_set(_returned(tools), read)
+        yield from read_tool_set(_value_or_result(tools), read)
 
 
 def read_step(call: LibraryCall) -> Found:
@@ -105,7 +105,7 @@ def _definition_of(chain: Chain) -> Expression | None:
     return _definition_of(chains[0]) if len(chains) == 1 else None
 
 
-def _returned(option: Expression) -> Expression:
+def _value_or_result(option: Expression) -> Expression:
     """Most of an agent's options may be functions of the request."""
     return option.result() or option
 
@@ -113,7 +113,7 @@ def _returned(option: Expression) -> Expression:
 def _models(call: LibraryCall, given: Iterable[Expression | None]) -> list[VercelModel]:
     found: list[VercelModel] = []
     for option in given:
-        model = option and _returned(option)
+        model = option and _value_or_result(option)
         is_list_of_fallbacks = model and model.is_list
         listed = (
             [e.member("model") for e in model.items()] if model and is_list_of_fallbacks else []
@@ -171,7 +171,7 @@ def _read_tool(
     if schema:
         flag, description = tool.member("strict"), tool.member("description")
         fields = {"name": name, "description": description and description.data()}
-        read = partial(_requests, call, Role.TOOL, _returned(schema), models, fields)
+        read = partial(_requests, call, Role.TOOL, _value_or_result(schema), models, fields)
         is_strict = flag.flag() if flag else False
         yield from Strictness.by_flag(is_strict, Delivery.GUIDANCE, "strict").requests(read)
     elif tool.is_open:
@@ -193,7 +193,7 @@ def _requests(
         send_options = send_options._replace(major=min(google[0] + 3, NEWEST[0]), google=google)
     is_modelled = not _is_before_version_1(call) and api.provider != OTHER_PROVIDER
     wrapped = map_alternatives(
-        schema, lambda each: converted(each, role, send_options if is_modelled else None)
+        schema, lambda each: sent_schema(each, role, send_options if is_modelled else None)
     )
     api = api._replace(is_openapi=is_modelled and send_options.is_openapi)
     return read_schema(role, delivery, wrapped, api, **fields)

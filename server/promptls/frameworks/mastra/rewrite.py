@@ -18,11 +18,11 @@ _ANY_TYPES = ("string", "number", "integer", "boolean", "object")
 _TYPE_KEYWORDS = ("type", "anyOf", "allOf", "$ref", "enum", "properties", "items")
 
 
-def converted(given: Expression, role: Role, send_options: SendOptions | None) -> WrappedSchema:
+def sent_schema(given: Expression, role: Role, send_options: SendOptions | None) -> WrappedSchema:
     """`send_options` is None where it is not known what is done to the schema."""
     wrapped = as_json_schema(given, role)
     if role is Role.RESPONSE:
-        wrapped = add_step(wrapped, HELPER, lambda schema, _, __: _in_object(schema))
+        wrapped = add_step(wrapped, HELPER, lambda schema, _, __: _wrapped_in_object(schema))
     if send_options is None:
         return wrapped
     return add_step(
@@ -30,7 +30,7 @@ def converted(given: Expression, role: Role, send_options: SendOptions | None) -
     )
 
 
-def _in_object(schema: Traced) -> Traced:
+def _wrapped_in_object(schema: Traced) -> Traced:
     """A list or a choice is asked for as the one field of an object."""
     if schema.value.get("type") == "array":
         key, kept = "elements", ("type", "items")

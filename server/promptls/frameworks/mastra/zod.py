@@ -31,15 +31,15 @@ def _with_dialect(schema: Traced) -> Traced:
 
 
 class _FromZod3(zod3.Zod3Conversion):
-    def write_scalar(self, draft: Draft, place: zod3.Zod3Path) -> None:
-        super().write_scalar(draft, place)
+    def write_scalar(self, draft: Draft, position: zod3.Zod3Position) -> None:
+        super().write_scalar(draft, position)
         if draft.schema.kind == "date":
             draft.put("x-date", True)
 
 
 class _FromZod4(zod4.Zod4Conversion):
-    def _use(self, schema: ZodType) -> Draft:
-        draft = super()._use(schema)
+    def _visit(self, schema: ZodType) -> Draft:
+        draft = super()._visit(schema)
         if schema.kind == "date":
             draft.put("type", "string").put("format", "date-time").put("x-date", True)
         elif schema.kind == "object" and schema.rest is None:

@@ -74,12 +74,12 @@ def read_fastmcp(call: LibraryCall) -> Found:
         yield from in_batch(batch, read_listed_tool(call.site, options.implied(tool)))
 
 
-def _sdk(call: LibraryCall) -> zod.Sdk:
+def _sdk(call: LibraryCall) -> zod.OfficialSdk:
     if any(each.is_from(_VERSION_1, _VERSION_2) for each in call.chains):
         is_version_2 = any(each.is_from(_VERSION_2) for each in call.chains)
     else:
         is_version_2 = call.name != "tool" and is_dependency(call.callee, _VERSION_2)
-    return zod.Sdk(
+    return zod.OfficialSdk(
         (2,) if is_version_2 else min(release_of_package(call.callee, _VERSION_1), (1, 99))
     )
 

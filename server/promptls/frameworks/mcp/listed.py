@@ -24,7 +24,7 @@ def is_on_server(call: LibraryCall, is_given_tool: bool) -> bool:
 
     An object of unknown origin counts if it is clearly given a tool, or is named like a server.
     """
-    call.open_route.clear()  # No caller could name a provider.
+    call.open_route.clear()  # An MCP server names no provider, so callers need not be searched.
     if any(each.package for each in call.chains):
         return True
     receiver, _, _ = call.site.text.rpartition(".")
@@ -61,7 +61,7 @@ def read_handler(call: LibraryCall) -> Found:
 
 
 def read_literal(literal: Expression, site: Span) -> Found:
-    """An object in the shape of a listed tool, though no server is seen to list it."""
+    """Reads an object with `name` and `inputSchema`, even if no server is seen to list it."""
     schema = literal.member("inputSchema")
     is_json_schema = schema and schema.is_object and (kind := schema.member("type")) and kind.text()
     if is_json_schema and literal.member("name"):

@@ -12,7 +12,7 @@ from promptls.schemas.partial_rewrite import rewrite_where
 from promptls.schemas.pydantic import expressions as pydantic
 from promptls.schemas.pydantic import tool_functions
 from promptls.schemas.pydantic.objects import default_title
-from promptls.schemas.pydantic.shapes import Inexpressible
+from promptls.schemas.pydantic.schema_builder import Inexpressible
 from promptls.schemas.pydantic.signatures import Signature, ToolParameter, schema_of_field
 from promptls.schemas.rewrite_findings import RewriteFindings, add_step, throwing_rewrite
 from promptls.schemas.rewrite_steps import inlined, with_root_inlined
@@ -34,18 +34,18 @@ class ServerLibrary(Enum):
 
 
 def input_schema(signature: Signature, server: ServerLibrary) -> WrappedSchema:
-    is_changed = tool_functions.may_be_changed(signature, *PYTHON_PACKAGES)
+    is_changed = tool_functions.has_foreign_decorator(signature, *PYTHON_PACKAGES)
     shown = signature.without(lambda each: _is_injected(each, server))
-    notes: dict[str, str] = {}
+    descriptions: dict[str, str] = {}
     if server is ServerLibrary.FASTMCP:
-        notes = tool_functions.documentation(signature.docstring).parameters
-        notes |= tool_functions.annotated_texts(signature)
+        descriptions = tool_functions.documentation(signature.docstring).parameters
+        descriptions |= tool_functions.annotated_texts(signature)
     elif server.is_official:  # It takes `*args` and `**kwargs` for ordinary parameters.
         variadics = tool_functions.variadics(signature).values()
         shown = shown._replace(parameters=[*shown.parameters, *variadics])
-    schema = shown.schema(notes, is_closed=server is ServerLibrary.FASTMCP)
+    schema = shown.schema(descriptions, is_closed=server is ServerLibrary.FASTMCP)
     if is_changed:
-        schema = tool_functions.without_certain_throws(schema)
+        schema = tool_functions.with_throws_as_unknown(schema)
     elif refusal := _refusal(shown, server):
         return WrappedSchema(schema, refusal)
     untyped = [each.name for each in shown.parameters if not each.is_annotated]
@@ -115,7 +115,9 @@ def _is_unstructured(returned: Expression, server: ServerLibrary) -> bool:
     without = (
         ("Any", "list", "None") if server is ServerLibrary.FASTMCP else ("Any", "list", "dict")
     )
-    return returned.span.text in without or tool_functions.mentions(returned, *PYTHON_PACKAGES)
+    return returned.span.text in without or tool_functions.uses_type_from(
+        returned, *PYTHON_PACKAGES
+    )
 
 
 def _given_output(given: Expression) -> Traced:
@@ -164,7 +166,7 @@ def _listed_schema(schema: Traced, server: ServerLibrary, title: str | None) -> 
     if server is ServerLibrary.SDK_2:
         return rewrite_where(schema, lambda node: "properties" in node, _without_field_titles)
     if server is ServerLibrary.FASTMCP:
-        return _inlined_if_possible(_compressed(schema))
+        return _inlined_if_possible(_without_titles_or_discriminators(schema))
     return schema
 
 
@@ -192,8 +194,10 @@ def _without_field_titles(node: Traced) -> Traced:
     return node.changed({"properties": fields.changed(changes)}) if changes else node
 
 
-def _compressed(node: Traced) -> Traced:
-    return map_subschemas(node, _compressed).changed({}, without=["title", "discriminator"])
+def _without_titles_or_discriminators(node: Traced) -> Traced:
+    return map_subschemas(node, _without_titles_or_discriminators).changed(
+        {}, without=["title", "discriminator"]
+    )
 
 
 def _has_impossible_default(node: dict[str, Json]) -> bool:

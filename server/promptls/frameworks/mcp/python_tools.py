@@ -12,13 +12,13 @@ from promptls.model.values import JsonObject
 from promptls.schemas.api_call import Found
 from promptls.schemas.pydantic import tool_functions
 from promptls.schemas.pydantic.signatures import Signature
-from promptls.schemas.pydantic.tool_parts import is_annotated_as
+from promptls.schemas.pydantic.type_inspection import is_annotated_as
 from promptls.schemas.rewrite_findings import throwing_rewrite
 
 
 def read_function(call: LibraryCall) -> Found:
     given = _function(call)
-    if given is None or not is_on_server(call, _is_plainly_tool(given)):
+    if given is None or not is_on_server(call, _looks_like_tool(given)):
         return
     for each in given.alternatives():
         function = tool_functions.wrapped_function(each)
@@ -45,8 +45,8 @@ def _function(call: LibraryCall) -> Expression | None:
     return tool_functions.applied_to(call.callee) or call.result
 
 
-def _is_plainly_tool(function: Expression) -> bool:
-    """Pydantic AI's agents have a `tool` too, whose functions take a `RunContext`."""
+def _looks_like_tool(function: Expression) -> bool:
+    """True for a function, unless it takes a `RunContext`. Pydantic AI has a `tool` too."""
     signature = Signature.of(function)
     return signature is not None and not any(
         is_annotated_as(each, "RunContext") for each in signature.parameters[:1]
@@ -54,13 +54,13 @@ def _is_plainly_tool(function: Expression) -> bool:
 
 
 def _is_read_elsewhere(call: LibraryCall, function: Expression) -> bool:
-    """A tool object is read where it is made, and a subclass's own `tool` where that is used."""
+    """A tool object is read where it is made, and `super().tool(…)` at the override's calls."""
     makers = ("Tool", "from_function")
     is_made = any(e.is_from(*PYTHON_PACKAGES) and e.name in makers for e in function.chains())
     return is_made or call.site.text.startswith("super(")
 
 
-def _server(call: LibraryCall) -> ServerLibrary:
+def _server_library(call: LibraryCall) -> ServerLibrary:
     chain = next((each for each in call.chains if each.package), None)
     if chain is None:
         return ServerLibrary.UNKNOWN
@@ -74,7 +74,7 @@ def _server(call: LibraryCall) -> ServerLibrary:
 
 
 def _tool(call: LibraryCall, signature: Signature) -> JsonObject:
-    server, arguments = _server(call), call.arguments
+    server, arguments = _server_library(call), call.arguments
     options = call.arguments.options()
     first = arguments.get(0)
     takes_function_first = first and (Signature.of(first) or call.name != "tool")

@@ -21,12 +21,12 @@ from promptls.schemas.zod.wrapping import (
 )
 
 _DRAFT_2020 = "https://json-schema.org/draft/2020-12/schema"
-# The earliest release that is known to throw on what it cannot read. Older ones pass over it.
+# The earliest release that is known to throw on a schema that it cannot read. Older ones ignore it.
 _THROWS_SINCE = (1, 32)
 
 
-class Sdk(NamedTuple):
-    """The official SDK."""
+class OfficialSdk(NamedTuple):
+    """One release of `@modelcontextprotocol/sdk`, or of its successor `…/server`."""
 
     release: Release
 
@@ -47,7 +47,7 @@ class Sdk(NamedTuple):
             step = self._refusing("a whole Zod schema", "Pass its `.shape`")
             return add_step(schema.as_meant(), method, step)
         if schema.tree.kind != "object":
-            return add_step(schema.as_meant(), method, _drop if is_input else _drop_output)
+            return add_step(schema.as_meant(), method, _drop_input if is_input else _drop_output)
         return _as_draft_7(method, schema, is_input)
 
     def _not_zod(self, method: str, given: Expression) -> Json:
@@ -114,7 +114,7 @@ def _by_version_2(method: str, schema: ZodSchema, is_input: bool) -> WrappedSche
     )
 
 
-def _drop(schema: Traced, report: RewriteFindings, _: str) -> Traced:
+def _drop_input(schema: Traced, report: RewriteFindings, _: str) -> Traced:
     how = "lists a tool with no arguments unless this is a plain `z.object()`"
     report.loses(schema, f"{how}. Move a union or a refinement into one of its fields")
     return _empty(schema)

@@ -50,12 +50,12 @@ def read_assistant(call: LibraryCall) -> Found:
 
 
 def read_format_helper(call: LibraryCall) -> Found:
-    read = partial(request_bodies.read_response_format, call=call.api)
+    read = partial(request_bodies.read_response_format, api=call.api)
     return read_variants(call.result.data(), read)
 
 
 def read_tool_helper(call: LibraryCall) -> Found:
-    return read_variants(call.result.data(), partial(read_tool, call=call.api))
+    return read_variants(call.result.data(), partial(read_tool, api=call.api))
 
 
 def _options_and_api(call: LibraryCall, position: int = 0) -> tuple[Expression | None, ApiCall]:

@@ -24,7 +24,7 @@ def at_base_url(call: LibraryCall, arguments: Arguments, *names: str) -> ApiCall
     """The API at the address in one of the options `names`. With no address, it is OpenAI's."""
     address, options = arguments.option(*names), arguments.options()
     if address is None and options and options.is_open:
-        call.note_route(options)
+        call.ask_callers_about(options)
         return call.api
     api = call.at_address(address, "openai")
     # Anthropic's copy of this API ignores response formats and `strict`.
@@ -44,7 +44,7 @@ def _api_of(call: LibraryCall, chain: Chain, depth: int) -> ApiCall:
     is_own = chain.is_from("openai")
     if made.name in _OPENAI_CLASSES and (is_own or "OpenAI" in made.name):
         if chain.starts_at_parameter:  # A client of this type may have been given any address.
-            call.note_route(call.callee)
+            call.ask_callers_about(call.callee)
         api = at_base_url(call, made.arguments, "base_url", "baseURL")
         later = (with_provider(call.api, each) for each in _later_providers(call, made.arguments))
         return merge_apis(api, (api, *later))

@@ -54,7 +54,7 @@ class _StrictRewrite:
             return node
         self._visited += 1
         if depth > MAX_INLINED_DEPTH or self._visited > MAX_INLINED_SCHEMAS:
-            return self._report.gives_up(node)
+            return self._report.too_large(node)
         if _is_left_alone(node.value):
             return node
         changes: JsonObject = {}

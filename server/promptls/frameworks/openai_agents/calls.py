@@ -81,7 +81,7 @@ def _api_of_model(call: LibraryCall, default: ApiCall, model: Expression) -> Api
         )
     made = next((e for e in model.chains() if e.is_from(*_PACKAGES) and e.arguments), None)
     if made is None or made.arguments is None:
-        call.note_route(model)
+        call.ask_callers_about(model)
         return default
     if made.name not in ("OpenAIChatCompletionsModel", "OpenAIResponsesModel"):
         given = made.arguments.get(0, "model")

@@ -14,7 +14,7 @@ from promptls.model.traced import Traced
 from promptls.model.values import Json, JsonObject, is_complete, is_known
 from promptls.schemas.partial_rewrite import rewrite_where
 from promptls.schemas.rewrite_findings import RewriteFindings, add_step
-from promptls.schemas.zod.faults import call_name
+from promptls.schemas.zod.messages import call_name
 from promptls.schemas.zod.origins import SchemaLocator
 from promptls.schemas.zod.tree import TRANSPARENT, ZodType
 from promptls.schemas.zod.wrapping import zod_schema

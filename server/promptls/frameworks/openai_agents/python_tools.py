@@ -94,25 +94,27 @@ def _function_tool(function: Expression, arguments: Arguments) -> JsonObject:
         documentation = tool_functions.documentation(signature.docstring)
     name, description = (arguments.get(None, f"{e}_override") for e in ("name", "description"))
     title = f"{(name and name.text()) or signature.name}_args"
-    notes = tool_functions.annotated_texts(signature) | documentation.parameters
+    descriptions = tool_functions.annotated_texts(signature) | documentation.parameters
     return {
         "name": name.data() if name else signature.implied(signature.name),
         "description": description.data() if description else documentation.description,
-        "parameters": signature.implied(_parameters(signature, notes, title, _is_on(flag))),
+        "parameters": signature.implied(_parameters(signature, descriptions, title, _is_on(flag))),
         "strict": flag.data() if flag else True,
     }
 
 
-def _parameters(signature: Signature, notes: dict[str, str], title: str, is_strict: bool) -> Json:
-    schema = signature.without(_is_context).schema(notes).changed({"title": title})
+def _parameters(
+    signature: Signature, descriptions: dict[str, str], title: str, is_strict: bool
+) -> Json:
+    schema = signature.without(_is_context).schema(descriptions).changed({"title": title})
     late = next(filter(_is_context, signature.parameters[1:]), None)
     variadics = tool_functions.variadics(signature)
     # A method's `self` is listed first until the method is bound.
     is_method = any(each.name in ("self", "cls") for each in signature.parameters[:1])
     if is_method or (variadics and not (is_strict and "**" in variadics)):
         return Unknown("its `self`, `*args` or `**kwargs` is not modelled")
-    if tool_functions.may_be_changed(signature, "agents"):
-        schema = tool_functions.without_certain_throws(schema)
+    if tool_functions.has_foreign_decorator(signature, "agents"):
+        schema = tool_functions.with_throws_as_unknown(schema)
     elif culprit := late or variadics.get("**"):
         how = "on a context that is not the first parameter. Move it there"
         how = how if late else f"on `**{culprit.name}` in strict mode. Name each parameter"

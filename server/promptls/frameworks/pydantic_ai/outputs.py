@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from promptls.frameworks.bodies import in_batch
 from promptls.frameworks.pydantic_ai import tools
-from promptls.frameworks.pydantic_ai.rewrite import SchemaPurpose, request_with
+from promptls.frameworks.pydantic_ai.rewrite import SchemaPurpose, request_for_schema
 from promptls.frameworks.python_objects import argument, made_by, rewritten_request
 from promptls.languages.expression import Chain, Expression
 from promptls.model.request import Delivery, Request, Role
@@ -12,7 +12,7 @@ from promptls.model.traced import Traced
 from promptls.providers.table import family_of
 from promptls.schemas.api_call import ApiCall, Found
 from promptls.schemas.pydantic import expressions as pydantic
-from promptls.schemas.pydantic import tool_parts
+from promptls.schemas.pydantic import type_inspection
 from promptls.schemas.pydantic.signatures import Signature, schema_of_field
 
 _PACKAGE = "pydantic_ai"
@@ -31,7 +31,7 @@ def read(given: Expression | None, api: ApiCall) -> Found:
 def _outputs(
     given: Expression, marker: Chain | None, depth: int
 ) -> Iterator[tuple[Expression, Chain | None]]:
-    """Each type or function that has a schema, with the marker around it."""
+    """Each type or function that has a schema, with the marker around it, such as `ToolOutput`."""
     if own := made_by(given, _PACKAGE, *_MARKERS):
         inner = argument(own, 0, "type_", "outputs") if own.name != "TextOutput" else None
         parts, marker = inner.alternatives() if inner else [], own
@@ -39,8 +39,8 @@ def _outputs(
         parts = [each for item in given.items() for each in item.alternatives()]
     else:
         is_one_tool = marker is not None and marker.name == "ToolOutput"
-        for each in [given] if is_one_tool else tool_parts.union_members(given):
-            if tool_parts.type_name(each).rpartition(".")[2] not in _WITHOUT_SCHEMA:
+        for each in [given] if is_one_tool else type_inspection.union_members(given):
+            if type_inspection.type_name(each).rpartition(".")[2] not in _WITHOUT_SCHEMA:
                 yield each, marker
         return
     for part in parts if depth < _MAX_NESTING else ():
@@ -49,16 +49,23 @@ def _outputs(
 
 def _request(given: Expression, marker: Chain | None, api: ApiCall, has_others: bool) -> Request:
     schema, title = _schema(given), pydantic.title(given) or ""
-    chosen, flag = argument(marker, None, "name"), argument(marker, None, "strict")
+    given_name, flag = argument(marker, None, "name"), argument(marker, None, "strict")
     mode = marker.name if marker else ""
     if mode == "PromptedOutput":
         return rewritten_request(Role.RESPONSE, Delivery.PROMPT, schema, None, api, title)
     if mode == "NativeOutput" or (not mode and family_of(api.model or "").refuses_forced_tool):
-        use = SchemaPurpose.NATIVE_UNION if has_others else SchemaPurpose.NATIVE
-        return request_with(given, schema, use, flag, api, chosen.data() if chosen else title)
+        purpose = SchemaPurpose.NATIVE_UNION if has_others else SchemaPurpose.NATIVE
+        return request_for_schema(
+            given, schema, purpose, flag, api, given_name.data() if given_name else title
+        )
     name = f"final_result_{title}" if has_others else "final_result"
-    return request_with(
-        given, schema, SchemaPurpose.OUTPUT_TOOL, flag, api, chosen.data() if chosen else name
+    return request_for_schema(
+        given,
+        schema,
+        SchemaPurpose.OUTPUT_TOOL,
+        flag,
+        api,
+        given_name.data() if given_name else name,
     )
 
 

@@ -35,10 +35,10 @@ class SchemaPurpose(Enum):
     NATIVE_UNION = auto()
 
 
-def request_with(
+def request_for_schema(
     given: Expression,
     schema: Traced,
-    use: SchemaPurpose,
+    purpose: SchemaPurpose,
     flag: Expression | None,
     api: ApiCall,
     name: Traced | str | None,
@@ -49,12 +49,12 @@ def request_with(
     """
 
     def request(is_strict: bool | None) -> Request:
-        is_tool = use in (SchemaPurpose.TOOL, SchemaPurpose.OUTPUT_TOOL)
-        lax = Delivery.GUIDANCE if is_tool else Delivery.LOOSE
-        rewrite = steps.make_rewrite(HELPER, _transform, use, is_strict)
+        is_tool = purpose in (SchemaPurpose.TOOL, SchemaPurpose.OUTPUT_TOOL)
+        if_not_strict = Delivery.GUIDANCE if is_tool else Delivery.LOOSE
+        rewrite = steps.make_rewrite(HELPER, _transform, purpose, is_strict)
         role = Role.TOOL if is_tool else Role.RESPONSE
         return rewritten_request(
-            role, Delivery.STRICT if is_strict else lax, schema, rewrite, api, name
+            role, Delivery.STRICT if is_strict else if_not_strict, schema, rewrite, api, name
         )
 
     if flag and flag.flag() is None:
@@ -74,23 +74,23 @@ def _transform(
     schema: Traced,
     report: RewriteFindings,
     provider: str,
-    use: SchemaPurpose,
+    purpose: SchemaPurpose,
     is_strict: bool | None,
 ) -> Traced | Sent:
-    if use is SchemaPurpose.NATIVE_UNION:
+    if purpose is SchemaPurpose.NATIVE_UNION:
         return steps.not_modelled(schema, report, "NativeOutput([…])")
     labels = steps.only(steps.with_root_inlined(schema), "title", "description").members()
-    if use is not SchemaPurpose.TOOL:  # It becomes the description of the tool or format.
+    if purpose is not SchemaPurpose.TOOL:  # It becomes the description of the tool or format.
         schema = steps.without(schema, "description")
     schema = steps.each_node(schema, lambda node: steps.without(node, "title", "$schema"))
     if provider == "anthropic":
-        return _for_anthropic(schema, report, use is SchemaPurpose.NATIVE, is_strict)
+        return _for_anthropic(schema, report, purpose is SchemaPurpose.NATIVE, is_strict)
     if provider == "gemini":
         schema = steps.each_node(schema, _for_gemini)
-        if use is SchemaPurpose.NATIVE:
+        if purpose is SchemaPurpose.NATIVE:
             return Sent(schema.changed(labels), delivery=Delivery.STRICT)
         return Sent(schema, delivery=Delivery.GUIDANCE)
-    if steps.is_like_openai(provider):
+    if steps.runs_openai_api(provider):
         return _for_openai(
             schema,
             report,
@@ -150,8 +150,8 @@ def _made_strict(node: Traced, report: RewriteFindings, refused: tuple[str, ...]
     if _is_untyped_array(node.value):
         report.throws(node, "on a list of any type in strict mode. Give its items a type")
     if moved := _unsupported(node.value, refused):
-        notes = ", ".join(f"{keyword}={node.value[keyword]}" for keyword in moved)
-        node = _described(steps.without(node, *moved), notes, f"({notes})")
+        phrases = ", ".join(f"{keyword}={node.value[keyword]}" for keyword in moved)
+        node = _added_to_description(steps.without(node, *moved), phrases, f"({phrases})")
     node = steps.renamed(steps.without(node, "default"), "oneOf", "anyOf")
     if node.value.get("type") == "object" and "properties" not in node.value:
         return steps.closed(node, report).changed({"required": []})
@@ -184,10 +184,12 @@ def _for_anthropic(
         return schema
     with_enums = steps.each_node(schema, steps.const_as_enum)
     sent = anthropic.python_rewrite(HELPER).apply(with_enums, "anthropic")
-    return sent._replace(schema=steps.each_node(sent.schema, _typed), delivery=Delivery.STRICT)
+    return sent._replace(
+        schema=steps.each_node(sent.schema, _with_enum_type), delivery=Delivery.STRICT
+    )
 
 
-def _typed(node: Traced) -> Traced:
+def _with_enum_type(node: Traced) -> Traced:
     """Anthropic's SDK drops the type of an enum, and Pydantic AI puts it back."""
     declared = node.written.get("type") if "enum" in node.value else None
     return node.changed({"type": declared}) if declared else node
@@ -197,11 +199,13 @@ def _for_gemini(node: Traced) -> Traced:
     dropped = ("discriminator", "examples", "exclusiveMinimum", "exclusiveMaximum")
     node = steps.without(steps.const_as_enum(node), *dropped)
     if node.value.get("type") == "string" and isinstance(name := node.value.get("format"), str):
-        return _described(steps.without(node, "format"), f"Format: {name}", f"(format: {name})")
+        return _added_to_description(
+            steps.without(node, "format"), f"Format: {name}", f"(format: {name})"
+        )
     return node
 
 
-def _described(node: Traced, alone: str, appended: str) -> Traced:
+def _added_to_description(node: Traced, alone: str, appended: str) -> Traced:
     before = node.value.get("description", "")
     if not isinstance(before, str):
         return node

@@ -1,7 +1,7 @@
 """Pydantic AI's tools: functions, `Tool` objects and hand-written schemas."""
 
 from promptls.frameworks.bodies import in_batch, unresolved_request
-from promptls.frameworks.pydantic_ai.rewrite import HELPER, SchemaPurpose, request_with
+from promptls.frameworks.pydantic_ai.rewrite import HELPER, SchemaPurpose, request_for_schema
 from promptls.frameworks.python_objects import argument, made_by
 from promptls.languages.expression import Expression
 from promptls.model.request import Role
@@ -9,7 +9,7 @@ from promptls.model.traced import Traced
 from promptls.model.values import Unknown
 from promptls.schemas.api_call import ApiCall, Found
 from promptls.schemas.pydantic import expressions as pydantic
-from promptls.schemas.pydantic import tool_parts
+from promptls.schemas.pydantic import type_inspection
 from promptls.schemas.pydantic.signatures import Signature, ToolParameter
 from promptls.schemas.pydantic.tool_functions import documentation
 from promptls.schemas.rewrite_findings import throwing_rewrite
@@ -31,7 +31,9 @@ def read(tool: Expression, api: ApiCall) -> Found | None:
     if schema is None:
         return None
     root = schema.data().as_root()
-    return iter([request_with(tool, root, SchemaPurpose.TOOL, flag, api, name and name.data())])
+    return iter(
+        [request_for_schema(tool, root, SchemaPurpose.TOOL, flag, api, name and name.data())]
+    )
 
 
 def read_function(
@@ -47,9 +49,9 @@ def read_function(
     if signature is None:
         yield unresolved_request(Role.TOOL, function, api)
         return
-    chosen, flag = options and options.member("name"), options and options.member("strict")
-    name = chosen.data() if chosen else signature.implied(signature.name)
-    request = request_with(
+    given_name, flag = options and options.member("name"), options and options.member("strict")
+    name = given_name.data() if given_name else signature.implied(signature.name)
+    request = request_for_schema(
         function, schema_of_function(signature), SchemaPurpose.TOOL, flag, api, name
     )
     if how := _misuse_of_context(signature, takes_context):
@@ -61,21 +63,21 @@ def schema_of_function(signature: Signature) -> Traced:
     if signature.node.args.vararg or signature.node.args.kwarg:
         return signature.implied(Unknown("`*args` and `**kwargs` of a tool are not modelled"))
     signature = signature.without(_is_context)
-    types = list(map(tool_parts.type_of, signature.parameters))
+    types = list(map(type_inspection.type_of, signature.parameters))
     if len(types) == 1 and pydantic.model_kind(types[0]) and not signature.parameters[0].default:
         return pydantic.schema_of_type(types[0])  # Its fields are the tool's arguments.
     return signature.schema(documentation(signature.docstring).parameters, is_closed=True)
 
 
 def _is_context(parameter: ToolParameter) -> bool:
-    return tool_parts.is_annotated_as(parameter, "RunContext")
+    return type_inspection.is_annotated_as(parameter, "RunContext")
 
 
 def _misuse_of_context(signature: Signature, takes_context: bool | None) -> str | None:
     if takes_context is False and any(map(_is_context, signature.parameters)):
         return "on a `RunContext` in a plain tool. Register it with `tool`"
     first = next(iter(signature.parameters), None)
-    type_name = tool_parts.type_name(tool_parts.type_of(first)) if first else ""
+    type_name = type_inspection.type_name(type_inspection.type_of(first)) if first else ""
     if takes_context and type_name in ("str", "int", "float", "bool", "list", "dict"):
         return "unless the first parameter is a `RunContext`. Add one, or use `tool_plain`"
     return None

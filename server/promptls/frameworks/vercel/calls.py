@@ -9,7 +9,7 @@ from promptls.frameworks.npm_packages import release_of_package
 from promptls.frameworks.vercel import strictness
 from promptls.frameworks.vercel.models import api_of
 from promptls.frameworks.vercel.rewrite import GOOGLE, SendOptions
-from promptls.frameworks.vercel.zod import choice_among, converted, under_wrong_key
+from promptls.frameworks.vercel.zod import choice_among, sent_schema, under_wrong_key
 from promptls.languages.expression import Expression
 from promptls.model.origin import Notation, Origin
 from promptls.model.request import Delivery, Request, Role, WrappedSchema
@@ -106,7 +106,7 @@ def _read_tool(
         api,
         name=name,
         description=description and description.data(),
-        convert=converted if tool.member(key) or tool.is_open else under_wrong_key,
+        convert=sent_schema if tool.member(key) or tool.is_open else under_wrong_key,
     )
     yield from strictness.of_tool(call, options, tool).requests(read)
 
@@ -146,7 +146,7 @@ def _read_response(
         send_options = send_options._replace(anthropic_mode=mode and mode.text())
         if kind in ("enum", "choice"):
             return choice_among(given, send_options)
-        return converted(given, send_options, is_list=kind == "array")
+        return sent_schema(given, send_options, is_list=kind == "array")
 
     read = partial(
         _requests,
@@ -169,7 +169,7 @@ def _requests(
     delivery: Delivery,
     name: Traced | None,
     description: Traced | None,
-    convert: Callable[[Expression, SendOptions], WrappedSchema] = converted,
+    convert: Callable[[Expression, SendOptions], WrappedSchema] = sent_schema,
 ) -> list[Request]:
     major, google = strictness.major_version(call), release_of_package(call.callee, GOOGLE)
     send_options = SendOptions(role, api.model or "", delivery is Delivery.STRICT, major, google)

@@ -35,7 +35,7 @@ class OpenApiConversion:
             self._report.throws(self.recursion, _RECURSION)
         return converted
 
-    def _has(self, since: Mapping[int, Release]) -> bool:
+    def _is_at_least(self, since: Mapping[int, Release]) -> bool:
         first = since.get(self._release[0])
         return first is not None and self._release >= first
 
@@ -45,7 +45,7 @@ class OpenApiConversion:
         if not isinstance(node.value, dict):
             return node
         if self._limit.is_passed(depth):
-            return self._report.gives_up(node)
+            return self._report.too_large(node)
         if "$ref" in node.value:
             return self._inline(node, depth)
         if _is_empty_object(node.value):
@@ -55,7 +55,7 @@ class OpenApiConversion:
         if constant := node.get("const"):
             members.setdefault("enum", constant.derived([constant]))
         self._split_types(members)
-        if "enum" in members and self._has(_SPELLS_OUT_ENUMS):
+        if "enum" in members and self._is_at_least(_SPELLS_OUT_ENUMS):
             self._spell_out_enum(members, declared_types(node.value))
         return node.rebuilt(members | self._parts(node, depth + 1))
 
@@ -76,7 +76,7 @@ class OpenApiConversion:
         return _nulls_as_nullable(parts)
 
     def _keeps(self, field: Traced) -> bool:
-        if self._has(_KEEPS_EMPTY_OBJECTS) or not _is_empty_object(field.value):
+        if self._is_at_least(_KEEPS_EMPTY_OBJECTS) or not _is_empty_object(field.value):
             return True
         self._report.loses(field, "drops an object with no fields for Gemini. Give it a field")
         return False
@@ -98,7 +98,7 @@ class OpenApiConversion:
             members["anyOf"] = members.pop("type").derived([{"type": each} for each in types])
 
     def _spell_out_enum(self, members: dict[str, Traced], declared: list[str]) -> None:
-        """Gemini takes only strings in an `enum`, whatever the type."""
+        """Gemini takes only strings in an `enum`, so other values are sent as their text."""
         choices = members["enum"]
         if not isinstance(choices.value, list) or not is_known(choices.value):
             return
@@ -125,7 +125,7 @@ class OpenApiConversion:
         reference, rest = node["$ref"], node.changed({}, without=["$ref"])
         if not isinstance(reference.value, str):
             return reference
-        if not self._has(_INLINES_REFERENCES):
+        if not self._is_at_least(_INLINES_REFERENCES):
             self._report.loses(node, "drops a reference for Gemini, so this may be any value")
             return self._convert(rest, depth)
         target = resolve_reference(self._root.value, reference.value)

@@ -30,7 +30,7 @@ class VercelModel(NamedTuple):
     api: ApiCall
     # The provider's package that makes it, if that is seen.
     package: str = ""
-    # Its second argument, which only version 4 has.
+    # The second argument in `openai("gpt-4o", settings)`, which only version 4 takes.
     settings: Expression | None = None
 
 
@@ -55,7 +55,7 @@ def _of_chain(call: LibraryCall, chain: Chain, model: Expression, depth: int) ->
     first = chain.arguments.get(0) if chain.arguments else None
     made = constructor_of(chain)
     if first is None or made is None:
-        call.note_route(model)
+        call.ask_callers_about(model)
         return []
     if chain.name == "wrapLanguageModel":
         return models_of(call, first.member("model"), depth + 1)
@@ -65,7 +65,7 @@ def _of_chain(call: LibraryCall, chain: Chain, model: Expression, depth: int) ->
     if chain.is_from("ai", "@ai-sdk/gateway"):
         return [VercelModel(_by_gateway_id(call, each.text())) for each in first.alternatives()]
     if not re.search(_PROVIDER_PACKAGE, chain.package):
-        # A tracing library wraps a model. A package of the team's own may hold any.
+        # This may be a tracing library that wraps a model. Otherwise the model is unknown.
         return models_of(call, first, depth + 1) if first.chains() else []
     if chain.package == "@ai-sdk/openai" and made.name == "createOpenAI":
         api = at_base_url(call, made.arguments, "baseURL")

@@ -28,14 +28,14 @@ def normalize(schema: Traced, report: RewriteFindings, drops_keywords: bool) -> 
         return node
 
     reference = _only_reference(schema.value)
-    schema = rewrite_where(schema, _applies, rewrite)
+    schema = rewrite_where(schema, _needs_rewrite, rewrite)
     target = resolve_reference(schema.value, reference) if reference else None
     if target and target[0] and isinstance(target[1], dict):
         return schema.at(target[0]).changed(schema.changed({}, without=["$ref"]).members())
     return schema
 
 
-def _applies(node: JsonObject) -> object:
+def _needs_rewrite(node: JsonObject) -> object:
     return "propertyNames" in node or _only_reference(node) or _has_lookaround(node.get("pattern"))
 
 

@@ -15,11 +15,11 @@ from promptls.schemas.rewrite_steps import const_as_enum, object_with_one_field
 from promptls.schemas.zod.zod3 import DRAFT_7
 
 GOOGLE = "@ai-sdk/google"
-# The keywords under which each rewrite looks.
+# The keywords into which each rewrite descends.
 _CLOSED_BY_VERSION_5 = ("properties", "items", "additionalProperties")
 _COMMON = (*_CLOSED_BY_VERSION_5, "anyOf", "oneOf")
-_CLOSED_UNDER = (*_COMMON, "allOf", "definitions")
-_SEEN_BY_GOOGLE = (*_COMMON, "$defs")
+_CLOSED_SINCE_VERSION_6 = (*_COMMON, "allOf", "definitions")
+_VISITED_BY_GOOGLE = (*_COMMON, "$defs")
 
 
 def close_objects(schema: Traced, major: int) -> Traced:
@@ -28,7 +28,7 @@ def close_objects(schema: Traced, major: int) -> Traced:
         schema,
         lambda node: node.get("type") == "object" and "additionalProperties" not in node,
         lambda node: node.changed({"additionalProperties": False}),
-        _CLOSED_UNDER if major > 5 else _CLOSED_BY_VERSION_5,
+        _CLOSED_SINCE_VERSION_6 if major > 5 else _CLOSED_BY_VERSION_5,
     )
 
 
@@ -86,4 +86,4 @@ class SendOptions(NamedTuple):
 
 def _constants_as_enums(schema: Traced) -> Traced:
     change = partial(const_as_enum, includes_null=True)
-    return rewrite_where(schema, lambda node: "const" in node, change, _SEEN_BY_GOOGLE)
+    return rewrite_where(schema, lambda node: "const" in node, change, _VISITED_BY_GOOGLE)

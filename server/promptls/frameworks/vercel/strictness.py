@@ -23,11 +23,13 @@ class Strictness(NamedTuple):
     option: str
 
     @classmethod
-    def by_flag(cls, flag: bool | None, lax: Delivery, option: str) -> "Strictness":
-        both = (Delivery.STRICT, lax)
+    def by_flag(cls, flag: bool | None, if_not_strict: Delivery, option: str) -> "Strictness":
+        """Strict if `flag` is true, `if_not_strict` if it is false, and either if it is unknown."""
+        both = (Delivery.STRICT, if_not_strict)
         return cls(both if flag is None else both[:1] if flag else both[1:], option)
 
     def requests(self, read: Callable[[Delivery], Iterable[Request]]) -> Found:
+        """Reads the requests for each delivery, and makes all but the first delivery a guess."""
         advice = f"If it is sent strictly, give `{self.option}` a constant value"
         for possible in zip(*map(read, self.deliveries), strict=True):
             yield one_of_requests(possible, advice)
@@ -121,14 +123,14 @@ def _by_model(
     call: LibraryCall, options: Expression | None, model: VercelModel, mode: str | None
 ) -> tuple[Delivery, ...]:
     setting = model.settings and model.settings.member("structuredOutputs")
-    lax = Delivery.PROMPT if mode == "json" else Delivery.GUIDANCE
+    if_not_strict = Delivery.PROMPT if mode == "json" else Delivery.GUIDANCE
     if model.api.provider == "gemini" and mode != "tool":
-        flag, lax = setting.flag() if setting else True, Delivery.PROMPT
+        flag, if_not_strict = setting.flag() if setting else True, Delivery.PROMPT
     elif model.package not in ("@ai-sdk/openai", "@ai-sdk/azure"):
-        flag, lax = False, Delivery.GUIDANCE if mode == "tool" else Delivery.LOOSE
+        flag, if_not_strict = False, Delivery.GUIDANCE if mode == "tool" else Delivery.LOOSE
     elif model.api.is_responses_api:
         flag = provider_flag(options, "strictSchemas", default=True)
-        lax = Delivery.GUIDANCE if mode == "tool" else Delivery.LOOSE
+        if_not_strict = Delivery.GUIDANCE if mode == "tool" else Delivery.LOOSE
     elif setting:
         flag = setting.flag()
     elif model.api.model is None or (model.settings and model.settings.is_open):
@@ -136,4 +138,4 @@ def _by_model(
     else:
         knows_gpt_5 = release_of_package(call.callee, model.package) >= _FIRST_TO_KNOW_GPT_5
         flag = model.api.model.startswith(("o", "gpt-5") if knows_gpt_5 else "o")
-    return Strictness.by_flag(flag, lax, "").deliveries
+    return Strictness.by_flag(flag, if_not_strict, "").deliveries

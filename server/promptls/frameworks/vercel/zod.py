@@ -12,7 +12,9 @@ from promptls.schemas.zod import zod3, zod4
 from promptls.schemas.zod.wrapping import json_schema, not_zod, zod_schema
 
 
-def converted(given: Expression, send_options: SendOptions, is_list: bool = False) -> WrappedSchema:
+def sent_schema(
+    given: Expression, send_options: SendOptions, is_list: bool = False
+) -> WrappedSchema:
     wrapped = as_json_schema(given, send_options.major)
     if is_list:
         wrapped = add_step(wrapped, "ai", lambda element, _, __: wrap_elements(element))
@@ -43,7 +45,7 @@ def under_wrong_key(given: Expression, send_options: SendOptions) -> WrappedSche
         empty = key.derived(declared | {"properties": {}, "additionalProperties": False})
         return report.sent(empty)._replace(delivery=Delivery.GUIDANCE)
 
-    wrapped = converted(given, send_options)
+    wrapped = sent_schema(given, send_options)
     rewrite = wrapped.rewrite
     return WrappedSchema(wrapped.schema, Rewrite("ai", send))
 

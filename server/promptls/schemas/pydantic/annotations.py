@@ -53,7 +53,7 @@ class Annotation(NamedTuple):
         return [Annotation(slot, self.bindings) for slot in slots]
 
     def resolved(self) -> Annotation:
-        """Without quotes, and with a type variable replaced by its argument."""
+        """Parses a quoted forward reference, and replaces a type variable by its argument."""
         current = self
         for _ in range(_MAX_LAYERS):
             value = current.value
@@ -73,7 +73,7 @@ class Annotation(NamedTuple):
                 return current
         return Annotation(Slot.of(Opaque(self.slot.place)))
 
-    def peeled(self) -> Peeled:
+    def unwrapped(self) -> UnwrappedType:
         """Separates the type from its `Annotated` metadata and qualifiers such as `ClassVar`."""
         current, metadata, qualifiers = self.resolved(), list[Slot](), set[str]()
         for _ in range(_MAX_LAYERS):
@@ -88,7 +88,7 @@ class Annotation(NamedTuple):
             if not arguments or name not in ("typing.Annotated", *_QUALIFIERS, *_TRANSPARENT):
                 break
             current = arguments[0].resolved()
-        return Peeled(current, metadata, qualifiers)
+        return UnwrappedType(current, metadata, qualifiers)
 
     def union_members(self) -> list[Annotation] | None:
         """With nested unions flattened. `Optional` adds `None`."""
@@ -107,26 +107,33 @@ class Annotation(NamedTuple):
                 break
         return [Annotation(Slot.of(Opaque(self.slot.place)))] if pending else members
 
-    def display(self, room: int = _LONGEST_NAME) -> str | None:
+    def display_name(self, max_length: int = _LONGEST_NAME) -> str | None:
         """As Pydantic spells it in the name of a generic model."""
         current = self.resolved()
         value = unsubscripted(current.value)
         name = value.name if isinstance(value, Class) else current.name.rpartition(".")[2]
-        if not name or name == "Annotated" or room < 0 or not value.place.frame.program.spend(8):
+        if (
+            not name
+            or name == "Annotated"
+            or max_length < 0
+            or not value.place.frame.program.spend(8)
+        ):
             return None
         if members := current.union_members():
-            name, parts = "Union", [each.display(room - 16) for each in members]
+            name, parts = "Union", [each.display_name(max_length - 16) for each in members]
         elif name == "Literal":
             parts = [text_of(each.value) for each in current.arguments]
             parts = [part and repr(part) for part in parts]
         else:
-            parts = [each.display(room - 16) for each in current.arguments]
+            parts = [each.display_name(max_length - 16) for each in current.arguments]
         if None in parts:
             return None
         return f"{name}[{', '.join(filter(None, parts))}]" if parts else name
 
 
-class Peeled(NamedTuple):
+class UnwrappedType(NamedTuple):
+    """A type without its `Annotated[…]` and qualifiers, and what those said about it."""
+
     type: Annotation
     metadata: list[Slot]
     # `ClassVar`, `NotRequired` and their like.
@@ -134,6 +141,7 @@ class Peeled(NamedTuple):
 
 
 def bind(generic: Class, arguments: list[Annotation]) -> dict[str, Annotation]:
+    """Maps each type variable of a generic class to its argument."""
     return dict(zip(parameters_of(generic), arguments, strict=False))
 
 

@@ -1,4 +1,4 @@
-"""Literals, and unions that a literal field tells apart."""
+"""The schemas of `Literal` types and of discriminated unions."""
 
 from promptls.languages.python.classes import Class
 from promptls.languages.python.tracing import compose
@@ -9,7 +9,7 @@ from promptls.schemas.pydantic.aliases import property_name
 from promptls.schemas.pydantic.annotations import Annotation
 from promptls.schemas.pydantic.models import ModelClass, model_kind_of
 from promptls.schemas.pydantic.origins import caused_by_argument, data_of, origin_at, traced_at
-from promptls.schemas.pydantic.shapes import SchemaBuilder
+from promptls.schemas.pydantic.schema_builder import SchemaBuilder
 
 _TYPE_NAMES = {str: "string", int: "integer", float: "number", bool: "boolean", list: "array"}
 
@@ -30,16 +30,16 @@ def literal_values(annotation: Annotation, depth: int = 0) -> list[Traced]:
 def literal(place: Place, values: list[Traced], is_enum: bool = False) -> SchemaBuilder:
     for _, unknown in unknowns([each.value for each in values]):
         return SchemaBuilder.unresolved(place, unknown)
-    shape = SchemaBuilder(place)
+    builder = SchemaBuilder(place)
     if len(values) == 1 and not is_enum:
-        shape.keywords["const"] = values[0]
+        builder.keywords["const"] = values[0]
     else:
-        shape.keywords["enum"] = compose(values, origin_at(place))
+        builder.keywords["enum"] = compose(values, origin_at(place))
     names: dict[type, Json] = _TYPE_NAMES if is_enum else {**_TYPE_NAMES, type(None): "null"}
     kinds = {names.get(type(each.value)) for each in values}
     if len(kinds) == 1 and None not in kinds:
-        shape.keywords["type"] = traced_at(kinds.pop(), place)
-    return shape
+        builder.keywords["type"] = traced_at(kinds.pop(), place)
+    return builder
 
 
 def tagged_union(
@@ -51,7 +51,7 @@ def tagged_union(
     keys: set[str | None] = set()
     mapping: dict[str, str] = {}
     for member, choice in zip(members, choices, strict=False):
-        cls = member.peeled().type.value
+        cls = member.unwrapped().type.value
         kind = model_kind_of(cls) if isinstance(cls, Class) else None
         is_reference = isinstance(choice.value, dict) and choice.value.keys() == {"$ref"}
         if not isinstance(cls, Class) or not kind or not is_reference:
@@ -67,8 +67,8 @@ def tagged_union(
             mapping[str(value.value)] = choice.value["$ref"]
     if len(keys) != 1 or None in keys or len(members) != len(choices):
         return not_modelled
-    shape = SchemaBuilder(place)
+    builder = SchemaBuilder(place)
     discriminator = {"mapping": dict(sorted(mapping.items())), "propertyName": keys.pop()}
-    shape.keywords["discriminator"] = caused_by_argument(tag, discriminator)
-    shape.keywords["oneOf"] = compose(choices, caused_by_argument(tag, None).origin)
-    return shape
+    builder.keywords["discriminator"] = caused_by_argument(tag, discriminator)
+    builder.keywords["oneOf"] = compose(choices, caused_by_argument(tag, None).origin)
+    return builder

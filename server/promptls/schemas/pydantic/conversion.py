@@ -32,12 +32,12 @@ from promptls.schemas.pydantic.known_types import (
 from promptls.schemas.pydantic.metadata import Metadata
 from promptls.schemas.pydantic.models import Config
 from promptls.schemas.pydantic.origins import origin_at, traced_argument, traced_at
-from promptls.schemas.pydantic.shapes import Inexpressible, SchemaBuilder
+from promptls.schemas.pydantic.schema_builder import Inexpressible, SchemaBuilder
 
 if TYPE_CHECKING:
     from promptls.schemas.pydantic.definitions import Definitions
 
-# Each level of a type is up to four of JSON.
+# One level of a type can become four levels of JSON, whose nesting is limited too.
 _MAX_DEPTH = 22
 
 
@@ -47,30 +47,35 @@ class TypeConverter:
     def __init__(self, definitions: Definitions, config: Config) -> None:
         self._definitions = definitions
         self.config = config
-        self._open: list[tuple[Value, int]] = []
+        self._in_progress: list[tuple[Value, int]] = []
 
-    def shape(self, annotation: Annotation) -> SchemaBuilder:
-        peeled = annotation.peeled()
-        metadata = Metadata(peeled.metadata)
+    def convert(self, annotation: Annotation) -> SchemaBuilder:
+        unwrapped = annotation.unwrapped()
+        metadata = Metadata(unwrapped.metadata)
         if metadata.replacement:  # Only a field's own description and the like are added to it.
             metadata.settings, metadata.extra = {}, {}
-        return self.described(peeled.type, metadata)
+        return self.convert_with(unwrapped.type, metadata)
 
-    def described(self, bare: Annotation, metadata: Metadata) -> SchemaBuilder:
+    def convert_with(self, bare: Annotation, metadata: Metadata) -> SchemaBuilder:
+        """Converts a type that is already separated from its metadata."""
         place, entry = bare.slot.place, (bare.value, id(bare.bindings))
         if metadata.unknown:
             return SchemaBuilder.unresolved(place, metadata.unknown)
-        if entry in self._open or len(self._open) >= _MAX_DEPTH or not place.frame.program.spend(4):
+        if (
+            entry in self._in_progress
+            or len(self._in_progress) >= _MAX_DEPTH
+            or not place.frame.program.spend(4)
+        ):
             return SchemaBuilder.unresolved(place, "this type expands too far")
-        self._open.append(entry)
+        self._in_progress.append(entry)
         tag = metadata.get("discriminator")
         if metadata.replacement:
-            shape = _replaced(bare, metadata.replacement)
+            builder = _replaced(bare, metadata.replacement)
         else:
-            shape = self._union(bare, tag) if tag or bare.union_members() else self._single(bare)
-        self._open.pop()
-        metadata.apply(shape)
-        return shape
+            builder = self._union(bare, tag) if tag or bare.union_members() else self._single(bare)
+        self._in_progress.pop()
+        metadata.apply(builder)
+        return builder
 
     def _single(self, bare: Annotation) -> SchemaBuilder:
         value, name, arguments = bare.value, bare.name, bare.arguments
@@ -97,24 +102,24 @@ class TypeConverter:
 
     def _scalar(self, place: Place, name: str) -> SchemaBuilder:
         kind, keywords = SCALARS[name]
-        shape = SchemaBuilder(place, kind, keywords)
+        builder = SchemaBuilder(place, kind, keywords)
         if kind is TypeKind.STRING or name in BUILT_ON_STR:
             least, most = self.config.get("str_min_length"), self.config.get("str_max_length")
             if least and truth_of(least.value) is not False:
-                shape.keywords["minLength"] = traced_argument(least)
+                builder.keywords["minLength"] = traced_argument(least)
             if most:
-                shape.keywords["maxLength"] = traced_argument(most)
-        return shape
+                builder.keywords["maxLength"] = traced_argument(most)
+        return builder
 
     def _nested(self, annotation: Annotation) -> Traced:
-        shape = self.shape(annotation)
-        if shape.kind is TypeKind.OMITTED:
-            shape.unknown = Unknown("`SkipJsonSchema` inside a container is not modelled")
-        return shape.finish()
+        builder = self.convert(annotation)
+        if builder.kind is TypeKind.OMITTED:
+            builder.unknown = Unknown("`SkipJsonSchema` inside a container is not modelled")
+        return builder.finish()
 
     def _array(self, place: Place, bare: Annotation) -> SchemaBuilder:
         kind, is_unique = ARRAYS.get(bare.name, (TypeKind.COLLECTION, False))
-        shape = SchemaBuilder(
+        builder = SchemaBuilder(
             place, kind, {"type": "array", **({"uniqueItems": True} if is_unique else {})}
         )
         arguments = bare.arguments
@@ -122,19 +127,21 @@ class TypeConverter:
         is_variadic = isinstance(last, Constant) and last.value is ...
         if bare.name in TUPLES and isinstance(bare.value, Subscripted) and not is_variadic:
             count = traced_at(len(arguments), place)
-            shape.keywords |= {"minItems": count, "maxItems": count}
+            builder.keywords |= {"minItems": count, "maxItems": count}
             if items := [self._nested(each) for each in arguments]:
-                shape.keywords["prefixItems"] = compose(items, origin_at(place))
+                builder.keywords["prefixItems"] = compose(items, origin_at(place))
         else:
-            shape.keywords["items"] = (
+            builder.keywords["items"] = (
                 self._nested(arguments[0]) if arguments else traced_at({}, place)
             )
-        return shape
+        return builder
 
     def _map(self, place: Place, arguments: list[Annotation]) -> SchemaBuilder:
-        shape = SchemaBuilder(place, TypeKind.MAP, {"type": "object", "additionalProperties": True})
+        builder = SchemaBuilder(
+            place, TypeKind.MAP, {"type": "object", "additionalProperties": True}
+        )
         if not arguments:
-            return shape
+            return builder
         keys, values = (_without(self._nested(each), "title") for each in arguments)
         if isinstance(keys.value, Unknown) or "pattern" in keys.value:
             return SchemaBuilder.unresolved(place, f"the keys of {place.quoted} are not modelled")
@@ -143,10 +150,10 @@ class TypeConverter:
             members = values.members()
             is_object = isinstance(values.value, dict)
             whole = compose(members, origin_at(place)) if is_object else values
-            shape.keywords["additionalProperties"] = whole
+            builder.keywords["additionalProperties"] = whole
         if "$ref" in keys.value or (keys.value.get("type") == "string" and len(keys.value) > 1):
-            shape.keywords["propertyNames"] = _without(keys, "type")
-        return shape
+            builder.keywords["propertyNames"] = _without(keys, "type")
+        return builder
 
     def _union(self, bare: Annotation, tag: Slot | None) -> SchemaBuilder:
         place = bare.value.place if bare.arguments else bare.slot.place
@@ -154,23 +161,23 @@ class TypeConverter:
         others = [each for each in members if each.name != "types.NoneType"]
         if not others:
             return self._single(members[0])
-        choices = [self.shape(each) for each in others]
+        choices = [self.convert(each) for each in others]
         shown = [choice for choice in choices if choice.kind is not TypeKind.OMITTED]
         if not shown:
             return SchemaBuilder.unresolved(place, f"the type {place.quoted} is not modelled")
         finished = [choice.finish() for choice in shown] if tag or len(choices) > 1 else []
         if tag:
-            shape = tagged_union(place, others, finished, tag)
+            builder = tagged_union(place, others, finished, tag)
         elif len(shown) == len(choices) and all(f.value == finished[0].value for f in finished):
-            shape = choices[0]
+            builder = choices[0]
         else:
-            shape = SchemaBuilder.union(
+            builder = SchemaBuilder.union(
                 place, [_unknown_if_inexpressible(each) for each in finished]
             )
         if len(others) == len(members):
-            return shape
+            return builder
         nullable = SchemaBuilder(place, TypeKind.NULLABLE)
-        nullable.inner = shape
+        nullable.inner = builder
         return nullable
 
     def _type_variable(self, place: Place, variable: TypeVariable) -> SchemaBuilder:
@@ -181,20 +188,23 @@ class TypeConverter:
                 place, f"the type variable {place.quoted} has no argument"
             )
         stand_in = declaration.argument(None, "default") or declaration.argument(None, "bound")
-        return self.shape(Annotation(stand_in)) if stand_in else SchemaBuilder(place)
+        return self.convert(Annotation(stand_in)) if stand_in else SchemaBuilder(place)
 
 
 def _replaced(bare: Annotation, keywords: dict[str, Traced]) -> SchemaBuilder:
-    """The type's kind still decides what becomes of a constraint that is added further out."""
+    """The schema that `WithJsonSchema` gives.
+
+    It keeps the type's kind, which decides the keyword for a constraint that is added later.
+    """
     place, name = bare.slot.place, bare.name
     known = SCALARS.get(name) or ARRAYS.get(name)
     if not known and name not in TUPLES:
         return SchemaBuilder.unresolved(
             place, f"`WithJsonSchema` on {place.quoted} is not modelled"
         )
-    shape = SchemaBuilder(place, known[0] if known else TypeKind.COLLECTION)
-    shape.keywords, shape.is_replaced = dict(keywords), True
-    return shape
+    builder = SchemaBuilder(place, known[0] if known else TypeKind.COLLECTION)
+    builder.keywords, builder.is_replaced = dict(keywords), True
+    return builder
 
 
 def _without(schema: Traced, keyword: str) -> Traced:

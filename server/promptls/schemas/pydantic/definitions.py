@@ -22,9 +22,9 @@ from promptls.schemas.pydantic.models import (
     model_kind_of,
     unknown_cause,
 )
-from promptls.schemas.pydantic.objects import enum_shape, model_shape
+from promptls.schemas.pydantic.objects import build_enum, build_model
 from promptls.schemas.pydantic.origins import origin_at, traced_at
-from promptls.schemas.pydantic.shapes import Inexpressible, SchemaBuilder
+from promptls.schemas.pydantic.schema_builder import Inexpressible, SchemaBuilder
 from promptls.text.wording import code
 
 _PREFIX = "#/$defs/"
@@ -36,10 +36,10 @@ _UNRELIABLY_INHERITED = ("str_min_length", "str_max_length", "validate_by_alias"
 def schema_of(slot: Slot) -> Traced:
     """What `TypeAdapter(type).json_schema()` gives, and so `model_json_schema()`."""
     definitions = Definitions()
-    return definitions.around(TypeConverter(definitions, {}).shape(Annotation(slot)).finish())
+    return definitions.attach_to(TypeConverter(definitions, {}).convert(Annotation(slot)).finish())
 
 
-class _Named(NamedTuple):
+class _Definition(NamedTuple):
     annotation: Annotation
     title: str
     inherited: Config
@@ -60,12 +60,13 @@ class _Named(NamedTuple):
 
 class Definitions:
     def __init__(self) -> None:
-        self._named: dict[str, _Named] = {}
+        self._by_name: dict[str, _Definition] = {}
         self._pending: list[str] = []
         self._uses: Counter[str] = Counter()
         self._cache = SchemaCache()
 
     def refer(self, annotation: Annotation, config: Config) -> SchemaBuilder:
+        """A `$ref` to the class or alias. `attach_to` converts the definition later."""
         place, target = annotation.slot.place, unsubscripted(annotation.value)
         if isinstance(target, Class) and (problem := _problem_with(target)):
             return SchemaBuilder.unresolved(place, problem)
@@ -74,24 +75,24 @@ class Definitions:
             return SchemaBuilder.unresolved(
                 place, f"the arguments of {place.quoted} are not modelled"
             )
-        follows = isinstance(target, Class) and _inherits_settings(target)
-        if follows and (erratic := config.keys() & _UNRELIABLY_INHERITED):
+        inherits = isinstance(target, Class) and _inherits_settings(target)
+        if inherits and (unreliable := config.keys() & _UNRELIABLY_INHERITED):
             return SchemaBuilder.unresolved(
-                place, f"the effect of `{min(erratic)}` here is not modelled"
+                place, f"the effect of `{min(unreliable)}` here is not modelled"
             )
-        inherited = {key: config[key] for key in _INHERITED_SETTINGS if follows and key in config}
-        name, named = _definition_name(annotation, title), _Named(annotation, title, inherited)
-        if self._named.setdefault(name, named) is named:
+        inherited = {key: config[key] for key in _INHERITED_SETTINGS if inherits and key in config}
+        name, entry = _definition_name(annotation, title), _Definition(annotation, title, inherited)
+        if self._by_name.setdefault(name, entry) is entry:
             self._pending.append(name)
-        elif self._named[name].identity != named.identity:
+        elif self._by_name[name].identity != entry.identity:
             return SchemaBuilder.unresolved(place, f"two different schemas are named {code(name)}")
         self._uses[name] += 1
         return SchemaBuilder(place, TypeKind.REFERENCE, {"$ref": _PREFIX + name})
 
-    def around(self, root: Traced) -> Traced:
-        """`root` with all that it refers to."""
-        # Defining one may add more, so that a long chain of models needs no deep recursion.
-        defined = {name: self._define(self._named[name]) for name in self._pending}
+    def attach_to(self, root: Traced) -> Traced:
+        """`root`, with `$defs` for each class that it refers to."""
+        # `_pending` grows during this loop. That way a long chain of models needs no recursion.
+        defined = {name: self._define(self._by_name[name]) for name in self._pending}
         for definition in defined.values():
             _drop_keywords_of_targets(definition.value, defined)
         if not isinstance(root.value, dict):
@@ -101,33 +102,33 @@ class Definitions:
             if self._uses[name] == 1 or isinstance(defined[name].value, Unknown):
                 root = defined.pop(name)
             else:
-                root = compose(root.members(), origin_at(self._named[name].place))
+                root = compose(root.members(), origin_at(self._by_name[name].place))
         return with_definitions(root, defined)
 
-    def _define(self, named: _Named) -> Traced:
-        cls = named.annotation.value
-        if isinstance(cls, Class) and not named.inherited:
-            return self._cache.schema_of(cls, lambda: self._convert(named))
-        return self._convert(named)
+    def _define(self, entry: _Definition) -> Traced:
+        cls = entry.annotation.value
+        if isinstance(cls, Class) and not entry.inherited:
+            return self._cache.schema_of(cls, lambda: self._convert(entry))
+        return self._convert(entry)
 
-    def _convert(self, named: _Named) -> Traced:
-        target, arguments = unsubscripted(named.annotation.value), named.annotation.arguments
+    def _convert(self, entry: _Definition) -> Traced:
+        target, arguments = unsubscripted(entry.annotation.value), entry.annotation.arguments
         if isinstance(target, NamedType):
-            return TypeConverter(self, {}).shape(Annotation(target.target)).finish()
+            return TypeConverter(self, {}).convert(Annotation(target.target)).finish()
         if not isinstance(target, Class):  # `RootModel[...]` with no subclass.
-            shape = (
-                TypeConverter(self, {}).shape(arguments[0])
+            builder = (
+                TypeConverter(self, {}).convert(arguments[0])
                 if arguments
-                else SchemaBuilder(named.place)
+                else SchemaBuilder(entry.place)
             )
         elif kind := model_kind_of(target):
             model = ModelClass(target, kind, bind(target, arguments))
-            types = TypeConverter(self, model.config | named.inherited)
-            shape = model_shape(model, types, has_arguments=named.title != target.name)
+            types = TypeConverter(self, model.config | entry.inherited)
+            builder = build_model(model, types, has_arguments=entry.title != target.name)
         else:
-            shape = enum_shape(target)
-        shape.keywords.setdefault("title", traced_at(named.title, named.place))
-        return shape.finish(named.place)
+            builder = build_enum(target)
+        builder.keywords.setdefault("title", traced_at(entry.title, entry.place))
+        return builder.finish(entry.place)
 
 
 def with_definitions(root: Traced, defined: dict[str, Traced]) -> Traced:
@@ -142,19 +143,19 @@ def title_of(annotation: Annotation) -> str | None:
     target = unsubscripted(annotation.value)
     values = [each.resolved().value for each in annotation.arguments]
     if not values:
-        return target.name if isinstance(target, Class | NamedType) else annotation.display()
+        return target.name if isinstance(target, Class | NamedType) else annotation.display_name()
     if isinstance(target, Class):
         variables = [value.name for value in values if isinstance(value, TypeVariable)]
         if variables == parameters_of(target):
             return target.name
         if model_kind_of(target) is not ModelKind.MODEL:
             return None
-    return annotation.display()
+    return annotation.display_name()
 
 
 def _definition_name(annotation: Annotation, title: str) -> str:
     if "[" in title:
-        arguments = ",".join(each.display() or "" for each in annotation.arguments)
+        arguments = ",".join(each.display_name() or "" for each in annotation.arguments)
         title = f"{title.partition('[')[0]}[{arguments}]"
     return re.sub(r"[^a-zA-Z0-9_-]", "_", title)
 
@@ -179,6 +180,7 @@ def _drop_keywords_of_targets(schema: Json, defined: dict[str, Traced]) -> None:
     for keywords in properties.values() if isinstance(properties, dict) else ():
         if isinstance(keywords, dict) and len(keywords) > 1 and "$ref" in keywords:
             target = defined.get(str(keywords["$ref"]).removeprefix(_PREFIX))
-            said = target.value if target and isinstance(target.value, dict) else {}
-            for key in [k for k in keywords if k != "$ref" and said.get(k, ...) == keywords[k]]:
+            of_target = target.value if target and isinstance(target.value, dict) else {}
+            repeated = [k for k in keywords if k != "$ref" and of_target.get(k, ...) == keywords[k]]
+            for key in repeated:
                 del keywords[key]

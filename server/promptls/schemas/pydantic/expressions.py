@@ -1,4 +1,4 @@
-"""What a library makes of a Python type that it is given."""
+"""What the readers of libraries ask about an `Expression` that may be a Python type."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ from promptls.schemas.pydantic.annotations import Annotation, pydantic_name
 from promptls.schemas.pydantic.definitions import schema_of, title_of
 from promptls.schemas.pydantic.models import ModelClass, ModelKind, model_kind_of, unknown_cause
 from promptls.schemas.pydantic.origins import PydanticSyntax
-from promptls.schemas.pydantic.shapes import Inexpressible, replace_inexpressible
+from promptls.schemas.pydantic.schema_builder import Inexpressible, replace_inexpressible
 from promptls.schemas.rewrite_findings import throwing_rewrite
 
 _SCHEMA_METHODS = ("model_json_schema", "schema")
@@ -109,13 +109,13 @@ def receiver_of(given: Expression, method: str) -> Expression | None:
 def refused_class(
     given: Expression, method: str, advice: str = "Call `parse`, which converts it"
 ) -> WrappedSchema:
-    """For a class that stands where a method takes only plain data."""
+    """The schema of a class that is passed where `method` takes only plain data, and throws."""
     rewrite = throwing_rewrite(method, given.data(), f"on a class. {advice}")
     return WrappedSchema(schema_of_type(given), rewrite)
 
 
 def method_result(call: Call, method: Member) -> Value | None:
-    """Of `model_json_schema()`, `TypeAdapter(…).json_schema()` or `model_fields.keys()`."""
+    """Evaluates `model_json_schema()`, `TypeAdapter(…).json_schema()` or `model_fields.keys()`."""
     owner, subject = method.owner, None
     if method.name == "keys" and isinstance(owner, Member) and owner.name == "model_fields":
         return _field_names(owner.owner, call.place)
@@ -143,7 +143,7 @@ def with_pydantic_errors(request: Request) -> Request:
 
 
 def _unknown_model(call: Call, model: Value) -> Value | None:
-    """The reason names the model that is not known, and not the method that converts it."""
+    """An unknown whose reason names the model, which helps more than naming the method."""
     if not isinstance(model, Opaque | Call) or is_from_parameter(model):
         return None
     return Opaque(call.place, as_opaque(model, model.place).reason, model)

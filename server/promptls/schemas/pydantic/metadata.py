@@ -28,7 +28,7 @@ from promptls.model.values import Unknown
 from promptls.schemas.pydantic.annotations import pydantic_name
 from promptls.schemas.pydantic.known_types import CONSTRAINED
 from promptls.schemas.pydantic.origins import caused_by_argument, data_of, traced_argument
-from promptls.schemas.pydantic.shapes import CONSTRAINTS, SchemaBuilder, with_sorted_keys
+from promptls.schemas.pydantic.schema_builder import CONSTRAINTS, SchemaBuilder, with_sorted_keys
 
 _SETTINGS = (
     *("default", "default_factory", "alias", "validation_alias", "alias_priority", "title"),
@@ -52,7 +52,7 @@ _CONSTRAINING = {
     "annotated_types.Len": ("min_length", "max_length"),
 }
 _VALIDATORS = {f"pydantic.{mode}Validator" for mode in ("After", "Before", "Wrap")}
-_INERT = {
+_HARMLESS_METADATA = {
     *("pydantic.PlainSerializer", "pydantic.WrapSerializer", "pydantic.Strict"),
     *("pydantic.AllowInfNan", "pydantic.FailFast", "pydantic.Tag", "typing.Doc"),
 }
@@ -60,7 +60,7 @@ SCHEMA_HOOKS = ("__get_pydantic_core_schema__", "__get_pydantic_json_schema__")
 
 
 class Metadata:
-    """All that is said about one type, in the order in which Pydantic applies it."""
+    """The constraints and settings of one type, in the order in which Pydantic applies them."""
 
     def __init__(self, annotated: list[Slot]) -> None:
         # A constraint with its limit, or None for a validator.
@@ -75,7 +75,7 @@ class Metadata:
             self._add(slot)
 
     def assign(self, slot: Slot) -> None:
-        """Takes in what a field's statement assigns to it."""
+        """Adds the right side of `name: type = value`, which is a default or a `Field(...)`."""
         value = slot.value
         if isinstance(value, Call) and pydantic_name(value) == "pydantic.Field":
             later_steps, self.steps = self.steps, []
@@ -102,22 +102,22 @@ class Metadata:
     def is_optional(self) -> bool:
         return bool(self.default or self.get("default_factory"))
 
-    def apply(self, shape: SchemaBuilder) -> None:
+    def apply(self, builder: SchemaBuilder) -> None:
         for step in self.steps:
             if step is None:
-                shape.is_wrapped = True
+                builder.has_validator = True
             elif not self.replacement:
-                shape.constrain(step[0], _limit(step[1]))
+                builder.constrain(step[0], _limit(step[1]))
         if self.default and not self.get("default_factory"):
-            shape.keywords["default"] = _default(self.default)
+            builder.keywords["default"] = _default(self.default)
         for name in ("title", "description", "examples"):
             if slot := self.get(name):
-                shape.keywords[name] = caused_by_argument(
+                builder.keywords[name] = caused_by_argument(
                     slot, with_sorted_keys(data_of(slot).value)
                 )
         if (slot := self.get("deprecated")) and truth_of(slot.value) is not False:
-            shape.keywords["deprecated"] = caused_by_argument(slot, True)
-        shape.keywords |= self.extra
+            builder.keywords["deprecated"] = caused_by_argument(slot, True)
+        builder.keywords |= self.extra
 
     def _add(self, slot: Slot) -> None:
         value = slot.value
@@ -132,7 +132,7 @@ class Metadata:
             self.settings["discriminator"] = value.positional[0]
         elif name == "pydantic.WithJsonSchema" and (members := _replacement(value)):
             self.replacement = members
-        elif name not in _INERT and not _is_ignored(value):
+        elif name not in _HARMLESS_METADATA and not _is_ignored(value):
             self._mark_not_modelled(slot)
 
     def _add_constraints(self, call: Call, positional: tuple[str, ...]) -> None:
@@ -140,8 +140,10 @@ class Metadata:
         for name in CONSTRAINTS:
             slot = arguments.get(name)
             # `Len` adds no constraint for a minimum of zero.
-            is_idle = slot and len(positional) == 2 and name == "min_length" and _is_zero(slot)
-            if slot and not is_none(slot.value) and not is_idle:
+            has_no_effect = (
+                slot and len(positional) == 2 and name == "min_length" and _is_zero(slot)
+            )
+            if slot and not is_none(slot.value) and not has_no_effect:
                 self.steps.append((name, slot))
 
     def _add_field(self, call: Call) -> None:

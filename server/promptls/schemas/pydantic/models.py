@@ -20,7 +20,7 @@ from promptls.languages.python.values import (
     truth_of,
 )
 from promptls.model.values import Unknown
-from promptls.schemas.pydantic.annotations import Annotation, Peeled, bind, pydantic_name
+from promptls.schemas.pydantic.annotations import Annotation, UnwrappedType, bind, pydantic_name
 from promptls.schemas.pydantic.known_types import canonical
 from promptls.schemas.pydantic.metadata import SCHEMA_HOOKS, Metadata
 from promptls.schemas.pydantic.subclass_hooks import SUBCLASS_HOOKS, leaves_schema_alone
@@ -30,8 +30,8 @@ from promptls.text.wording import code
 Config = dict[str, Slot]
 
 _DATACLASS_DECORATORS = {"dataclasses.dataclass", "pydantic.dataclasses.dataclass"}
-_INERT_DECORATORS = {"typing.final", "functools.total_ordering", "enum.unique"}
-_INERT_BASES = {"typing.Generic", "abc.ABC", "object"}
+_HARMLESS_DECORATORS = {"typing.final", "functools.total_ordering", "enum.unique"}
+_HARMLESS_BASES = {"typing.Generic", "abc.ABC", "object"}
 _MODEL_BASES = {"pydantic.BaseModel", "pydantic.RootModel"}
 _ENUM_BASES = {"enum.Enum", "enum.StrEnum", "enum.IntEnum", "str", "int", "float"}
 _HOOKS = (*SCHEMA_HOOKS, "model_json_schema", *SUBCLASS_HOOKS)
@@ -70,14 +70,16 @@ def model_kind_of(cls: Class) -> ModelKind | None:
 
 def unknown_cause(cls: Class) -> Unknown | None:
     """Why the class's schema cannot be known, such as a hook that may replace it. Or None."""
-    allowed = _INERT_BASES | (_ENUM_BASES if cls.is_enum else {*_MODEL_BASES, "typing.TypedDict"})
+    allowed = _HARMLESS_BASES | (
+        _ENUM_BASES if cls.is_enum else {*_MODEL_BASES, "typing.TypedDict"}
+    )
     if set(map(canonical, cls.library_bases)) - allowed:
         return Unknown(f"{code(cls.name)} has a base class that is not modelled")
     for each in cls.classes:
         for hook in filter(each.defines, _HOOKS):
             if hook not in SUBCLASS_HOOKS or not leaves_schema_alone(each, hook, cls):
                 return Unknown(f"{code(each.name)} defines `{hook}`")
-        known = {*_DATACLASS_DECORATORS, *_INERT_DECORATORS, "pydantic.with_config"}
+        known = {*_DATACLASS_DECORATORS, *_HARMLESS_DECORATORS, "pydantic.with_config"}
         if set(map(pydantic_name, each.decorators)) - known:
             return Unknown(f"{code(each.name)} has a decorator that is not modelled")
     return None
@@ -197,28 +199,28 @@ class ModelClass:
         self, cls: Class, name: str, statement: ast.AnnAssign, following: ast.stmt | None
     ) -> Field | None:
         frame = cls.place.frame
-        peeled = Annotation(frame.slot(statement.annotation), self._ancestors[cls]).peeled()
-        metadata = Metadata(peeled.metadata)
+        unwrapped = Annotation(frame.slot(statement.annotation), self._ancestors[cls]).unwrapped()
+        metadata = Metadata(unwrapped.metadata)
         if statement.value:
             metadata.assign(frame.slot(statement.value))
-        is_constant = "Final" in peeled.qualifiers and metadata.is_optional
-        if "ClassVar" in peeled.qualifiers or (is_constant and self.kind is ModelKind.MODEL):
+        is_constant = "Final" in unwrapped.qualifiers and metadata.is_optional
+        if "ClassVar" in unwrapped.qualifiers or (is_constant and self.kind is ModelKind.MODEL):
             return None
-        if peeled.type.name in ("dataclasses.KW_ONLY", "dataclasses.InitVar"):
-            self.unknown = Unknown(f"{code(peeled.type.name)} is not modelled")
+        if unwrapped.type.name in ("dataclasses.KW_ONLY", "dataclasses.InitVar"):
+            self.unknown = Unknown(f"{code(unwrapped.type.name)} is not modelled")
         if not self._replaced_fields.isdisjoint((name, "*", None)):
             metadata.unknown = Unknown("a validator replaces this field's type")
         flag = self._config_of(cls).get("use_attribute_docstrings")
         docstring = None
         if flag and truth_of(flag.value) and isinstance(following, ast.Expr):
             docstring = frame.slot(following.value)
-        is_required = not metadata.is_optional and self._is_required_key(cls, peeled)
+        is_required = not metadata.is_optional and self._is_required_key(cls, unwrapped)
         target, annotation = Place(frame, statement.target), Place(frame, statement.annotation)
-        return Field(name, target, annotation, peeled.type, metadata, is_required, docstring)
+        return Field(name, target, annotation, unwrapped.type, metadata, is_required, docstring)
 
-    def _is_required_key(self, cls: Class, peeled: Peeled) -> bool:
-        if "Required" in peeled.qualifiers or "NotRequired" in peeled.qualifiers:
-            return "Required" in peeled.qualifiers
+    def _is_required_key(self, cls: Class, unwrapped: UnwrappedType) -> bool:
+        if "Required" in unwrapped.qualifiers or "NotRequired" in unwrapped.qualifiers:
+            return "Required" in unwrapped.qualifiers
         if not cls.node.keywords:
             return True
         total = keywords_of(cls.place, cls.node.keywords).members.get("total")

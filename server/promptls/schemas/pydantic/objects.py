@@ -21,36 +21,36 @@ from promptls.schemas.pydantic.origins import (
     traced_argument,
     traced_at,
 )
-from promptls.schemas.pydantic.shapes import SchemaBuilder
+from promptls.schemas.pydantic.schema_builder import SchemaBuilder
 from promptls.text.wording import code
 
 
-def model_shape(model: ModelClass, types: TypeConverter, has_arguments: bool) -> SchemaBuilder:
+def build_model(model: ModelClass, types: TypeConverter, has_arguments: bool) -> SchemaBuilder:
     """A generic model loses its docstring once it `has_arguments`."""
     cls, config = model.cls, types.config
     if model.unknown:
         return SchemaBuilder.unresolved(cls.place, model.unknown)
     if not model.is_root_model:
-        shape = object_shape(cls.place, model.fields.values(), types)
+        builder = build_object(cls.place, model.fields.values(), types)
     elif field := model.fields.get("root"):
-        shape = types.described(field.type, field.metadata)
+        builder = types.convert_with(field.type, field.metadata)
     else:
-        shape = types.shape(model.root_type) if model.root_type else SchemaBuilder(cls.place)
+        builder = types.convert(model.root_type) if model.root_type else SchemaBuilder(cls.place)
     if cls.docstring and not has_arguments:
-        shape.keywords["description"] = _docstring(cls)
+        builder.keywords["description"] = _docstring(cls)
     if title := config.get("title"):
-        shape.keywords.setdefault("title", traced_argument(title))
+        builder.keywords.setdefault("title", traced_argument(title))
     if extra := config.get("extra"):
-        _set_extra(shape, extra)
+        _set_extra(builder, extra)
     if slot := config.get("json_schema_extra"):
         keywords = extra_keywords(slot)
         if isinstance(keywords, Unknown):
             return SchemaBuilder.unresolved(slot.place, keywords)
-        shape.keywords |= keywords
-    return shape
+        builder.keywords |= keywords
+    return builder
 
 
-def object_shape(place: Place, fields: Iterable[Field], types: TypeConverter) -> SchemaBuilder:
+def build_object(place: Place, fields: Iterable[Field], types: TypeConverter) -> SchemaBuilder:
     properties: dict[str, Traced] = {}
     required: list[Traced] = []
     for field in fields:
@@ -59,33 +59,33 @@ def object_shape(place: Place, fields: Iterable[Field], types: TypeConverter) ->
             return SchemaBuilder.unresolved(
                 field.target, f"the alias of {code(field.name)} is unknown"
             )
-        shape = _field_shape(field, key, types)
-        if shape.kind is TypeKind.OMITTED:
+        builder = _build_field(field, key, types)
+        if builder.kind is TypeKind.OMITTED:
             continue
         default = field.metadata.default or field.metadata.get("default_factory")
         optional_by = caused_by_argument(default, None).origin.span if default else None
         properties[key] = placed(
-            shape.finish(field.annotation), field.target.span, None, optional_by
+            builder.finish(field.annotation), field.target.span, None, optional_by
         )
         if field.metadata.unknown or field.is_required:
             required.append(traced_at(field.metadata.unknown or key, field.target))
-    shape = SchemaBuilder(place, keywords={"type": "object"})
-    shape.keywords["properties"] = compose(properties, origin_at(place))
+    builder = SchemaBuilder(place, keywords={"type": "object"})
+    builder.keywords["properties"] = compose(properties, origin_at(place))
     if required:
-        shape.keywords["required"] = compose(required, origin_at(place))
-    return shape
+        builder.keywords["required"] = compose(required, origin_at(place))
+    return builder
 
 
-def enum_shape(cls: Class) -> SchemaBuilder:
+def build_enum(cls: Class) -> SchemaBuilder:
     if not cls.enum_members:
         return SchemaBuilder.unresolved(
             cls.place, f"the members of {code(cls.name)} cannot be worked out"
         )
     values = [traced_at(data_of(each.slot).value, each.place) for each in cls.enum_members.values()]
-    shape = literal(cls.place, values, is_enum=True)
+    builder = literal(cls.place, values, is_enum=True)
     if cls.docstring:
-        shape.keywords["description"] = _docstring(cls)
-    return shape
+        builder.keywords["description"] = _docstring(cls)
+    return builder
 
 
 def clean_docstring(docstring: str) -> str:
@@ -100,21 +100,21 @@ def default_title(key: str) -> str:
     return key.title().replace("_", " ").strip()
 
 
-def _field_shape(field: Field, key: str, types: TypeConverter) -> SchemaBuilder:
-    shape = types.described(field.type, field.metadata)
-    if shape.takes_title:
-        shape.keywords.setdefault("title", traced_at(default_title(key), field.target))
+def _build_field(field: Field, key: str, types: TypeConverter) -> SchemaBuilder:
+    builder = types.convert_with(field.type, field.metadata)
+    if builder.takes_title:
+        builder.keywords.setdefault("title", traced_at(default_title(key), field.target))
     if field.docstring and not field.metadata.get("description"):
         text = clean_docstring(text_of(field.docstring.value) or "")
-        shape.keywords["description"] = traced_at(text, field.docstring.place)
-    return shape
+        builder.keywords["description"] = traced_at(text, field.docstring.place)
+    return builder
 
 
-def _set_extra(shape: SchemaBuilder, extra: Slot) -> None:
+def _set_extra(builder: SchemaBuilder, extra: Slot) -> None:
     mode = text_of(extra.value) or pydantic_name(extra.value).rpartition("Extra.")[2]
     if mode != "ignore":
         allowed = {"allow": True, "forbid": False}.get(mode, Unknown("`extra` is not a constant"))
-        shape.keywords.setdefault("additionalProperties", caused_by_argument(extra, allowed))
+        builder.keywords.setdefault("additionalProperties", caused_by_argument(extra, allowed))
 
 
 def _docstring(cls: Class) -> Traced:

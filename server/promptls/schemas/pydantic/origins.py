@@ -11,7 +11,7 @@ from promptls.model.traced import Traced
 from promptls.model.values import Json
 from promptls.text.source import Source, Span
 
-# The depth allowed for defaults and examples: what types leave of the limit on nesting.
+# How deep a default or an example may be. The types around it use the rest of the nesting limit.
 _DEPTH_OF_DATA = 96
 
 

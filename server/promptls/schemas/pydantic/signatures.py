@@ -20,7 +20,7 @@ from promptls.schemas.pydantic.definitions import Definitions, schema_of, with_d
 from promptls.schemas.pydantic.expressions import slot_of
 from promptls.schemas.pydantic.metadata import Metadata
 from promptls.schemas.pydantic.models import Field
-from promptls.schemas.pydantic.objects import object_shape
+from promptls.schemas.pydantic.objects import build_object
 from promptls.schemas.pydantic.origins import origin_at, traced_argument, traced_at
 
 
@@ -83,6 +83,7 @@ class Signature(NamedTuple):
 
     @property
     def is_simple(self) -> bool:
+        """True if it has no positional-only parameter, `*args` or `**kwargs`."""
         arguments = self.node.args
         return not (arguments.posonlyargs or arguments.vararg or arguments.kwarg)
 
@@ -98,10 +99,10 @@ class Signature(NamedTuple):
         """The schema of a Pydantic model with a field for each parameter."""
         fields = [_field(each, descriptions.get(each.name)) for each in self.parameters]
         definitions = Definitions()
-        shape = object_shape(self.place, fields, TypeConverter(definitions, {}))
+        builder = build_object(self.place, fields, TypeConverter(definitions, {}))
         if is_closed:
-            shape.keywords["additionalProperties"] = traced_at(False, self.place)
-        return definitions.around(shape.finish())
+            builder.keywords["additionalProperties"] = traced_at(False, self.place)
+        return definitions.attach_to(builder.finish())
 
     def schema_by_parameter(self) -> Traced:
         """With each parameter converted on its own, as Google's SDK does it."""
@@ -132,20 +133,20 @@ def schema_of_field(name: str, annotation: Expression) -> Traced:
     """The schema of a model with one field, in which libraries wrap a type that is no object."""
     slot, definitions = slot_of(annotation), Definitions()
     field = _field(ToolParameter(name, slot.place, slot, None), None)
-    return definitions.around(
-        object_shape(slot.place, [field], TypeConverter(definitions, {})).finish()
+    return definitions.attach_to(
+        build_object(slot.place, [field], TypeConverter(definitions, {})).finish()
     )
 
 
 def _field(parameter: ToolParameter, description: str | None) -> Field:
     name, place, annotation, default = parameter
-    peeled = Annotation(annotation).peeled()
-    metadata = Metadata(peeled.metadata)
+    unwrapped = Annotation(annotation).unwrapped()
+    metadata = Metadata(unwrapped.metadata)
     if default:
         metadata.assign(default)
     docstring = Slot.of(Constant(place, description)) if description else None
     is_required = not metadata.is_optional
-    return Field(name, place, annotation.place, peeled.type, metadata, is_required, docstring)
+    return Field(name, place, annotation.place, unwrapped.type, metadata, is_required, docstring)
 
 
 def _replaces_signature(place: Place, function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:

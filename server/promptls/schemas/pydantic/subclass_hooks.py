@@ -1,4 +1,4 @@
-"""Whether an `__init_subclass__` leaves the schema alone, as one that fills a registry does."""
+"""Whether an `__init_subclass__` leaves the schema alone, as when it only registers the class."""
 
 from __future__ import annotations
 
@@ -10,12 +10,12 @@ from promptls.languages.python.values import Function, Place, name_of
 
 SUBCLASS_HOOKS = ("__init_subclass__", "__pydantic_init_subclass__")
 
-_LABELS = ("__name__", "__qualname__", "__module__", "__doc__")
+_NAME_ATTRIBUTES = ("__name__", "__qualname__", "__module__", "__doc__")
 _STORING_METHODS = ("append", "add", "setdefault")
 _READING_FUNCTIONS = {"inspect.isabstract"} | {
     f"builtins.{name}" for name in ("super", "hasattr", "isinstance", "issubclass", "print")
 }
-_MOST_CALLS_DEEP = 4
+_MAX_CALL_DEPTH = 4
 
 
 def leaves_schema_alone(owner: Class, hook: str, model: Class) -> bool:
@@ -23,8 +23,8 @@ def leaves_schema_alone(owner: Class, hook: str, model: Class) -> bool:
     method = owner.method(hook)
     if method is None or not method.args.args:
         return False
-    run = enter(Function(owner.place.beside(method)), None)
-    return _is_unchanged(Place(run, method), method.args.args[0].arg, model, _MOST_CALLS_DEEP)
+    frame = enter(Function(owner.place.beside(method)), None)
+    return _is_unchanged(Place(frame, method), method.args.args[0].arg, model, _MAX_CALL_DEPTH)
 
 
 def _is_unchanged(function: Place, parameter: str, model: Class, depth: int) -> bool:
@@ -35,7 +35,7 @@ def _is_unchanged(function: Place, parameter: str, model: Class, depth: int) -> 
 def _is_harmless(use: Place, model: Class, depth: int) -> bool:
     parents = use.frame.scopes.parents
     match parent := parents[use.node]:
-        case ast.Attribute(attr=name, ctx=ast.Load()) if name in _LABELS:
+        case ast.Attribute(attr=name, ctx=ast.Load()) if name in _NAME_ATTRIBUTES:
             return True
         case ast.Attribute(attr=name):
             is_called = getattr(parents[parent], "func", None) is parent
@@ -52,9 +52,9 @@ def _is_harmless_call(argument: Place, call: ast.Call, model: Class, depth: int)
     if not isinstance(callee, Function):
         is_stored = getattr(call.func, "attr", "") in _STORING_METHODS
         return is_stored or name_of(callee) in _READING_FUNCTIONS
-    run = enter(callee, unfollowed(argument.beside(call), call, callee))
-    names = [name for name, slot in run.arguments.items() if slot.place.node is argument.node]
-    return bool(names) and _is_unchanged(Place(run, run.scope), names[0], model, depth - 1)
+    frame = enter(callee, unfollowed(argument.beside(call), call, callee))
+    names = [name for name, slot in frame.arguments.items() if slot.place.node is argument.node]
+    return bool(names) and _is_unchanged(Place(frame, frame.scope), names[0], model, depth - 1)
 
 
 def _is_field(model: Class, name: str) -> bool:

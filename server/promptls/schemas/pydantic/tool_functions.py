@@ -1,4 +1,4 @@
-"""What libraries read from a function that is made a tool, beside its parameters' types."""
+"""What libraries read from a tool's function: its docstring, decorators and special parameters."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from promptls.model.traced import Traced
 from promptls.model.values import Unknown
 from promptls.schemas.pydantic.annotations import Annotation
 from promptls.schemas.pydantic.expressions import slot_of
-from promptls.schemas.pydantic.shapes import replace_inexpressible
+from promptls.schemas.pydantic.schema_builder import replace_inexpressible
 from promptls.schemas.pydantic.signatures import Signature, ToolParameter
 
 _MAX_WRAPPERS = 8
@@ -42,7 +42,7 @@ def wrapped_function(function: Expression) -> Expression:
 
 
 def applied_to(callee: Expression) -> Expression | None:
-    """`function`, in `callee(…)(function)`, also where a variable holds the decorator."""
+    """The `function` in `callee(…)(function)`. A variable may hold `callee(…)` in between."""
     frame, node = slot_of(callee).place
     scopes = frame.scopes
     decorator = scopes.parents[node]
@@ -56,7 +56,7 @@ def applied_to(callee: Expression) -> Expression | None:
     return PythonExpression(frame.slot(calls[0].args[0])) if is_applied_once else None
 
 
-def may_be_changed(signature: Signature, *packages: str) -> bool:
+def has_foreign_decorator(signature: Signature, *packages: str) -> bool:
     """Whether it has a decorator from outside these packages, which may hide parameters."""
     chains = [each.chains() for each in signature.decorators]
     is_own = [any(c.is_from(*packages, *_KEEP_THE_SIGNATURE) for c in each) for each in chains]
@@ -64,7 +64,7 @@ def may_be_changed(signature: Signature, *packages: str) -> bool:
     return not all(is_own) and (len(is_own) > 1 or not chains[0] or bool(chains[0][0].package))
 
 
-def without_certain_throws(schema: Traced) -> Traced:
+def with_throws_as_unknown(schema: Traced) -> Traced:
     """Turns each part that Pydantic throws on into an unknown, since a decorator may hide it."""
     return replace_inexpressible(schema, Unknown("it has no schema, unless a decorator hides it"))
 
@@ -80,8 +80,8 @@ def documentation(docstring: str | None) -> Documentation:
         parsed = parse(text)
     except (ParseError, IndexError):
         return Documentation(text, {})
-    notes = {each.arg_name: each.description for each in parsed.params if each.description}
-    return Documentation((parsed.description or "").strip() if parsed.meta else text, notes)
+    descriptions = {each.arg_name: each.description for each in parsed.params if each.description}
+    return Documentation((parsed.description or "").strip() if parsed.meta else text, descriptions)
 
 
 def annotated_texts(signature: Signature) -> dict[str, str]:
@@ -89,25 +89,25 @@ def annotated_texts(signature: Signature) -> dict[str, str]:
     return {
         parameter.name: text
         for parameter in signature.parameters
-        for item in reversed(Annotation(parameter.annotation).peeled().metadata)
+        for item in reversed(Annotation(parameter.annotation).unwrapped().metadata)
         if (text := text_of(item.value))
     }
 
 
 def has_type(parameter: ToolParameter, names: tuple[str, ...], *packages: str) -> bool:
     """Whether it is of one of a library's classes, of a subclass, or of a union with one."""
-    bare = Annotation(parameter.annotation).peeled().type
+    bare = Annotation(parameter.annotation).unwrapped().type
     chains = (c for e in bare.union_members() or [bare] for c in PythonExpression(e.slot).chains())
     return any(each.name in names and each.is_from(*packages) for each in chains)
 
 
 def finding_subject(parameter: ToolParameter) -> Traced:
-    """A subject for a finding on the parameter."""
+    """A value whose origin is the parameter, so that a finding on it marks the parameter."""
     return PythonExpression(Slot(parameter.place)).implied(parameter.name)
 
 
 def variadics(signature: Signature) -> dict[str, ToolParameter]:
-    """`*args` and `**kwargs` by their stars, each with the type of one argument."""
+    """`*args` and `**kwargs`, under the keys `*` and `**`. Each has the type of one argument."""
     frame, arguments = signature.place.frame, signature.node.args
     written = {"*": arguments.vararg, "**": arguments.kwarg}
     return {stars: ToolParameter.of(frame, each) for stars, each in written.items() if each}
@@ -126,7 +126,7 @@ def has_default_from(parameter: ToolParameter, *packages: str) -> bool:
     return any(each.is_from(*packages) for each in chains)
 
 
-def mentions(annotation: Expression, *packages: str) -> bool:
+def uses_type_from(annotation: Expression, *packages: str) -> bool:
     """Whether the type, or one of its arguments, comes from one of these packages."""
     pending = [Annotation(slot_of(annotation))]
     for each in islice(pending, _MAX_TYPES):

@@ -29,18 +29,18 @@ class ZodEvaluator(Protocol):
 
 
 class ZodCall:
-    __slots__ = ("context", "link", "name", "slots", "version")
+    __slots__ = ("evaluator", "link", "name", "slots", "version")
 
-    def __init__(self, context: ZodEvaluator, link: External, version: Version) -> None:
-        self.context = context
+    def __init__(self, evaluator: ZodEvaluator, link: External, version: Version) -> None:
+        self.evaluator = evaluator
         self.link = link
         self.version = version
         self.name = link.name
         self.slots = link.arguments or ()
 
-    def shifted(self) -> ZodCall:
+    def without_first_argument(self) -> ZodCall:
         """Without the first argument, so that `z.pick(S, mask)` reads as `S.pick(mask)`."""
-        call = ZodCall(self.context, self.link, self.version)
+        call = ZodCall(self.evaluator, self.link, self.version)
         call.slots = self.slots[1:]
         return call
 
@@ -62,10 +62,10 @@ class ZodCall:
         return self.slots[index]
 
     def value(self, index: int) -> Value:
-        return self.context.contents(self.slot(index).value)
+        return self.evaluator.contents(self.slot(index).value)
 
     def resolve(self, slot: Slot) -> ZodType:
-        return self.context.schema_at(slot, self)
+        return self.evaluator.schema_at(slot, self)
 
     def schema(self, index: int) -> ZodType:
         return self.resolve(self.slot(index))
@@ -102,16 +102,16 @@ class ZodCall:
     def data_in(self, slot: Slot) -> Json:
         value = slot.value
         if isinstance(value, External):
-            value = self.context.contents(value)
+            value = self.evaluator.contents(value)
         if isinstance(value, Literal):
             return Unknown("it is undefined") if value.value is UNDEFINED else value.value
         return to_traced(Slot.of(value)).value
 
     def data_or_result(self, index: int) -> Json:
-        """A default, which may be given as a function."""
+        """The argument as data or, for a function such as a default's, what it returns."""
         value = self.value(index)
         if isinstance(value, Function):
-            return self.data_in(self.context.result_of(value))
+            return self.data_in(self.evaluator.result_of(value))
         return self.data(index)
 
     def options(self, index: int, *names: str) -> dict[str, Json]:
@@ -127,7 +127,7 @@ class ZodCall:
         return {name: self.data_in(slot) for name, slot in options.members.items() if name in names}
 
     def mask(self, index: int) -> list[str]:
-        """The keys that `pick` and its like are to affect."""
+        """The selected keys of an argument such as that of `.pick({ a: true })`."""
         mask = self.data(index)
         if not isinstance(mask, dict) or not is_complete(mask):
             raise self.unusable(self.value(index))

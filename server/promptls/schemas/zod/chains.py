@@ -68,7 +68,7 @@ class Zod:
         return result if isinstance(result, _Namespace) else None
 
     def convert(self, value: Value) -> Traced | None:
-        """A Zod schema as its author means it, or what a converter's call gives."""
+        """The JSON Schema that a Zod schema means, or that a converter's call returns."""
         schema = self.schema(value)
         return meaning(schema, Slot.of(value)) if schema else self.converted(value)
 
@@ -109,12 +109,12 @@ class Zod:
         return function.result
 
     def converted(self, external: Value) -> Traced | None:
-        """What the call of a converter gives."""
+        """The JSON Schema that a call of `z.toJSONSchema` or `zodToJsonSchema` returns."""
         if not isinstance(external, External):
             return None
         if external.name != "toJSONSchema" and external.package != "zod-to-json-schema":
             return None  # Few files have one, and the others need not import the converters.
-        from promptls.schemas.zod.converters import read_converter_call
+        from promptls.schemas.zod.converter_calls import read_converter_call
 
         call = read_converter_call(self, external)
         return call.convert().schema if call else None
@@ -135,7 +135,7 @@ class Zod:
         return result
 
     def _follow(self, target: _Result, link: External, length: int) -> _Result:
-        if link.stands_for:  # `schema: ZodType` says nothing of which schema it is.
+        if link.stands_for:  # A type annotation, `schema: ZodType`, is not a schema.
             return None
         if link.arguments is not None and isinstance(target, (ZodType, _Namespace)):
             return None if link.name in _NO_SCHEMA else self._call(target, link, length)
@@ -172,8 +172,10 @@ class Zod:
         source, place = link.source, link.place
         match schema.kind, link.name:
             case "object", "shape":
-                more = Rest.of(schema.more, source, place) if schema.more else None
-                return Object(source, place, dict(schema.shape), more)
+                unknown_fields = (
+                    Rest.of(schema.unknown_fields, source, place) if schema.unknown_fields else None
+                )
+                return Object(source, place, dict(schema.shape), unknown_fields)
             case "array", "element":
                 return schema.inner
             case "union", "options":

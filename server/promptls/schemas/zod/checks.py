@@ -24,6 +24,7 @@ _FORMAT_OPTIONS = {
     "ip": ("version",),
 }
 _UNMODELLED_OPTIONS = ("pattern", "version", "length", "position")
+# Methods that change a string while it is parsed.
 REWRITES = ("trim", "toLowerCase", "toUpperCase", "normalize", "slugify")
 
 # Names such as `minLength` and `minimum` are the functions that Zod 4's `.check()` takes.

@@ -1,4 +1,4 @@
-"""What `value instanceof z.ZodObject` and its like give."""
+"""The result of a test such as `value instanceof z.ZodObject`."""
 
 from promptls.languages.javascript.values import Array, External, Literal, Object, Value
 from promptls.schemas.zod.chains import Zod
@@ -8,7 +8,7 @@ _DISTINCT_KINDS = (
     *("object", "array", "tuple", "record", "union", "intersection", "enum", "literal"),
     *("string", "number", "boolean", "optional", "nullable", "default"),
 )
-# The other kinds have several classes, as a string has `ZodEmail` in Zod 4.
+# Each other kind has several classes. In Zod 4, a string may be a `ZodString` or a `ZodEmail`.
 _KINDS_OF_ONE_CLASS = ("object", "array", "optional", "nullable")
 
 

@@ -8,7 +8,7 @@ from promptls.model.values import Json, Unknown
 from promptls.schemas.zod.arguments import ZodCall
 from promptls.schemas.zod.checks import FORMATS, format_check
 from promptls.schemas.zod.methods import apply_method, pipe
-from promptls.schemas.zod.tree import Check, Note, ZodNotModelled, ZodType
+from promptls.schemas.zod.tree import Check, MetadataEntry, ZodNotModelled, ZodType
 
 _PLAIN = frozenset(
     {"string", "number", "boolean", "null", "any", "unknown", "never", "undefined", "void"}
@@ -21,7 +21,7 @@ _METHODS = frozenset(
     {"nullish", "nonoptional", "exactOptional", "readonly", "_default", "prefault", "catch", "pipe"}
     | {"extend", "safeExtend", "merge", "pick", "omit", "partial", "required", "catchall", "keyof"}
 )
-# Where Zod 3 takes its options, which may hold a description.
+# The position of the options, which may hold a description, where in Zod 3 it is not 0 or 1.
 _OPTIONS_AT = {"discriminatedUnion": 2, "intersection": 2, "record": 2, "map": 2, "preprocess": 2}
 
 
@@ -32,7 +32,7 @@ def construct(namespace: str, call: ZodCall) -> ZodType:
         options = call.value(index)
         if isinstance(options, Object) and (slot := options.members.get("description")):
             return schema.copy_with(
-                call.link, notes={"description": Note(call.data_in(slot), call.link)}
+                call.link, metadata={"description": MetadataEntry(call.data_in(slot), call.link)}
             )
     return schema
 
@@ -55,7 +55,7 @@ def _construct(namespace: str, call: ZodCall) -> ZodType:
         if not namespace and name in _ONLY_4:
             return _ONLY_4[name](call)
         if not namespace and name in _METHODS:
-            method = call.shifted()
+            method = call.without_first_argument()
             method.name = name.lstrip("_")
             return apply_method(call.schema(0), method)
     raise call.not_modelled("the function")
@@ -70,10 +70,10 @@ def _object(call: ZodCall) -> ZodType:
     if call.has(0):
         shape = call.object(0)
         schema.shape = shape.members
-        schema.more = shape.rest.as_unknown() if shape.rest else None
+        schema.unknown_fields = shape.rest.as_unknown() if shape.rest else None
     if call.name == "object":
         return schema
-    method = call.shifted()
+    method = call.without_first_argument()
     method.name = call.name.removesuffix("Object")
     return apply_method(schema, method)
 
@@ -147,7 +147,7 @@ def _literal(call: ZodCall) -> ZodType:
 def _lazy(call: ZodCall) -> ZodType:
     getter = call.function(0)
     lazy = call.make("lazy", getter_span=getter.span)
-    lazy.target = lambda: call.resolve(call.context.result_of(getter))
+    lazy.target = lambda: call.resolve(call.evaluator.result_of(getter))
     return lazy
 
 

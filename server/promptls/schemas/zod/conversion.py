@@ -33,7 +33,7 @@ class Converted(NamedTuple):
 
 
 class Conversion:
-    """One schema's conversion. A subclass says how, in `convert`."""
+    """One schema's conversion. A subclass implements `convert`."""
 
     # The major version of Zod that it reads, or None for both.
     major: int | None = None
@@ -64,10 +64,11 @@ class Conversion:
         return Converted(Traced(value, SchemaOrigin(draft, slot)), list(self._faults.values()))
 
     def draft(self, schema: ZodType) -> Draft:
-        self.spend(1)
+        """A new, empty draft for `schema`. It counts towards the limit on size."""
+        self.count_schemas(1)
         return Draft(schema)
 
-    def spend(self, count: int) -> None:
+    def count_schemas(self, count: int) -> None:
         self._remaining -= count
         if self._remaining < 0:
             raise ZodNotModelled(f"it expands to more than {MAX_INLINED_SCHEMAS:,} schemas")
@@ -127,8 +128,10 @@ class _Finisher:
             return value
         self._grow(len(value), depth)
         members = {key: self._plain(member, depth + 1) for key, member in value.items()}
-        more = value.more if isinstance(value, Properties) else getattr(value, "rest", None)
-        return IrregularObject(members, more) if more else members
+        unknown_fields = (
+            value.unknown_fields if isinstance(value, Properties) else getattr(value, "rest", None)
+        )
+        return IrregularObject(members, unknown_fields) if unknown_fields else members
 
     def _grow(self, count: int, depth: int) -> None:
         self._count += count

@@ -26,12 +26,13 @@ class Draft(dict[str, Json]):
         self.unknown: Unknown | None = schema.value if schema.kind == "opaque" else None
 
     def put(self, keyword: str, value: Json, cause: Cause | None = None) -> Draft:
+        """Sets a keyword, and records the call on which a finding about it is shown."""
         self[keyword] = value
         self.causes[keyword] = cause or self.schema.call
         return self
 
-    def take(self, other: Draft, *, but: tuple[str, ...] = ()) -> Draft:
-        """Adds the other's keywords, in place of any with the same names."""
+    def copy_from(self, other: Draft, *, but: tuple[str, ...] = ()) -> Draft:
+        """Copies the other's keywords, replacing any with the same names, then removes `but`."""
         self.update(other)
         self.causes.update(other.causes)
         self.unknown = self.unknown or other.unknown
@@ -39,9 +40,9 @@ class Draft(dict[str, Json]):
             self.pop(keyword, None)
         return self
 
-    def put_notes(self) -> Draft:
-        for keyword, note in self.schema.notes.items():
-            self.put(keyword, note.value, note.cause)
+    def put_metadata(self) -> Draft:
+        for keyword, entry in self.schema.metadata.items():
+            self.put(keyword, entry.value, entry.cause)
         return self
 
     def holds_only(self, keyword: str) -> bool:
@@ -51,24 +52,28 @@ class Draft(dict[str, Json]):
 class Properties(dict[str, Draft]):
     """An object's fields, or the definitions."""
 
-    __slots__ = ("more", "slots")
+    __slots__ = ("slots", "unknown_fields")
 
     def __init__(
         self,
         drafts: Mapping[str, Draft],
         slots: Mapping[str, Slot] | None = None,
-        more: Unknown | None = None,
+        unknown_fields: Unknown | None = None,
     ) -> None:
         super().__init__(drafts)
         self.slots = slots or {}
-        # Set when there may be further fields.
-        self.more = more
+        # Set when there may be fields that cannot be seen.
+        self.unknown_fields = unknown_fields
 
 
 def put_fields(draft: Draft, drafts: Mapping[str, Draft], required: list[str]) -> Draft:
     """Makes it an object with these of its schema's fields."""
     schema = draft.schema
-    draft.put("type", "object").put("properties", Properties(drafts, schema.shape, schema.more))
-    if required or schema.more:
-        draft.put("required", [*required, schema.more] if schema.more else required)
+    draft.put("type", "object").put(
+        "properties", Properties(drafts, schema.shape, schema.unknown_fields)
+    )
+    if required or schema.unknown_fields:
+        draft.put(
+            "required", [*required, schema.unknown_fields] if schema.unknown_fields else required
+        )
     return draft

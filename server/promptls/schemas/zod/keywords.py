@@ -25,7 +25,7 @@ _TYPE_NAMES = {str: "string", int: "number", float: "number", bool: "boolean", t
 
 
 def types_of(values: Iterable[Json]) -> list[str]:
-    """Each once. What is unknown among the values of an enum is a string, as TypeScript insists."""
+    """The distinct type names. An unknown value is a string, since TypeScript requires that."""
     return list(dict.fromkeys(_TYPE_NAMES.get(type(value), "string") for value in values))
 
 
@@ -52,7 +52,10 @@ def put_sizes(draft: Draft, unit: str) -> None:
 
 
 def put_number(draft: Draft, implied_ranges: Iterable[str]) -> Draft:
-    """Its type, its tightest bounds with those of the named ranges, and its divisors."""
+    """Sets a number's type, strictest bounds and `multipleOf`.
+
+    The checks named in `implied_ranges`, such as `int32`, count as bounds too.
+    """
     draft.put("type", "number")
     checks = draft.schema.checks
     for check in checks:
@@ -78,7 +81,7 @@ def put_number(draft: Draft, implied_ranges: Iterable[str]) -> Draft:
 
 
 def _tightest(bounds: list[Check], is_lower: bool) -> Check:
-    """The first of equals, or one that is unknown."""
+    """The strictest bound, and the first of them in a tie. An unknown bound always wins."""
     for bound in bounds:
         if isinstance(bound.value, Unknown) or len(bounds) == 1:
             return bound
@@ -88,7 +91,7 @@ def _tightest(bounds: list[Check], is_lower: bool) -> Check:
 def put_all(
     draft: Draft, keyword: str, values: Sequence[tuple[Json, External]], combiner: str = "allOf"
 ) -> None:
-    """The keyword, or a branch for each of its values if it has several."""
+    """Sets the keyword. With several values, each goes in its own branch of `combiner`."""
     if len(values) == 1:
         draft.put(keyword, *values[0])
     elif values:

@@ -8,7 +8,7 @@ from promptls.model.traced import Traced
 from promptls.model.values import JsonObject, unknowns
 from promptls.schemas.zod import patterns
 from promptls.schemas.zod.meaning import meaning
-from promptls.schemas.zod.tree import Check, Note, ZodNotModelled, ZodType
+from promptls.schemas.zod.tree import Check, MetadataEntry, ZodNotModelled, ZodType
 from promptls.text.source import Span
 
 
@@ -48,7 +48,9 @@ def _unlinked(node: JsonObject, call: External, slot: Slot) -> ZodType:
         value=node.get("value"),
         choices=tuple(("", value, slot) for value in node.get("values", ())),
         checks=tuple(_check(each, call) for each in node["checks"]),
-        notes={keyword: Note(value, call) for keyword, value in node["notes"].items()},
+        metadata={
+            keyword: MetadataEntry(value, call) for keyword, value in node["metadata"].items()
+        },
     )
 
 

@@ -1,6 +1,7 @@
 """The JSON Schema that the author of a Zod schema means, which is what promptls itself sends.
 
-It describes the data that goes in, and suits strict providers where that changes no meaning.
+It describes the input of `parse`. Where two spellings mean the same, it uses the one that strict
+providers accept.
 """
 
 from collections.abc import Callable
@@ -28,40 +29,42 @@ class _Meaning(Conversion):
     def __init__(self) -> None:
         super().__init__()
         self._done: dict[ZodType, Draft] = {}
-        # The schemas that are being converted. A recursive one has the reference that leads to it.
-        self._open: dict[ZodType, str | None] = {}
+        # The schemas that are being converted. One that is met again meanwhile gets a `$ref`.
+        self._in_progress: dict[ZodType, str | None] = {}
         self._definitions: dict[str, Draft] = {}
 
     def convert(self, root: ZodType) -> Draft:
-        while root.kind == "lazy" and not root.notes:
-            self.spend(1)  # The chain of lazy schemas may have no end.
+        while root.kind == "lazy" and not root.metadata:
+            self.count_schemas(1)  # The chain of lazy schemas may have no end.
             root = root.target()
-        self._open[root] = "#"
+        self._in_progress[root] = "#"
         draft = self._body(root)
         if self._definitions:
             draft.put("$defs", Properties(self._definitions))
         return draft
 
-    def _use(self, schema: ZodType) -> Draft:
+    def _visit(self, schema: ZodType) -> Draft:
         done = self._done.get(schema)
         if done is not None:
             return done
-        if schema.kind == "lazy" and not schema.notes:
-            return self._use(schema.target())
-        if schema in self._open:
-            reference = self._open[schema] = self._open[schema] or self._reserve(schema)
+        if schema.kind == "lazy" and not schema.metadata:
+            return self._visit(schema.target())
+        if schema in self._in_progress:
+            reference = self._in_progress[schema] = self._in_progress[
+                schema
+            ] or self._reserve_definition(schema)
             return self.draft(schema).put("$ref", reference)
-        self._open[schema] = None
+        self._in_progress[schema] = None
         draft = self._body(schema)
-        if defined_at := self._open.pop(schema):
+        if defined_at := self._in_progress.pop(schema):
             self._definitions[defined_at.removeprefix("#/$defs/")] = draft
             draft = self.draft(schema).put("$ref", defined_at)
         self._done[schema] = draft
         return draft
 
-    def _reserve(self, schema: ZodType) -> str:
-        note = schema.notes.get("id")
-        given = str(note.value) if note else ""
+    def _reserve_definition(self, schema: ZodType) -> str:
+        given_id = schema.metadata.get("id")
+        given = str(given_id.value) if given_id else ""
         name = given if given.isascii() and given.isidentifier() else ""
         count = len(self._definitions)
         while not name or name in self._definitions:
@@ -75,15 +78,15 @@ class _Meaning(Conversion):
         if convert := _BY_KIND.get(schema.kind):
             convert(self, draft)
         elif schema.kind in TRANSPARENT:
-            draft.take(self._use(schema.inner))
+            draft.copy_from(self._visit(schema.inner))
             if schema.kind in ("default", "prefault"):
                 draft.put("default", schema.value)
         elif schema.kind in _NOTHING:
             draft.put("not", {})
         elif schema.kind not in _ANYTHING:
             draft.unknown = Unknown(f"JSON cannot hold what {code(f'z.{schema.kind}()')} takes")
-        if schema.notes:
-            draft.put_notes().pop("id", None)
+        if schema.metadata:
+            draft.put_metadata().pop("id", None)
         if "$ref" in draft and len(draft) > 1:  # Providers refuse keywords beside a reference.
             reference = self.draft(schema).put("$ref", draft.pop("$ref"), draft.causes["$ref"])
             draft.put("anyOf", [reference])
@@ -105,7 +108,7 @@ class _Meaning(Conversion):
         put_all(draft, "pattern", found)
 
     def _list(self, draft: Draft) -> None:
-        draft.put("type", "array").put("items", self._use(draft.schema.inner))
+        draft.put("type", "array").put("items", self._visit(draft.schema.inner))
         if draft.schema.kind == "set":
             draft.put("uniqueItems", True)
         put_sizes(draft, "Items")
@@ -114,13 +117,13 @@ class _Meaning(Conversion):
         schema = draft.schema
         draft.put("type", "array")
         if schema.parts:
-            draft.put("prefixItems", [self._use(item) for item in schema.parts])
+            draft.put("prefixItems", [self._visit(item) for item in schema.parts])
         needed = len(schema.parts)
         while needed and schema.major == 4 and optional_by(schema.parts[needed - 1]):
             needed -= 1
         draft.put("minItems", needed)
         if schema.rest:
-            draft.put("items", self._use(schema.rest))
+            draft.put("items", self._visit(schema.rest))
         else:
             draft.put("maxItems", len(schema.parts))
 
@@ -128,16 +131,16 @@ class _Meaning(Conversion):
         schema = draft.schema
         fields = schema.fields()
         required = [name for name, field in fields.items() if not optional_by(field)]
-        put_fields(draft, {name: self._use(field) for name, field in fields.items()}, required)
+        put_fields(draft, {name: self._visit(field) for name, field in fields.items()}, required)
         others: Json = schema.variant == "passthrough"
         if schema.rest and schema.rest.kind != "never":
-            others = self._use(schema.rest)
+            others = self._visit(schema.rest)
             others = others if others or others.unknown else True
         draft.put("additionalProperties", others, schema.variant_call)
 
     def _record(self, draft: Draft) -> None:
         schema = draft.schema
-        key, value = self._use(schema.parts[0]), self._use(schema.inner)
+        key, value = self._visit(schema.parts[0]), self._visit(schema.inner)
         names: Json = key.get("enum", [key["const"]] if "const" in key else [None])
         if isinstance(names, list) and all(isinstance(name, str) for name in names):
             is_partial = schema.variant == "partial" or optional_by(schema.inner)
@@ -153,14 +156,14 @@ class _Meaning(Conversion):
         draft.put("additionalProperties", value)
 
     def _nullable(self, draft: Draft) -> None:
-        inner = self._use(draft.schema.inner)
-        bare = self.draft(inner.schema).take(inner, but=("description",))
+        inner = self._visit(draft.schema.inner)
+        bare = self.draft(inner.schema).copy_from(inner, but=("description",))
         self._put_union(draft, [bare, self.draft(draft.schema).put("type", "null")])
         if "description" in inner:
             draft.put("description", inner["description"], inner.causes["description"])
 
     def _union(self, draft: Draft) -> None:
-        branches = [self._use(option) for option in draft.schema.parts]
+        branches = [self._visit(option) for option in draft.schema.parts]
         if draft.schema.variant == "exclusive":
             draft.put("oneOf", branches)
         else:
@@ -173,17 +176,17 @@ class _Meaning(Conversion):
                 is_repeated_null = option == {"type": "null"} and option in kept
                 if option != {"not": {}} and not is_repeated_null:
                     kept.append(option)
-        self.spend(len(kept))
+        self.count_schemas(len(kept))
         if not kept:
             draft.put("not", {})
         elif len(kept) == 1:
-            draft.take(kept[0])
+            draft.copy_from(kept[0])
         else:
             draft.put("anyOf", kept)
 
     def _intersection(self, draft: Draft) -> None:
-        left, right = map(self._use, draft.schema.parts)
-        draft.take(self._intersect(draft.schema, left, right))
+        left, right = map(self._visit, draft.schema.parts)
+        draft.copy_from(self._intersect(draft.schema, left, right))
 
     def _intersect(self, schema: ZodType, left: Draft, right: Draft) -> Draft:
         """Closed objects refuse each other's keys under `allOf`, so they are merged instead."""
@@ -212,9 +215,11 @@ class _Meaning(Conversion):
         for name in first:
             if name in second and not self.are_alike(first[name], second[name]):
                 fields[name] = self._intersect(draft.schema, first[name], second[name])
-        draft.take(right).take(left)
+        draft.copy_from(right).copy_from(left)
         slots = {**first.slots, **second.slots}
-        draft.put("properties", Properties(fields, slots, first.more or second.more))
+        draft.put(
+            "properties", Properties(fields, slots, first.unknown_fields or second.unknown_fields)
+        )
         if required := dict.fromkeys([*left.get("required", ()), *right.get("required", ())]):
             draft.put("required", list(required))
         if left.get("additionalProperties") is False and "additionalProperties" in right:
@@ -225,12 +230,12 @@ class _Meaning(Conversion):
     def _pipe(self, draft: Draft) -> None:
         pipe = draft.schema
         start, end = pipe.inner, pipe.parts[0]
-        draft.take(self._use(input_side(pipe)))
+        draft.copy_from(self._visit(input_side(pipe)))
         # If the pipe does not change the data, the constraints of its output apply to its input
         # too.
         is_same_scalar = start.kind == end.kind and start.kind in ("string", "number")
         if pipe.variant != "codec" and (is_same_scalar or start.kind in ("any", "unknown")):
-            draft.take(self._use(end))
+            draft.copy_from(self._visit(end))
 
 
 def _pattern(check: Check, schema: ZodType) -> Json:
@@ -257,5 +262,5 @@ _BY_KIND: dict[str, Callable[[_Meaning, Draft], object]] = {
     "union": _Meaning._union,
     "intersection": _Meaning._intersection,
     "pipe": _Meaning._pipe,
-    "lazy": lambda self, draft: draft.take(self._use(draft.schema.target())),
+    "lazy": lambda self, draft: draft.copy_from(self._visit(draft.schema.target())),
 }

@@ -9,7 +9,7 @@ from promptls.model.schema import APPLICATORS
 from promptls.model.values import Overlay, Unknown, is_complete
 from promptls.schemas.zod.arguments import ZodCall
 from promptls.schemas.zod.checks import read_checks
-from promptls.schemas.zod.tree import Check, Note, ZodNotModelled, ZodType
+from promptls.schemas.zod.tree import Check, MetadataEntry, ZodNotModelled, ZodType
 from promptls.text.wording import code
 
 _Method: TypeAlias = Callable[[ZodType, ZodCall], ZodType]
@@ -28,44 +28,46 @@ def apply_method(schema: ZodType, call: ZodCall) -> ZodType:
         if schema.kind == "date" and call.name in ("min", "max"):
             return _refine(schema, call) if schema.major == 4 else schema.copy_with(call.link)
         raise call.not_modelled("the method")
-    return _refined(schema, call, checks=schema.checks + checks) if checks else schema
+    return _copy_keeping_metadata(schema, call, checks=schema.checks + checks) if checks else schema
 
 
 def pipe(start: ZodType, end: ZodType, call: External, variant: str = "") -> ZodType:
     return start.wrapped("pipe", call, parts=(end,), variant=variant)
 
 
-def _refined(schema: ZodType, call: ZodCall, **changes: Any) -> ZodType:
-    """A copy that keeps all metadata except `id`."""
+def _copy_keeping_metadata(schema: ZodType, call: ZodCall, **changes: Any) -> ZodType:
+    """A copy as `.min()` makes it, which keeps all metadata except `id`."""
     if schema.major == 3:
         return schema.copy_with(call.link, **changes)
-    if "id" in schema.notes and "notes" not in changes:
-        changes["notes"] = _inherited_notes(schema)
+    if "id" in schema.metadata and "metadata" not in changes:
+        changes["metadata"] = _inherited_metadata(schema)
     return schema.copy_with(call.link, parent=schema, **changes)
 
 
-def _reshaped(schema: ZodType, call: ZodCall, **changes: Any) -> ZodType:
-    """A copy that Zod 4 treats as a new schema, with no metadata."""
+def _copy_as_new_schema(schema: ZodType, call: ZodCall, **changes: Any) -> ZodType:
+    """A copy as `.extend()` makes it. In Zod 4 it loses its metadata."""
     return schema.copy_with(
-        call.link, **{"notes": schema.notes if schema.major == 3 else {}, **changes}
+        call.link, **{"metadata": schema.metadata if schema.major == 3 else {}, **changes}
     )
 
 
-def _inherited_notes(schema: ZodType) -> dict[str, Note]:
-    return {key: note for key, note in schema.notes.items() if key != "id"}
+def _inherited_metadata(schema: ZodType) -> dict[str, MetadataEntry]:
+    return {key: entry for key, entry in schema.metadata.items() if key != "id"}
 
 
 def _wrap(schema: ZodType, kind: str, call: ZodCall, **members: Any) -> ZodType:
     """Wraps the schema. Zod 3 copies its description to most wrappers."""
-    if schema.notes and schema.major == 3:
-        members["notes"] = schema.notes
+    if schema.metadata and schema.major == 3:
+        members["metadata"] = schema.metadata
     return schema.wrapped(kind, call.link, **members)
 
 
 def _describe(schema: ZodType, call: ZodCall) -> ZodType:
-    notes = _inherited_notes(schema) if schema.notes else {}
-    notes["description"] = Note(call.data(0), call.link)
-    return schema.copy_with(call.link, notes=notes, parent=schema if schema.major == 4 else None)
+    metadata = _inherited_metadata(schema) if schema.metadata else {}
+    metadata["description"] = MetadataEntry(call.data(0), call.link)
+    return schema.copy_with(
+        call.link, metadata=metadata, parent=schema if schema.major == 4 else None
+    )
 
 
 def _meta(schema: ZodType, call: ZodCall) -> ZodType:
@@ -77,21 +79,27 @@ def _meta(schema: ZodType, call: ZodCall) -> ZodType:
     for key, value in given.value.items():
         if key in _STRUCTURE or (key in ("id", "type") and not isinstance(value, str)):
             raise ZodNotModelled(f"this {code(key)} in its metadata is not modelled")
-    notes = {key: Note(member.value, member) for key, member in given.members().items()}
-    return _refined(schema, call, notes=_inherited_notes(schema) | notes)
+    metadata = {key: MetadataEntry(member.value, member) for key, member in given.members().items()}
+    return _copy_keeping_metadata(schema, call, metadata=_inherited_metadata(schema) | metadata)
 
 
 def _register(schema: ZodType, call: ZodCall) -> ZodType:
     registry = call.slot(0).value
     if not isinstance(registry, External):
         raise call.unusable(registry)
-    return _meta(schema, call.shifted()) if registry.name == "globalRegistry" else schema
+    return (
+        _meta(schema, call.without_first_argument())
+        if registry.name == "globalRegistry"
+        else schema
+    )
 
 
 def _refine(schema: ZodType, call: ZodCall) -> ZodType:
     if schema.major == 3:
         return schema.wrapped("refine", call.link)
-    return _refined(schema, call, checks=(*schema.checks, Check("refine", None, call.link)))
+    return _copy_keeping_metadata(
+        schema, call, checks=(*schema.checks, Check("refine", None, call.link))
+    )
 
 
 def _check(schema: ZodType, call: ZodCall) -> ZodType:
@@ -102,10 +110,10 @@ def _check(schema: ZodType, call: ZodCall) -> ZodType:
         if isinstance(given, Function):
             checked = _refine(checked, call)
         elif isinstance(given, External) and given.package == call.link.package:
-            checked = apply_method(checked, ZodCall(call.context, given, call.version))
+            checked = apply_method(checked, ZodCall(call.evaluator, given, call.version))
         else:
             raise call.unusable(given)
-    return _refined(schema, call, checks=checked.checks, notes=checked.notes)
+    return _copy_keeping_metadata(schema, call, checks=checked.checks, metadata=checked.metadata)
 
 
 def _transform(schema: ZodType, call: ZodCall) -> ZodType:
@@ -116,8 +124,8 @@ def _transform(schema: ZodType, call: ZodCall) -> ZodType:
 
 def _combine(schema: ZodType, call: ZodCall) -> ZodType:
     kind = "union" if call.name == "or" else "intersection"
-    notes = schema.notes if schema.major == 3 else {}
-    return call.make(kind, parts=(schema, call.schema(0)), notes=notes)
+    metadata = schema.metadata if schema.major == 3 else {}
+    return call.make(kind, parts=(schema, call.schema(0)), metadata=metadata)
 
 
 def _with_default(schema: ZodType, call: ZodCall) -> ZodType:
@@ -128,26 +136,28 @@ def _unwrap(schema: ZodType, call: ZodCall) -> ZodType:
     return schema.inner
 
 
-def _other_keys(schema: ZodType, call: ZodCall) -> ZodType:
+def _set_unknown_keys(schema: ZodType, call: ZodCall) -> ZodType:
     """`strict`, `strip`, `passthrough` and `loose`."""
     variant = "passthrough" if call.name == "loose" else call.name
     if schema.major == 3:
-        return _reshaped(schema, call, variant=variant, variant_call=call.link)
+        return _copy_as_new_schema(schema, call, variant=variant, variant_call=call.link)
     rest = {"strict": call.make("never"), "passthrough": call.make("unknown")}.get(variant)
-    return _reshaped(schema, call, rest=rest, variant_call=call.link)
+    return _copy_as_new_schema(schema, call, rest=rest, variant_call=call.link)
 
 
 def _with_rest(schema: ZodType, call: ZodCall) -> ZodType:
-    return _reshaped(schema, call, rest=call.schema(0), variant_call=call.link)
+    return _copy_as_new_schema(schema, call, rest=call.schema(0), variant_call=call.link)
 
 
 def _extend(schema: ZodType, call: ZodCall) -> ZodType:
     added = call.object(0)
-    more = schema.more
+    unknown_fields = schema.unknown_fields
     if rest := added.rest:
         replaced = schema.shape.keys() if rest.is_open else schema.shape.keys() & rest.possible
-        more = Overlay(rest.reason, rest.replaceable | replaced)
-    return _reshaped(schema, call, shape={**schema.shape, **added.members}, more=more)
+        unknown_fields = Overlay(rest.reason, rest.replaceable | replaced)
+    return _copy_as_new_schema(
+        schema, call, shape={**schema.shape, **added.members}, unknown_fields=unknown_fields
+    )
 
 
 def _merge(schema: ZodType, call: ZodCall) -> ZodType:
@@ -155,7 +165,12 @@ def _merge(schema: ZodType, call: ZodCall) -> ZodType:
     if other.kind != "object":
         raise ZodNotModelled(other.value.reason) if other.kind == "opaque" else call.not_modelled()
     shape = {**schema.shape, **other.shape}
-    return other.copy_with(call.link, shape=shape, more=other.more or schema.more, notes={})
+    return other.copy_with(
+        call.link,
+        shape=shape,
+        unknown_fields=other.unknown_fields or schema.unknown_fields,
+        metadata={},
+    )
 
 
 def _pick(schema: ZodType, call: ZodCall) -> ZodType:
@@ -163,24 +178,26 @@ def _pick(schema: ZodType, call: ZodCall) -> ZodType:
     for name in names:
         if name not in schema.shape:
             raise ZodNotModelled(f"it is not known to have a field {code(name)} to pick")
-    return _reshaped(schema, call, shape={name: schema.shape[name] for name in names}, more=None)
+    return _copy_as_new_schema(
+        schema, call, shape={name: schema.shape[name] for name in names}, unknown_fields=None
+    )
 
 
 def _omit(schema: ZodType, call: ZodCall) -> ZodType:
     names = set(call.mask(0))
     shape = {name: slot for name, slot in schema.shape.items() if name not in names}
-    return _reshaped(schema, call, shape=shape)
+    return _copy_as_new_schema(schema, call, shape=shape)
 
 
 def _each_field(schema: ZodType, call: ZodCall, change: _Method) -> ZodType:
     names = set(call.mask(0) if call.has(0) else schema.shape)
     shape = {
-        name: call.context.slot_for(change(call.resolve(slot), call), slot)
+        name: call.evaluator.slot_for(change(call.resolve(slot), call), slot)
         if name in names
         else slot
         for name, slot in schema.shape.items()
     }
-    return _reshaped(schema, call, shape=shape)
+    return _copy_as_new_schema(schema, call, shape=shape)
 
 
 def _optional(schema: ZodType, call: ZodCall) -> ZodType:
@@ -196,14 +213,13 @@ def _required(field: ZodType, call: ZodCall) -> ZodType:
 
 
 def _keyof(schema: ZodType, call: ZodCall) -> ZodType:
-    if schema.more or not schema.shape:
+    if schema.unknown_fields or not schema.shape:
         raise call.not_modelled()
     choices = tuple((name, name, slot) for name, slot in schema.shape.items())
     return call.make("enum", choices=choices)
 
 
-def _narrow(schema: ZodType, call: ZodCall) -> ZodType:
-    """`extract` and `exclude`."""
+def _extract_or_exclude(schema: ZodType, call: ZodCall) -> ZodType:
     names = [call.data_in(slot) for slot in call.array(0).items]
     by_name = {choice[0]: choice for choice in schema.choices}
     is_known = not any(isinstance(value, Unknown) for value in schema.values())
@@ -212,7 +228,9 @@ def _narrow(schema: ZodType, call: ZodCall) -> ZodType:
     kept = names if call.name == "extract" else [name for name in by_name if name not in names]
     if not kept:
         raise call.not_modelled()
-    return _reshaped(schema, call, choices=tuple(by_name[name] for name in kept), checks=())
+    return _copy_as_new_schema(
+        schema, call, choices=tuple(by_name[name] for name in kept), checks=()
+    )
 
 
 _COMMON: dict[str, _Method] = {
@@ -232,7 +250,7 @@ _COMMON: dict[str, _Method] = {
     "brand": lambda schema, call: _wrap(schema, "brand", call) if schema.major == 3 else schema,
 }
 _OF_OBJECTS: dict[str, _Method] = {
-    **dict.fromkeys(("strict", "strip", "passthrough", "loose"), _other_keys),
+    **dict.fromkeys(("strict", "strip", "passthrough", "loose"), _set_unknown_keys),
     **dict.fromkeys(("extend", "safeExtend"), _extend),
     "catchall": _with_rest,
     "merge": _merge,
@@ -249,6 +267,6 @@ _BY_KIND: dict[tuple[str, str], _Method] = {
     ("refine", "innerType"): _unwrap,
     ("transform", "innerType"): _unwrap,
     ("tuple", "rest"): _with_rest,
-    ("enum", "extract"): _narrow,
-    ("enum", "exclude"): _narrow,
+    ("enum", "extract"): _extract_or_exclude,
+    ("enum", "exclude"): _extract_or_exclude,
 }

@@ -7,7 +7,7 @@ from promptls.languages.javascript.values import UNDEFINED
 from promptls.model.values import Json
 from promptls.schemas.zod.drafts import Draft, Properties
 from promptls.schemas.zod.keywords import put_choices
-from promptls.schemas.zod.openai_limits import refusals
+from promptls.schemas.zod.openai_zod3_errors import refusals
 from promptls.schemas.zod.optionality import zod_3_takes
 from promptls.schemas.zod.tree import Check, ZodType
 from promptls.schemas.zod.zod3 import (
@@ -16,7 +16,7 @@ from promptls.schemas.zod.zod3 import (
     JsonPath,
     Zod3Conversion,
     Zod3Options,
-    Zod3Path,
+    Zod3Position,
     is_bare_primitive,
 )
 
@@ -24,9 +24,9 @@ _DEFINITIONS = ("#", "definitions")
 
 
 class OpenAIZod3Conversion(Zod3Conversion):
-    """A schema that is used again moves to the definitions, named after its first place."""
+    """A schema that is used twice moves to the definitions, named after its first path."""
 
-    escaped = "[^A-Za-z0-9]"
+    escaped_characters = "[^A-Za-z0-9]"
 
     def __init__(self, name: str, release: Release) -> None:
         super().__init__(Zod3Options())
@@ -45,16 +45,16 @@ class OpenAIZod3Conversion(Zod3Conversion):
         while len(definitions) < len(self._extracted):
             for name, schema in list(self._extracted.items())[len(definitions) :]:
                 definitions[name] = self._define(name, schema)
-        result = self.draft(root).take(main)
+        result = self.draft(root).copy_from(main)
         if self._has_references:
             result.put("definitions", Properties({**definitions, self._name: main}))
         return result.put("$schema", DRAFT_7)
 
     def _define(self, name: str, schema: ZodType) -> Draft:
-        return self.use(schema, Zod3Path((*_DEFINITIONS, name), is_forced=True))
+        return self.visit(schema, Zod3Position((*_DEFINITIONS, name), must_write_out=True))
 
-    def refer(self, draft: Draft, before: JsonPath, place: Zod3Path) -> bool:
-        _, _, first, *steps = before
+    def refer(self, draft: Draft, first_path: JsonPath, position: Zod3Position) -> bool:
+        _, _, first, *steps = first_path
         name = wanted = "_".join(
             [first, *map(_encoded if self._release >= (6, 45) else str, steps)]
         )
@@ -81,29 +81,29 @@ class OpenAIZod3Conversion(Zod3Conversion):
         is_skipped = check.name == "format" and check.value in ("base64url", "jwt")
         return None if is_skipped else super().pattern(check)
 
-    def write_literal(self, draft: Draft, place: Zod3Path) -> None:
+    def write_literal(self, draft: Draft, position: Zod3Position) -> None:
         if self._release >= (7, 5):
             put_choices(draft)
         else:
-            super().write_literal(draft, place)
+            super().write_literal(draft, position)
 
-    def write_optional(self, draft: Draft, place: Zod3Path) -> None:
+    def write_optional(self, draft: Draft, position: Zod3Position) -> None:
         inner = draft.schema.inner
-        is_in_field = place.field and place.path[: len(place.field)] == place.field
+        is_in_field = position.field and position.path[: len(position.field)] == position.field
         if is_in_field and self._release >= (5, 10, 3):
-            draft.take(self.use(inner, place))
+            draft.copy_from(self.visit(inner, position))
         elif self._release < (7, 17):
-            super().write_optional(draft, place)
+            super().write_optional(draft, position)
         else:
-            branch = place._replace(path=(*place.path, "anyOf", "0"))
-            draft.put("anyOf", [self.use(inner, branch)])
+            branch = position._replace(path=(*position.path, "anyOf", "0"))
+            draft.put("anyOf", [self.visit(inner, branch)])
 
-    def write_nullable(self, draft: Draft, place: Zod3Path) -> None:
+    def write_nullable(self, draft: Draft, position: Zod3Position) -> None:
         inner = draft.schema.inner
         if is_bare_primitive(inner):
             draft.put("type", PRIMITIVES[inner.kind]).put("nullable", True)
         else:
-            super().write_nullable(draft, place)
+            super().write_nullable(draft, position)
 
 
 def _encoded(step: str) -> str:

@@ -24,7 +24,7 @@ def _find(
     matches: Callable[[ZodType], bool],
     under: Callable[[ZodType], Sequence[ZodType]],
 ) -> ZodType | None:
-    """The outermost schema that matches, among those that stand for the same value."""
+    """The outermost schema that matches, looking through wrappers, unions and lazy schemas."""
     pending = [start]
     seen: set[ZodType] = set()
     while pending and len(seen) < 1000:  # A function can make new lazy schemas without end.
@@ -47,11 +47,11 @@ def optional_by(field: ZodType) -> External | None:
         return field.call
     if field.kind in _DATA_TYPES:
         return None
-    found = _find(field, lambda schema: schema.kind in (*_OPTIONAL, "undefined"), _as_meant)
+    found = _find(field, lambda schema: schema.kind in (*_OPTIONAL, "undefined"), _inner_as_meant)
     return found.call if found else None
 
 
-def _as_meant(schema: ZodType) -> Sequence[ZodType]:
+def _inner_as_meant(schema: ZodType) -> Sequence[ZodType]:
     if schema.kind == "pipe":
         return [input_side(schema)]
     is_wrapper = schema.kind in TRANSPARENT or schema.kind == "nullable"
@@ -60,42 +60,42 @@ def _as_meant(schema: ZodType) -> Sequence[ZodType]:
 
 def is_optional_in_zod_4(field: ZodType, is_input: bool) -> bool:
     if not is_input:
-        return _find(field, lambda schema: schema.kind == "optional", _as_output) is not None
+        return _find(field, lambda schema: schema.kind == "optional", _inner_for_output) is not None
     while field.kind == "catch" or (field.kind == "pipe" and field.inner.kind == "conversion"):
         field = field.inner if field.kind == "catch" else field.parts[0]
     kinds = (*_OPTIONAL, "catch", "conversion")
-    return _find(field, lambda schema: schema.kind in kinds, _as_input) is not None
+    return _find(field, lambda schema: schema.kind in kinds, _inner_for_input) is not None
 
 
-def _as_input(schema: ZodType) -> Sequence[ZodType]:
+def _inner_for_input(schema: ZodType) -> Sequence[ZodType]:
     return [schema.inner] if schema.kind in ("nullable", "readonly", "pipe") else ()
 
 
-def _as_output(schema: ZodType) -> Sequence[ZodType]:
+def _inner_for_output(schema: ZodType) -> Sequence[ZodType]:
     if schema.kind == "pipe":
         return schema.parts
     return [schema.inner] if schema.kind in ("nullable", "readonly", "catch") else ()
 
 
-def zod_3_takes(schema: ZodType, nothing: Json) -> bool:
-    """Whether it parses `nothing`, which is None or UNDEFINED. Refinements are assumed to pass."""
-    found = _find(schema, lambda part: _takes_itself(part, nothing), _wrapped_schemas)
+def zod_3_takes(schema: ZodType, null_or_undefined: Json) -> bool:
+    """Whether Zod 3 accepts None or UNDEFINED for it. Refinements are assumed to pass."""
+    found = _find(schema, lambda part: _takes_itself(part, null_or_undefined), _wrapped_schemas)
     return found is not None
 
 
-def _takes_itself(schema: ZodType, nothing: Json) -> bool:
+def _takes_itself(schema: ZodType, null_or_undefined: Json) -> bool:
     kind = schema.kind
     if kind in ("any", "unknown", "catch"):
         return True
     if schema.variant == "coerced":
-        return _takes_coerced(schema, nothing)
+        return _takes_coerced(schema, null_or_undefined)
     if kind == "intersection":
-        return all(zod_3_takes(side, nothing) for side in schema.parts)
+        return all(zod_3_takes(side, null_or_undefined) for side in schema.parts)
     if kind == "pipe":
         is_replaced = _find(schema.inner, _replaces_data, _wrapped_schemas) is not None
         ends = [schema.inner] if is_replaced else [schema.inner, *schema.parts]
-        return all(zod_3_takes(end, nothing) for end in ends)
-    if nothing is None:
+        return all(zod_3_takes(end, null_or_undefined) for end in ends)
+    if null_or_undefined is None:
         return kind in ("nullable", "null") or (kind == "literal" and None in schema.values())
     if kind == "default":
         return _passes_checks(schema.inner, schema.value)
@@ -113,11 +113,13 @@ def _replaces_data(schema: ZodType) -> bool:
     return schema.kind in ("default", "transform", "catch")
 
 
-def _takes_coerced(schema: ZodType, nothing: Json) -> bool:
+def _takes_coerced(schema: ZodType, null_or_undefined: Json) -> bool:
     if schema.kind == "string":
         is_shaped = any(check.name not in (*_COMPARISONS, "rewrite") for check in schema.checks)
-        return not is_shaped and _passes_checks(schema, "null" if nothing is None else "undefined")
-    if nothing is UNDEFINED:
+        return not is_shaped and _passes_checks(
+            schema, "null" if null_or_undefined is None else "undefined"
+        )
+    if null_or_undefined is UNDEFINED:
         return schema.kind == "boolean"
     return schema.kind != "bigint" and _passes_checks(schema, 0)
 

@@ -25,7 +25,7 @@ class Check(NamedTuple):
     options: Mapping[str, Json] = {}
 
 
-class Note(NamedTuple):
+class MetadataEntry(NamedTuple):
     """One entry of a schema's metadata, such as its description."""
 
     value: Json
@@ -39,20 +39,21 @@ class ZodNotModelled(Exception):
 class ZodType:
     """An immutable Zod schema.
 
-    Two are one object exactly when the real schemas are, since converters share by identity.
+    Zod's converters write a `$ref` when they meet the same object twice. So two of these are the
+    same object exactly when the real schemas are.
     """
 
     # The schema that this one wraps, a list's element, a record's value or a pipe's input.
     inner: ZodType
     # A union's options, a tuple's items, an intersection's sides, a record's key, a pipe's output.
     parts: tuple[ZodType, ...] = ()
-    # What the keys of an object, or the items of a tuple, must be beyond those listed.
+    # The schema for an object's unlisted keys, as from `.catchall()`, or a tuple's further items.
     rest: ZodType | None = None
     # An object's fields. A getter can make them recursive, so `resolve` evaluates them on demand.
     shape: Mapping[str, Slot] = {}
     resolve: Callable[[Slot], ZodType]
-    # Set when the shape may have further keys.
-    more: Unknown | None = None
+    # Set when the object may have fields that cannot be seen, as after an unknown spread.
+    unknown_fields: Unknown | None = None
     # What `z.lazy` stands for, and the text of its function.
     target: Callable[[], ZodType]
     getter_span: Span | None = None
@@ -64,16 +65,18 @@ class ZodType:
     variant: str = ""
     variant_call: External | None = None
     checks: tuple[Check, ...] = ()
-    notes: Mapping[str, Note] = {}
+    metadata: Mapping[str, MetadataEntry] = {}
     # In Zod 4, the schema of which this is a copy with further checks or metadata.
     parent: ZodType | None = None
 
     def __init__(self, kind: str, version: Version, call: External, **members: Any) -> None:
         self.__dict__ = members
-        # The name of Zod's own constructor or method, or `opaque` for what is not modelled.
+        # The name of Zod's own constructor or method. `opaque` is what is not modelled, and
+        # `conversion` is the function of a `.transform()` or `z.preprocess()` in Zod 4.
         self.kind = kind
         self.version = version
-        # The call that chose the kind, and the last call of the chain.
+        # In `z.string().min(1)`, `call` is `z.string()`, which chose the kind, and `link` is
+        # `.min(1)`, the last call of the chain.
         self.call = self.link = call
 
     @classmethod
@@ -107,7 +110,7 @@ class ZodType:
         return [value for _, value, _ in self.choices]
 
 
-# Kinds that take the same data as their inner schema, when there is any data.
+# Kinds that accept the same values as their inner schema, apart from `undefined`.
 TRANSPARENT = frozenset(
     {"optional", "nonoptional", "default", "prefault", "catch", "readonly", "brand"}
     | {"refine", "transform", "preprocess"}  # Zod 3's effects.

@@ -1,4 +1,4 @@
-"""Which Zod an import stands for."""
+"""Which version of Zod an import gets."""
 
 import re
 

@@ -18,7 +18,7 @@ from promptls.schemas.zod.arguments import ZodCall
 from promptls.schemas.zod.cache import CachedSchema
 from promptls.schemas.zod.chains import Zod
 from promptls.schemas.zod.conversion import Conversion, Converted
-from promptls.schemas.zod.converters import read_converter_call
+from promptls.schemas.zod.converter_calls import read_converter_call
 from promptls.schemas.zod.meaning import meaning
 from promptls.schemas.zod.origins import SchemaLocator
 from promptls.schemas.zod.tree import ZodType
@@ -35,6 +35,7 @@ class ZodSchema(NamedTuple):
         return self.tree.major
 
     def as_meant(self) -> WrappedSchema:
+        """The JSON Schema that its author means, with no library's rewrite yet."""
         meant = self.cached.meaning() if self.cached else meaning(self.tree, self.slot)
         return WrappedSchema(meant, None)
 
@@ -47,14 +48,16 @@ class ZodSchema(NamedTuple):
         return self.converted(helper, lambda: zod4.Zod4Conversion(options), (4, options))
 
     def converted(
-        self, helper: str, start: Callable[[], Conversion], conversion_key: Hashable = None
+        self, helper: str, new_conversion: Callable[[], Conversion], conversion_key: Hashable = None
     ) -> WrappedSchema:
         """With a `conversion_key`, the result is cached for the next keystroke."""
 
         def convert(meant: Traced, report: RewriteFindings, _: str) -> Traced:
             if conversion_key is None or self.cached is None:
-                return self.run(start(), meant, report)
-            return self._reported(self.cached.converted(conversion_key, start), meant, report)
+                return self.run(new_conversion(), meant, report)
+            return self._reported(
+                self.cached.converted(conversion_key, new_conversion), meant, report
+            )
 
         return add_step(self.as_meant(), helper, convert)
 
@@ -98,7 +101,7 @@ def zod_shape(given: Expression) -> ZodSchema | None:
         link,
         shape=shape.members,
         resolve=ZodCall(zod, link, first.version).resolve,
-        more=shape.rest.as_unknown() if shape.rest else None,
+        unknown_fields=shape.rest.as_unknown() if shape.rest else None,
     )
     return ZodSchema(tree, slot)
 
@@ -124,11 +127,13 @@ def converter_call(given: JavaScriptExpression) -> Unknown | None:
     if call.schema.kind == "opaque" and len(schemas) == 1 and argument.comes_from_caller:
         return Unknown(argument.why_unknown(), is_parameter=True)
     if call.schema.kind != "opaque" or len(schemas) < 2:
-        return ZodSchema(call.schema, call.slot).converted(call.name, call.start)
+        return ZodSchema(call.schema, call.slot).converted(call.name, call.new_conversion)
 
     def options() -> list[Traced]:
         return [
-            each.implied(schema.converted(call.name, call.start)) if schema else each.unknown()
+            each.implied(schema.converted(call.name, call.new_conversion))
+            if schema
+            else each.unknown()
             for each, schema in zip(argument.alternatives(), schemas, strict=True)
         ]
 

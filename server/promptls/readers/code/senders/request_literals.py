@@ -166,9 +166,7 @@ def _read_format(program: Program, context: CallContext, site: Site) -> list[Sit
     kind = literal.member("type")
     if kind is None or kind.text() != "json_schema":
         return []
-    read = partial(
-        request_bodies.read_response_format, call=api_of(program, context, site, literal)
-    )
+    read = partial(request_bodies.read_response_format, api=api_of(program, context, site, literal))
     return [SiteReading(as_own(read_variants(literal.data(), read)), Rank.FORMAT)]
 
 

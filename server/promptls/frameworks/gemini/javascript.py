@@ -9,7 +9,7 @@ from promptls.schemas.rewrite_findings import RewriteFindings, add_step
 from promptls.schemas.zod.wrapping import json_schema
 
 
-def converted(written: Expression) -> WrappedSchema:
+def sent_schema(written: Expression) -> WrappedSchema:
     given = json_schema(written)
     # Each of Zod's converters writes a `$schema`, which makes the SDK leave the schema alone.
     if given.rewrite or javascript_rewrite.is_sent_as_it_is(given.schema.value):

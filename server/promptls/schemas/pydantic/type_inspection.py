@@ -1,4 +1,4 @@
-"""The parts of Python types, functions and objects from which libraries build tools."""
+"""Taking Python types apart, for libraries that treat lists, unions or a context specially."""
 
 from promptls.languages.expression import Expression
 from promptls.languages.python.attributes import attribute
@@ -17,11 +17,11 @@ def list_of(given: Expression) -> Expression:
 
 def type_name(given: Expression) -> str:
     """Of a library's type, such as `list` or `typing.Iterable`. Empty for one of the project's."""
-    return Annotation(slot_of(given)).peeled().type.name
+    return Annotation(slot_of(given)).unwrapped().type.name
 
 
 def type_arguments(given: Expression) -> list[Expression]:
-    return [PythonExpression(e.slot) for e in Annotation(slot_of(given)).peeled().type.arguments]
+    return [PythonExpression(e.slot) for e in Annotation(slot_of(given)).unwrapped().type.arguments]
 
 
 def union_members(given: Expression) -> list[Expression]:
@@ -31,7 +31,7 @@ def union_members(given: Expression) -> list[Expression]:
 
 
 def type_of(parameter: ToolParameter) -> Expression:
-    return PythonExpression(Annotation(parameter.annotation).peeled().type.slot)
+    return PythonExpression(Annotation(parameter.annotation).unwrapped().type.slot)
 
 
 def is_annotated_as(parameter: ToolParameter, *names: str) -> bool:

@@ -1,4 +1,4 @@
-"""How Zod 4.5 and later simplify the unions and intersections that they have written."""
+"""How `toJSONSchema` of Zod 4.5 and later simplifies unions and intersections in its output."""
 
 from promptls.schemas.zod.conversion import Conversion
 from promptls.schemas.zod.drafts import Draft, Properties
@@ -44,7 +44,7 @@ def fold_intersection(draft: Draft, conversion: Conversion) -> None:
         return
     if folded:
         del draft["allOf"]
-        draft.take(folded)
+        draft.copy_from(folded)
 
 
 def _fold(holder: Draft, members: list[Draft], conversion: Conversion) -> Draft | None:
@@ -52,7 +52,10 @@ def _fold(holder: Draft, members: list[Draft], conversion: Conversion) -> Draft 
         return None
     fields = [member.get("properties", Properties({})) for member in members]
     others = [member.get("additionalProperties") or None for member in members]
-    merged = Properties({}, more=next((each.more for each in fields if each.more), None))
+    merged = Properties(
+        {},
+        unknown_fields=next((each.unknown_fields for each in fields if each.unknown_fields), None),
+    )
     merged.slots = {name: slot for each in fields for name, slot in each.slots.items()}
     for name in dict.fromkeys(name for each in fields for name in each):
         parts = _distinct([own.get(name, other) for own, other in zip(fields, others, strict=True)])

@@ -6,15 +6,15 @@ from typing import NamedTuple
 from promptls.languages.javascript.values import External
 from promptls.model.values import Unknown
 from promptls.schemas.zod.conversion import ConversionFault
-from promptls.schemas.zod.faults import call_name, without_json_form
 from promptls.schemas.zod.keywords import types_of
+from promptls.schemas.zod.messages import call_name, without_json_form
 from promptls.schemas.zod.tree import Check, ZodType, reachable
 
 _WRAPPERS = ("optional", "nullable", "default", "readonly", "brand")
 _LEAVES = ("string", "number", "boolean", "null", "enum", "literal")
 _ACCEPTED = frozenset({*_WRAPPERS, *_LEAVES, "any", "unknown", "object", "array", "union", "lazy"})
 _AFTERWARDS = "Apply it after parsing"
-_INSTEAD = {
+_ADVICE = {
     **dict.fromkeys(("refine", "transform", "preprocess", "pipe", "catch"), _AFTERWARDS),
     "intersection": "Join objects with `.merge()` or `.extend()`",
     "tuple": "Use an object with a field for each item",
@@ -32,8 +32,8 @@ def refusals(root: ZodType) -> Iterator[ConversionFault]:
 
 def _reasons_to_throw(schema: ZodType, is_root: bool) -> Iterator[tuple[str, External]]:
     kind, call = schema.kind, schema.call
-    if kind in _INSTEAD:
-        yield f"on {call_name(call)} in Zod 3. {_INSTEAD[kind]}", call
+    if kind in _ADVICE:
+        yield f"on {call_name(call)} in Zod 3. {_ADVICE[kind]}", call
     elif kind not in _ACCEPTED and kind != "opaque":
         yield without_json_form(schema), call
     elif kind == "string":
@@ -80,71 +80,73 @@ def _is_open(schema: ZodType) -> bool:
 
 
 def _is_plain_data(schema: ZodType) -> bool:
-    """True also for a schema that is refused anyway, so that it is reported only once."""
+    """Whether it parses only to JSON. Also true if it is refused anyway, to avoid two errors."""
     if schema.kind == "number":
         return _is_finite(schema)
     return schema.kind not in ("optional", "any", "unknown")
 
 
-class _Domain(NamedTuple):
+class _ValueSet(NamedTuple):
     """Values of one JSON type."""
 
     type: str
     # The only values allowed, for an enum or a literal.
     values: Set[object] | None = None
     # The fields of an object that take only some values.
-    tags: dict[str, list["_Domain"]] | None = None
+    tags: dict[str, list["_ValueSet"]] | None = None
 
 
 def _is_ambiguous(union: ZodType) -> bool:
     # A union may have many literals, so those of earlier branches are kept in one set per type.
     literals: dict[str, set[object]] = {}
-    others: list[_Domain] = []
+    others: list[_ValueSet] = []
     for option in union.parts:
-        domains = _domains(option, frozenset())
-        if _overlap(domains, [*others, *(_Domain(*each) for each in literals.items())]):
+        value_sets = _value_sets(option, frozenset())
+        if _overlap(value_sets, [*others, *(_ValueSet(*each) for each in literals.items())]):
             return True
-        for domain in domains:
-            if domain.values is None:
-                others.append(domain)
+        for value_set in value_sets:
+            if value_set.values is None:
+                others.append(value_set)
             else:
-                literals.setdefault(domain.type, set()).update(domain.values)
+                literals.setdefault(value_set.type, set()).update(value_set.values)
     return False
 
 
-def _domains(schema: ZodType, around: frozenset[ZodType]) -> list[_Domain]:
+def _value_sets(schema: ZodType, around: frozenset[ZodType]) -> list[_ValueSet]:
     """The values that it takes.
 
     Empty if it is unknown or refused anyway, to avoid a second error.
     """
     kind = schema.kind
     if schema in around or kind in ("any", "unknown"):
-        return [_Domain("any")]
+        return [_ValueSet("any")]
     if kind in ("enum", "literal"):
         values = [value for value in schema.values() if not isinstance(value, Unknown)]
         return [
-            _Domain(name, frozenset(value for value in values if types_of([value]) == [name]))
+            _ValueSet(name, frozenset(value for value in values if types_of([value]) == [name]))
             for name in types_of(values)
         ]
     if kind == "object":
         fields = schema.fields()
-        if schema.more or any(field.kind == "opaque" for field in fields.values()):
+        if schema.unknown_fields or any(field.kind == "opaque" for field in fields.values()):
             return []
         tags = {name: field for name, field in fields.items() if field.choices}
-        return [_Domain(kind, tags={name: _domains(tag, around) for name, tag in tags.items()})]
+        return [
+            _ValueSet(kind, tags={name: _value_sets(tag, around) for name, tag in tags.items()})
+        ]
     if kind in (*_LEAVES, "array"):
-        return [_Domain(kind)]
+        return [_ValueSet(kind)]
     if kind not in (*_WRAPPERS, "union", "lazy"):
         return []
-    inside = [each for part in schema.children() for each in _domains(part, around | {schema})]
-    return [*inside, _Domain("null")] if kind == "nullable" else inside
+    inside = [each for part in schema.children() for each in _value_sets(part, around | {schema})]
+    return [*inside, _ValueSet("null")] if kind == "nullable" else inside
 
 
-def _overlap(first: list[_Domain], second: list[_Domain]) -> bool:
+def _overlap(first: list[_ValueSet], second: list[_ValueSet]) -> bool:
     return any(_share_a_value(one, other) for one in first for other in second)
 
 
-def _share_a_value(one: _Domain, other: _Domain) -> bool:
+def _share_a_value(one: _ValueSet, other: _ValueSet) -> bool:
     if one.type != other.type:
         return "any" in (one.type, other.type)
     if one.tags and other.tags:

@@ -8,7 +8,7 @@ from promptls.text.wording import code
 
 UNMODELLED_KEYS = "a record with keys of this kind is not modelled"
 
-_INSTEAD = {
+_ADVICE = {
     "date": "Use a string in ISO format, and convert it after parsing",
     "bigint": "Use a string of digits, and convert it after parsing",
     "set": "Use an array",
@@ -24,7 +24,7 @@ def call_name(call: External) -> str:
 
 def without_json_form(schema: ZodType) -> str:
     """Completes "`helper` throws …"."""
-    advice = _INSTEAD.get(schema.kind, "Leave it out")
+    advice = _ADVICE.get(schema.kind, "Leave it out")
     return f"on {call_name(schema.call)}, which has no form in JSON Schema. {advice}"
 
 

@@ -33,10 +33,10 @@ class ConverterCall(NamedTuple):
     name: str
     schema: ZodType
     slot: Slot
-    start: Callable[[], Conversion]
+    new_conversion: Callable[[], Conversion]
 
     def convert(self) -> Converted:
-        return self.start().run(self.schema, self.slot)
+        return self.new_conversion().run(self.schema, self.slot)
 
 
 def read_converter_call(zod: Zod, call: External) -> ConverterCall | None:
@@ -57,10 +57,10 @@ def read_converter_call(zod: Zod, call: External) -> ConverterCall | None:
     if schema is None:
         schema, slot = ZodType.opaque(versions.ZOD_4, call, why_unknown(slot.value)), Slot.of(call)
     try:
-        start = (_zod_4 if is_zod_4 else _zod_3)(options)
+        new_conversion = (_zod_4 if is_zod_4 else _zod_3)(options)
     except ZodNotModelled as error:
-        start = partial(_Unmodelled, error)
-    return ConverterCall(name, schema, slot, start)
+        new_conversion = partial(_Unmodelled, error)
+    return ConverterCall(name, schema, slot, new_conversion)
 
 
 class _Unmodelled(Conversion):

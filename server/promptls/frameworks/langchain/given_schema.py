@@ -40,7 +40,7 @@ class GivenSchema(NamedTuple):
     def unknown(cls, expression: Expression, reason: str = "") -> GivenSchema:
         return cls(SchemaKind.OTHER, expression, WrappedSchema(expression.unknown(reason), None))
 
-    def labelled(
+    def with_name_and_description(
         self, name: Expression | None, description: Expression | None = None
     ) -> GivenSchema:
         return self._replace(
@@ -58,7 +58,7 @@ def from_data(data: Expression) -> GivenSchema | None:
     if schema and (name or holder is not data):
         kind = SchemaKind.OPENAI_TOOL if data.member("function") else SchemaKind.DEFINITION
         given = GivenSchema(kind, schema, json_schema(schema), strict=holder.member("strict"))
-        return given.labelled(name, holder.member("description"))
+        return given.with_name_and_description(name, holder.member("description"))
     if holder is not data and holder.is_open:
         return GivenSchema.unknown(holder)
     declared = data.member("type")

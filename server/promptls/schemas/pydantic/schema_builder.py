@@ -18,7 +18,8 @@ _BOUNDS = {
 }
 _LENGTHS = {"min_length": "minLength", "max_length": "maxLength"}
 _COUNTS = {"min_length": "minItems", "max_length": "maxItems"}
-# Any other constraint is enforced by a validator around the type.
+# The keyword for each constraint that a kind of type supports. Pydantic enforces any other
+# constraint with a validator around the type.
 _NATIVE = {
     TypeKind.STRING: {**_LENGTHS, "pattern": "pattern"},
     TypeKind.BYTES: _LENGTHS,
@@ -49,21 +50,21 @@ class SchemaBuilder:
         self.inner: SchemaBuilder | None = None
         self.unknown: Unknown | None = None
         # A validator stands between the type and any constraint that follows.
-        self.is_wrapped = False
+        self.has_validator = False
         # `WithJsonSchema` gave the keywords, so the type's own constraints are not sent.
         self.is_replaced = False
 
     @classmethod
     def unresolved(cls, place: Place, reason: str | Unknown) -> SchemaBuilder:
-        shape = cls(place)
-        shape.unknown = Unknown(reason) if isinstance(reason, str) else reason
-        return shape
+        builder = cls(place)
+        builder.unknown = Unknown(reason) if isinstance(reason, str) else reason
+        return builder
 
     @classmethod
     def union(cls, place: Place, branches: list[Traced]) -> SchemaBuilder:
-        shape = cls(place)
-        shape.keywords = _any_of(place, branches)
-        return shape
+        builder = cls(place)
+        builder.keywords = _any_of(place, branches)
+        return builder
 
     @property
     def takes_title(self) -> bool:
@@ -71,21 +72,21 @@ class SchemaBuilder:
         return self.inner.takes_title if self.inner else self.kind is not TypeKind.REFERENCE
 
     def constrain(self, name: str, limit: Traced) -> None:
-        if self.inner and not self.is_wrapped:
+        if self.inner and not self.has_validator:
             self.inner.constrain(name, limit)
         elif not self.takes_title:
             self.unknown = Unknown(f"the constraint `{name}` on a named type is not modelled")
-        elif not self.is_wrapped and (keyword := _NATIVE.get(self.kind, {}).get(name)):
+        elif not self.has_validator and (keyword := _NATIVE.get(self.kind, {}).get(name)):
             if not self.is_replaced:
                 self._constrain_natively(keyword, limit)
         elif name == "pattern":
-            self.kind, self.is_wrapped = TypeKind.OTHER, True
+            self.kind, self.has_validator = TypeKind.OTHER, True
         else:
             # Pydantic leaves a bound under its own name here, where it is no keyword at all.
             spelling = _COUNTS if self.kind is TypeKind.LIST else _LENGTHS
-            # It is marked as derived because no fix can stop it being sent and still enforce it.
+            # A derived origin gets no fix. None could keep the check and drop the keyword.
             self.keywords[spelling.get(name, name)] = Traced(limit.value, limit.origin.derived())
-            self.is_wrapped = True
+            self.has_validator = True
 
     def finish(self, place: Place | None = None) -> Traced:
         if self.unknown:
