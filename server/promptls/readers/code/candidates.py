@@ -19,19 +19,20 @@ from promptls.languages.words import WordIndex
 
 GEMINI_KEYS = ("generationConfig", "generation_config")
 FORMAT_WORDS = ("response_format", "json_schema", *GEMINI_KEYS)
+# A file may hold a request body if it has all the words of one of these groups.
 _BODY_WORDS = (
     *(("model", "messages"), ("model", "input"), ("model", "prompt", "format")),
     ("contents", "tools"),
 )
-# What libraries that are not read call their formats and tools.
-UNREAD_FORMAT_KEYS = (
+# The options under which libraries, supported or not, take a response format or tools.
+FORMAT_OPTION_KEYS = (
     *("response_format", "responseFormat", "response_model", "response_schema", "responseSchema"),
     *("output_type", "outputType", "output_schema", "outputSchema", "output_cls", "result_type"),
     *("output_pydantic", "structuredOutput", *GEMINI_KEYS),
 )
-UNREAD_TOOL_KEYS = ("tools", "inputSchema", "args_schema", "toolConfig")
-ASSIGNED_KEYS = (*UNREAD_FORMAT_KEYS, "tools")
-# Tools that are written out: for OpenAI's Realtime API, or on their own.
+TOOL_OPTION_KEYS = ("tools", "inputSchema", "args_schema", "toolConfig")
+ASSIGNED_KEYS = (*FORMAT_OPTION_KEYS, "tools")
+# Likewise for tool literals: in an event of OpenAI's Realtime API, or on their own.
 _TOOL_WORDS = (
     *(("tools", "session", "update"), ("tools", "response", "create"), ("tools", "realtime")),
     *(("function", "parameters", "properties"), ("input_schema", "properties")),
@@ -45,7 +46,7 @@ class Candidate(NamedTuple):
     # The declared calls, such as `messages.create`. `messages.` stands for an alias of that part.
     names: frozenset[str] = frozenset()
     may_have_body: bool = False
-    may_use_unread_library: bool = False
+    may_use_unsupported_library: bool = False
     may_have_comment: bool = False
     may_assign: bool = False
 
@@ -57,28 +58,15 @@ def expected_words(language: Language) -> frozenset[str]:
     texts = (*call_names(language, libraries()), *packages, *_type_names(libraries()))
     texts += tuple(sends.keywords for each in libraries() for sends in each.sends)
     words = re.findall(r"\w+", " ".join(texts))
-    others = (*FORMAT_WORDS, *UNREAD_FORMAT_KEYS, *UNREAD_TOOL_KEYS, COMMENT_WORD)
+    others = (*FORMAT_WORDS, *FORMAT_OPTION_KEYS, *TOOL_OPTION_KEYS, COMMENT_WORD)
     together = (word for each in (*_BODY_WORDS, *_TOOL_WORDS) for word in each)
     return frozenset((*words, *others, *together))
 
 
 def in_index(index: WordIndex, language: Language) -> dict[Path, Candidate]:
+    """The files that may send a schema, each with what to look for in it."""
     in_use = [e for e in libraries() if any(map(index.files_with_package, e.packages(language)))]
-    names: defaultdict[Path, set[str]] = defaultdict(set)
-    for library in libraries():
-        for sends in library.sends if library in in_use else ():
-            with_keyword = _union(map(index.files_with, sends.keywords.split()))
-            for name in names_of(sends, language) if with_keyword else ():
-                for path in index.files_with_all(name.split(".")) & with_keyword:
-                    names[path].add(name)
-        without_keywords = library._replace(sends=tuple(e for e in library.sends if not e.keywords))
-        for name in call_names(language, [without_keywords], only_telling=library not in in_use):
-            for path in index.files_with_all(name.split(".")):
-                names[path].add(name)
-            for package in library.packages(language) if "." in name else ():
-                part = name.partition(".")[0]
-                for path in index.files_with(part) & index.files_with_package(package):
-                    names[path].add(f"{part}.")
+    names = _call_names_by_file(index, language, in_use)
     words = [[each] for each in (*FORMAT_WORDS, *_type_names(in_use))]
     bodies = _union(map(index.files_with_all, (*words, *_BODY_WORDS, *_TOOL_WORDS)))
     packages = [
@@ -87,25 +75,49 @@ def in_index(index: WordIndex, language: Language) -> dict[Path, Candidate]:
         if each.is_partly_read or not each.sends
         for package in each.packages(language)
     ]
-    unread = _union(map(index.files_with_package, packages))
-    if unread:
-        unread |= _union(map(index.files_with, (*UNREAD_FORMAT_KEYS, *UNREAD_TOOL_KEYS)))
-        unread |= index.files_with_all(("output", "schema"))
+    unsupported = _union(map(index.files_with_package, packages))
+    if unsupported:
+        unsupported |= _union(map(index.files_with, (*FORMAT_OPTION_KEYS, *TOOL_OPTION_KEYS)))
+        unsupported |= index.files_with_all(("output", "schema"))
     comments = index.files_with(COMMENT_WORD)
     assigning = _union(map(index.files_with, ASSIGNED_KEYS if in_use else ()))
-    kinds = bodies, unread, comments, assigning
+    kinds = bodies, unsupported, comments, assigning
     return {
         path: Candidate(frozenset(names[path]), *(path in each for each in kinds))
         for path in sorted(set(names).union(*kinds), key=str)
     }
 
 
+def _call_names_by_file(
+    index: WordIndex, language: Language, in_use: list[Library]
+) -> defaultdict[Path, set[str]]:
+    """For each file, the declared calls whose words it holds."""
+    names: defaultdict[Path, set[str]] = defaultdict(set)
+    for library in libraries():
+        for sends in library.sends if library in in_use else ():
+            with_keyword = _union(map(index.files_with, sends.keywords.split()))
+            for name in names_of(sends, language) if with_keyword else ():
+                for path in index.files_with_all(name.split(".")) & with_keyword:
+                    names[path].add(name)
+        without_keywords = library._replace(sends=tuple(e for e in library.sends if not e.keywords))
+        for name in call_names(
+            language, [without_keywords], only_distinctive=library not in in_use
+        ):
+            for path in index.files_with_all(name.split(".")):
+                names[path].add(name)
+            for package in library.packages(language) if "." in name else ():
+                part = name.partition(".")[0]
+                for path in index.files_with(part) & index.files_with_package(package):
+                    names[path].add(f"{part}.")
+    return names
+
+
 def call_names(
-    language: Language, among: Iterable[Library], only_telling: bool = False
+    language: Language, among: Iterable[Library], only_distinctive: bool = False
 ) -> list[str]:
-    """`only_telling` keeps those that count even in a project that does not import the library."""
+    """`only_distinctive` keeps the names that count even where the library is not imported."""
     calls = (sends for library in among for sends in library.sends)
-    kept = (each for each in calls if each.evidence is Evidence.NAME or not only_telling)
+    kept = (each for each in calls if each.evidence is Evidence.NAME or not only_distinctive)
     return [name for each in kept for name in names_of(each, language)]
 
 

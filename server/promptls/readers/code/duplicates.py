@@ -1,16 +1,21 @@
-"""One schema is often seen twice: where it is written out, and in the call that sends it."""
+"""Dropping the less certain result where one schema was found twice."""
 
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Mapping
 
+from promptls.languages.contexts import Site
+from promptls.languages.expression import Language
+from promptls.languages.program import Program
 from promptls.model.request import Delivery, Request, Role
 from promptls.readers.code.found_item import FoundItem
-from promptls.readers.code.senders.library_calls import Rank
+from promptls.readers.code.senders.sender import Rank
+from promptls.text.source import Span
 
 
 def without_superseded(found: list[FoundItem]) -> list[FoundItem]:
-    """A definition or a draft of a body counts only if no call is seen to send its schema."""
+    """Drops a tool definition or a request literal if a call is seen to send its schema."""
     sightings: defaultdict[object, list[FoundItem]] = defaultdict(list)
     for each in found:
         if each.request:
@@ -21,7 +26,7 @@ def without_superseded(found: list[FoundItem]) -> list[FoundItem]:
         each
         for each in found
         if not (each.request and _is_superseded(each, each.request, sightings))
-        # Beside a call whose schema is unknown, it may be a draft that is changed on its way.
+        # If a call in the same file has an unknown schema, it may send a changed copy of this one.
         if each.rank < Rank.BODY or each.site.source.path not in unknown_in
     ]
     # If a request is dropped, the findings at its place are dropped too.
@@ -44,7 +49,37 @@ def _is_superseded(
 
 
 def _sent_key(found: FoundItem, request: Request) -> object:
-    """One schema may stand in two definitions, each with a name of its own."""
+    """The schema and its name, since one schema may be in two tools that have different names."""
     if not found.has_schema:
         return request.role, request.schema.origin.span
     return found.schema_key, (request.envelope and request.label) or ""
+
+
+def without_called_partials(
+    program: Program, found: list[FoundItem], calls: Mapping[Span, Site]
+) -> list[FoundItem]:
+    """Drops `triage = partial(ask, shape=Ticket)` if a `triage(…)` is seen to send the same."""
+    if program.language is not Language.PYTHON:
+        return found
+    from promptls.languages.python.sites import span_of_partial
+
+    requests = [each for each in found if each.has_schema and each.site in calls]
+    repeated = {
+        id(made)
+        for made in requests
+        if (text := span_of_partial(calls[made.site]))
+        for other in requests
+        if other.site != made.site
+        and (other.sender, other.identity) == (made.sender, made.identity)
+        and _partial_called(program, calls[other.site]) == text
+    }
+    return [each for each in found if id(each) not in repeated]
+
+
+def _partial_called(program: Program, call: Site) -> Span | None:
+    from promptls.languages.python.expression import partial_of
+
+    def read() -> Span | None:
+        return partial_of(program.context({}).callee(call))
+
+    return program.remembered(("partial", call), [call.span.source.path], read)

@@ -11,7 +11,7 @@ from promptls.model.origin import Notation, Origin
 from promptls.model.request import Request
 from promptls.model.traced import Traced
 from promptls.model.values import Json, Unknown
-from promptls.readers.code.senders.library_calls import Rank
+from promptls.readers.code.senders.sender import Rank
 from promptls.text.source import Span
 
 
@@ -21,7 +21,7 @@ class FoundItem(NamedTuple):
     # The call that supplies the schema.
     site: Span
     rank: Rank
-    # A wrapper sends it this way only if a condition is met that is not known.
+    # True if it is sent only under a condition whose value is not known.
     is_conditional: bool = False
 
     @property
@@ -39,6 +39,7 @@ class FoundItem(NamedTuple):
 
     @property
     def schema_key(self) -> Hashable:
+        """Equal for one written schema. Unknown schemas are equal only at the same call."""
         assert isinstance(self.item, Request)
         return self.item.role, self.item.schema.origin.span, self.has_schema or self.site
 
@@ -66,9 +67,11 @@ class FoundItem(NamedTuple):
         """A copy that is attributed to another call. A note on the old call moves to the new."""
         item = self.item
         if isinstance(item, Request):
-            is_marked = item.schema.origin.span == self.site
+            is_note_on_call = item.schema.origin.span == self.site
             schema = (
-                Traced(self.schema, Origin(site, Notation.DERIVED)) if is_marked else item.schema
+                Traced(self.schema, Origin(site, Notation.DERIVED))
+                if is_note_on_call
+                else item.schema
             )
             item = item._replace(site=site, schema=schema)
         return self._replace(item=item, site=site)
@@ -77,12 +80,13 @@ class FoundItem(NamedTuple):
         return self.schema is other.schema or _outline(self.schema) == _outline(other.schema)
 
 
-def is_argument(schema: Json) -> bool:
+def is_parameter(schema: Json) -> bool:
+    """Whether the schema is just a parameter whose value is not known yet."""
     return isinstance(schema, Unknown) and schema.is_parameter
 
 
 def distinct(found: Iterable[FoundItem]) -> list[FoundItem]:
-    """Many paths and many turns of a loop may lead to one request."""
+    """Drops repeats. Many call paths and many turns of a loop may lead to one request."""
     kept: dict[Hashable, list[FoundItem]] = {}
     for each in found:
         alike = kept.setdefault((each.site, each.sender, each.identity), [])
@@ -100,7 +104,7 @@ def all_are_among(found: Sequence[FoundItem], others: Sequence[FoundItem]) -> bo
 
 
 def _outline(value: Json) -> object:
-    """Why a part is unknown differs from caller to caller, but changes no finding."""
+    """The value without the reasons of its unknown parts, which differ but change no finding."""
     if isinstance(value, dict):
         return [(key, _outline(each)) for key, each in value.items()]
     if isinstance(value, list):

@@ -55,14 +55,12 @@ def helper_names(language: Language) -> set[str]:
 
 
 def built_by_helper(call: Expression, chain: Chain) -> Traced | None:
-    """The part of a request that the call returns, if it is one of a declared helper."""
+    """What a call of a declared helper, such as `zodResponseFormat(…)`, returns."""
     library = library_of(chain, call.language)
-    for builds in library.builds if library and chain.arguments else ():
-        if (
-            library
-            and chain.arguments
-            and any(ends_with(chain, n) for n in names_of(builds, call.language))
-        ):
+    if library is None or chain.arguments is None:
+        return None
+    for builds in library.builds:
+        if any(ends_with(chain, name) for name in names_of(builds, call.language)):
             helper = LibraryCall(call.span, call, [chain], chain.arguments, lambda: call)
             built: Traced | None = library.function(builds.builder)(helper)
             return built

@@ -12,15 +12,14 @@ from promptls.languages.program import Program
 from promptls.model.finding import Finding
 from promptls.model.request import Guess, Reading, Request
 from promptls.readers.code.candidates import Candidate
-from promptls.readers.code.duplicates import without_superseded
+from promptls.readers.code.duplicates import without_called_partials, without_superseded
 from promptls.readers.code.found_item import FoundItem
-from promptls.readers.code.partials import without_called_partials
 from promptls.readers.code.senders import sent_to
-from promptls.readers.code.senders.library_calls import Rank
 from promptls.readers.code.senders.search import senders_by_file
+from promptls.readers.code.senders.sender import Rank
 from promptls.readers.code.wrappers.lost_schemas import with_notes_on_callers
 from promptls.readers.code.wrappers.path_limit import PathLimit
-from promptls.readers.code.wrappers.search import Follower
+from promptls.readers.code.wrappers.search import WrapperSearch
 from promptls.text.source import Span
 
 _CHOOSE_PROVIDER_ADVICE = "Say which is meant with a `promptls: sent-to[…]` comment on the call"
@@ -43,13 +42,13 @@ def read_project(
     for senders in senders_by_file(program, files):
         yield
         for sender in senders:
-            follower = Follower(program, sender, limit)
-            sent = yield from follower.run()
+            search = WrapperSearch(program, sender, limit)
+            sent = yield from search.run()
             found += sent
-            wrapper_files |= follower.wrapper_files
-            if follower.wrapper_files or program.has_read_registry:
+            wrapper_files |= search.wrapper_files
+            if search.wrapper_files or program.has_read_registry:
                 open_to_callers.add(sender.site)
-            calls |= follower.calls if any(each.request for each in sent) else {}
+            calls |= search.calls if any(each.request for each in sent) else {}
     kept = without_called_partials(program, without_superseded(found), calls)
     kept = yield from with_notes_on_callers(program, kept, calls, limit)
     by_file: defaultdict[Path, list[Request | Finding]] = defaultdict(list)
@@ -74,26 +73,30 @@ def _places_passed(found: list[FoundItem], calls: Iterable[Span]) -> set[Span]:
 
 
 def _with_choices_as_guesses(found: list[FoundItem]) -> Iterable[FoundItem]:
-    """If a wrapper picks one of several providers or methods, it is not certain which is used."""
-    rivals: defaultdict[object, list[Request]] = defaultdict(list)
+    """Marks requests as guesses if an unknown condition picks among a wrapper's branches.
+
+    `if use_claude: … else: …` sends one schema to either of two providers. That becomes one
+    request, with the other as its alternative.
+    """
+    branches: defaultdict[object, list[Request]] = defaultdict(list)
     for each in found:
         if isinstance(each.item, Request) and each.is_conditional:
-            rivals[each.site, each.schema_key].append(each.item)
+            branches[each.site, each.schema_key].append(each.item)
     for each in found:
         request = each.item
         if not isinstance(request, Request) or not each.is_conditional:
             yield each
             continue
-        first, *others = group = rivals[each.site, each.schema_key]
-        is_one_provider = len({rival.provider for rival in group}) == 1
-        throwing = [rival for rival in group if rival.rewrite and rival.rewrite.always_throws]
+        first, *others = group = branches[each.site, each.schema_key]
+        is_one_provider = len({branch.provider for branch in group}) == 1
+        throwing = [branch for branch in group if branch.rewrite and branch.rewrite.always_throws]
         if is_one_provider and request in throwing and len(throwing) < len(group):
-            working = tuple(rival for rival in group if rival not in throwing)
+            working = tuple(branch for branch in group if branch not in throwing)
             yield each._replace(item=request._replace(guess=Guess(working, _OTHER_BRANCH_ADVICE)))
         elif is_one_provider:
             yield each
         elif request is first:
-            others += (way for rival in group if rival.guess for way in rival.guess.alternatives)
+            others += (way for branch in group if branch.guess for way in branch.guess.alternatives)
             yield each._replace(
                 item=first._replace(guess=Guess(tuple(others), _CHOOSE_PROVIDER_ADVICE))
             )

@@ -16,7 +16,7 @@ class NamedSchema(NamedTuple):
 
 
 def schema_named(source: Source, offset: int, loader: Loader) -> NamedSchema | None:
-    """It is evaluated apart from the project, so that a hover leaves no trace in any result."""
+    """The schema at `offset`. A separate program evaluates it, so a hover changes no result."""
     file_format = format_of(source.path.name)
     if file_format is None or not (file_format.language or file_format.reader == "genaiscript"):
         return None

@@ -11,9 +11,8 @@ from promptls.frameworks.library import library_of, names_of
 from promptls.languages.contexts import CallContext, Site
 from promptls.languages.expression import Arguments
 from promptls.languages.program import Program
-from promptls.model.request import Request
-from promptls.readers.code.candidates import ASSIGNED_KEYS, UNREAD_FORMAT_KEYS
-from promptls.readers.code.senders.library_calls import Sender, SiteReading, unchecked
+from promptls.readers.code.candidates import ASSIGNED_KEYS, FORMAT_OPTION_KEYS
+from promptls.readers.code.senders.sender import Sender, SiteReading, unchecked, with_library
 from promptls.text.source import Source
 from promptls.text.wording import code
 
@@ -39,12 +38,9 @@ def _read(
         if key in names_of(sends, program.language):
             chains = [each.then(key) for each in chains]
             call = LibraryCall(site.span, owner, chains, Arguments([value]), lambda: value)
-            items = [
-                each._replace(library=library.title) if isinstance(each, Request) else each
-                for each in library.function(sends.reader)(call)
-            ]
-            return [SiteReading(items, open_route=call.open_route)]
-    if key not in UNREAD_FORMAT_KEYS:
+            items = with_library(library.function(sends.reader)(call), library.title)
+            return [SiteReading(items, provider_unknowns=call.open_route)]
+    if key not in FORMAT_OPTION_KEYS:
         return []
     reason = f"promptls does not read an assignment to {code(key)}"
     return [SiteReading([unchecked(site.span, reason, library.title)])]

@@ -1,11 +1,9 @@
-"""Reading one place that may send a schema, as particular callers reach it."""
+"""Matching a call to a library that `frameworks` declares, and running that library's reader."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from enum import IntEnum, auto
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache, partial
-from typing import NamedTuple
 
 from promptls.frameworks.call import LibraryCall, has_unknown_origin
 from promptls.frameworks.library import (
@@ -17,48 +15,18 @@ from promptls.frameworks.library import (
     library_of,
     names_of,
 )
-from promptls.languages.contexts import CallContext, Caller, Site
+from promptls.languages.contexts import CallContext, Site
 from promptls.languages.expression import Chain, Expression, Language, Link, is_in_package
 from promptls.languages.program import Program
 from promptls.model.finding import Finding
-from promptls.model.origin import Notation, Origin
-from promptls.model.request import Delivery, Request, Role
-from promptls.model.traced import Traced
+from promptls.model.request import Request
 from promptls.model.values import Json, Unknown, is_known
-from promptls.text.source import Span
+from promptls.readers.code.senders.sender import Rank, SiteReading
 
 _MESSAGE_OPTIONS = {
     "system": ("instructions", "system", "config.system_instruction", "config.systemInstruction"),
     "user": ("messages", "input", "prompt", "contents"),
 }
-
-
-class Rank(IntEnum):
-    """How certain it is that a schema is sent. If one is found twice, the lowest rank wins."""
-
-    CALL = auto()
-    DEFINITION = auto()
-    POSTED_BODY = auto()
-    BODY = auto()
-    FORMAT = auto()
-    NAMESAKE = auto()
-
-
-class SiteReading(NamedTuple):
-    """What one place gives in one context."""
-
-    items: Iterable[Request | Finding] = ()
-    rank: Rank = Rank.CALL
-    # Options with members that cannot be seen, which may or may not hold a schema.
-    open_options: Expression | None = None
-    # Unknown values that decide the provider, and that callers might supply.
-    open_route: Sequence[Expression] = ()
-    library: str = ""
-
-
-class Sender(NamedTuple):
-    site: Site
-    read: Callable[[Program, CallContext, Site], list[SiteReading]]
 
 
 def read_library_call(program: Program, context: CallContext, site: Site) -> list[SiteReading]:
@@ -77,7 +45,7 @@ def read_library_call(program: Program, context: CallContext, site: Site) -> lis
         ]
         rank = Rank.DEFINITION if sends.is_definition else Rank.CALL
         if _only_shares_name(program, call, items):
-            rank = Rank.NAMESAKE
+            rank = Rank.NAME_ONLY
         readings.append(SiteReading(items, rank, call.open_options, call.open_route, library.title))
     return readings
 
@@ -100,11 +68,6 @@ def is_library_call(program: Program, site: Site) -> bool:
     return bool(_matches(program, site, program.context({}).callee(site).chains()))
 
 
-def unchecked(span: Span, reason: str, library: str = "", role: Role = Role.RESPONSE) -> Request:
-    schema = Traced(Unknown(reason), Origin(span, Notation.DERIVED))
-    return Request(role, Delivery.GUIDANCE, schema, span, library=library)
-
-
 def _matches(
     program: Program, site: Site, chains: list[Chain]
 ) -> Mapping[tuple[Library, Sends], list[Chain]]:
@@ -113,10 +76,14 @@ def _matches(
     for chain in (each for given in chains for each in _unwrapped(given, program.language)):
         declared = list(_declared(chain, program.language))
         owner = library_of(chain, program.language)
-        own = [each for each in declared if each[0] is owner or _patches(program, each[0], chain)]
+        own = [
+            each
+            for each in declared
+            if each[0] is owner or _may_have_patched(program, each[0], chain)
+        ]
         # Another model library's method of the same name takes other things.
         guessed = [] if owner else [e for e in declared if _has_evidence(program, site, chain, *e)]
-        for library, sends in _first_of_each(own or guessed):
+        for library, sends in _first_per_library(own or guessed):
             found.setdefault((library, sends), []).append(chain)
     return found
 
@@ -128,7 +95,8 @@ def _unwrapped(chain: Chain, language: Language) -> list[Chain]:
     return [each for each in inner if each.links and each.arguments is None] or [chain]
 
 
-def _patches(program: Program, library: Library, chain: Chain) -> bool:
+def _may_have_patched(program: Program, library: Library, chain: Chain) -> bool:
+    """Whether the library may have changed this client in place, as `instructor.patch` does."""
     is_patched = chain.is_from(*library.patches)
     return is_patched and any(map(program.index.files_with_package, library.python))
 
@@ -150,14 +118,15 @@ def _declared_as(names: tuple[str, ...], language: Language) -> list[tuple[Libra
     ]
 
 
-def _first_of_each(matches: list[tuple[Library, Sends]]) -> Iterable[tuple[Library, Sends]]:
+def _first_per_library(matches: list[tuple[Library, Sends]]) -> Iterable[tuple[Library, Sends]]:
     return {library.title: (library, sends) for library, sends in reversed(matches)}.values()
 
 
 def _has_evidence(
     program: Program, site: Site, chain: Chain, library: Library, sends: Sends
 ) -> bool:
-    if _wraps(chain, library, program.language):
+    """Whether a call on an object that is not from a known library counts as this one's."""
+    if _is_wrapped_sdk(chain, library, program.language):
         return True
     if sends.evidence is Evidence.IMPORT and has_unknown_origin(chain):
         packages = library.packages(program.language)
@@ -168,7 +137,7 @@ def _has_evidence(
     return sends.evidence is Evidence.NAME
 
 
-def _wraps(chain: Chain, library: Library, language: Language) -> bool:
+def _is_wrapped_sdk(chain: Chain, library: Library, language: Language) -> bool:
     """A tracing library takes a whole SDK and hands back its functions, as `wrapAISDK(ai)` does."""
     made = chain.first_call
     given = (
@@ -179,7 +148,7 @@ def _wraps(chain: Chain, library: Library, language: Language) -> bool:
 
 
 def _messages(program: Program, options: Expression | None) -> Json:
-    """None unless all of them are known. A system prompt that is given apart comes first."""
+    """The call's messages, or None unless all are known. A separate system prompt comes first."""
 
     def evaluate() -> Json:
         messages: list[Json] = []
@@ -193,6 +162,3 @@ def _messages(program: Program, options: Expression | None) -> Json:
         return messages or None
 
     return program.query(evaluate)
-
-
-Callers = Mapping[Site, Caller]

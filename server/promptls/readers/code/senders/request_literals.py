@@ -1,4 +1,4 @@
-"""Requests that are written out, though no call of a library is seen to send them.
+"""Request bodies and response formats that are written as objects, outside a library's call.
 
 They go to `fetch` or `requests.post`, into a batch file, or to a client of unknown origin.
 """
@@ -23,7 +23,7 @@ from promptls.providers.profiles import DEFAULTS
 from promptls.providers.table import provider_at
 from promptls.readers.code.candidates import FORMAT_WORDS, GEMINI_KEYS
 from promptls.readers.code.senders import sent_to
-from promptls.readers.code.senders.library_calls import Rank, Sender, SiteReading, unchecked
+from promptls.readers.code.senders.sender import Rank, Sender, SiteReading, unchecked, with_library
 from promptls.schemas import request_bodies
 from promptls.schemas.api_call import ApiCall, Found
 from promptls.schemas.request_tools import GEMINI_DECLARATIONS
@@ -55,10 +55,10 @@ def senders(program: Program, source: Source, library_calls: list[Site]) -> Iter
         for site in program.holders_of_keys(source, ("model", "schema", "contents", *FORMAT_WORDS)):
             keys = program.keys_of(site)
             is_argument = program.call_around(site) in library_calls
-            if is_argument and _is_whole(keys):
+            if is_argument and _is_whole_request(keys):
                 continue
             is_part = "response_format" in keys or ("contents" in keys and not is_argument)
-            if (_is_whole(keys) or is_part) and site not in library_calls:
+            if (_is_whole_request(keys) or is_part) and site not in library_calls:
                 yield Sender(site, _read_body)
             elif "type" in keys and ("json_schema" in keys or {"name", "schema"} <= keys):
                 yield Sender(site, _read_format)
@@ -84,8 +84,8 @@ def _text_around(literal: Span) -> bytes:
     return source.data[source.line(line - is_documented).start : end if end >= 0 else None]
 
 
-def _is_whole(keys: set[str]) -> bool:
-    """Tools have other shapes in other libraries, so they count only in a whole request."""
+def _is_whole_request(keys: set[str]) -> bool:
+    """Whether these are a request's keys. Only then is its `tools` taken for an API's."""
     is_gemini = "contents" in keys and not keys.isdisjoint(GEMINI_KEYS)
     is_ollama = {"model", "prompt", "format"} <= keys
     return (
@@ -100,21 +100,21 @@ def _read_body(program: Program, context: CallContext, site: Site) -> list[SiteR
     if body is None or (is_call and not context.call(site).callee.chains()):
         return []
     assigned = {each for each in GEMINI_KEYS if body.member(each)}
-    is_whole = _is_whole(program.keys_of(site) | assigned) or _has_gemini_tools(body)
+    is_whole = _is_whole_request(program.keys_of(site) | assigned) or _has_gemini_tools(body)
     keys = _SCHEMA_KEYS if is_whole else ["response_format"]
     given = body.member("response_format") if is_call else None
     if model := next(filter(_is_pydantic, given.alternatives() if given else ()), None):
         return _read_unknown_library(program, context, site, model)
     found = []
     if any(map(body.member, keys)):  # Most bodies have no schema, and their client is slow to find.
-        found = as_own(read_body(body, api_of(program, context, site, body), keys))
-    found += as_own(_read_ollama_format(program, site, body)) if keys is _SCHEMA_KEYS else ()
+        found = from_literal(read_body(body, api_of(program, context, site, body), keys))
+    found += from_literal(_read_ollama_format(program, site, body)) if keys is _SCHEMA_KEYS else ()
     rank = Rank.POSTED_BODY if is_whole and _is_posted(program, site) else Rank.BODY
     return [SiteReading(found, rank, body if body.is_open else None)]
 
 
 def _is_posted(program: Program, body: Site) -> bool:
-    """Whether it or its variable goes to an HTTP client or into JSON, and so is no draft."""
+    """Whether the body, or its variable, goes to an HTTP client or is turned into JSON."""
     if call := program.call_around(body):
         return _is_posting(call)
     return any(map(_is_posting, program.calls_given_variable(body)))
@@ -140,7 +140,7 @@ def _is_pydantic(given: Expression) -> bool:
 def _read_unknown_library(
     program: Program, context: CallContext, site: Site, model: Expression
 ) -> list[SiteReading]:
-    """Only a library takes a class for a format. One that promptls knows of has its own reader."""
+    """A note for `response_format=SomeModel` in a call of a package that is not declared."""
     chains = context.callee(site).chains()
     unknown = (e for e in chains if not has_unknown_origin(e) and not library_of(e, model.language))
     packages = {each.package.partition(".")[0] for each in unknown} - sys.stdlib_module_names
@@ -153,9 +153,11 @@ def _read_unknown_library(
 def _read_ollama_format(program: Program, site: Site, body: Expression) -> Found:
     """Other services have a `format` too, so it takes a schema or Ollama's address to tell."""
     if given := body.member("format"):
-        is_told = given.member("properties") or _spelled(program, site.span.source, _OLLAMA_ADDRESS)
-        api = ApiCall(site.span, "llama.cpp" if is_told else None)
-        if is_told or not given.is_object:
+        is_ollama = given.member("properties") or _matches_in_code(
+            program, site.span.source, _OLLAMA_ADDRESS
+        )
+        api = ApiCall(site.span, "llama.cpp" if is_ollama else None)
+        if is_ollama or not given.is_object:
             yield from read_member("format", given.data(), api)
 
 
@@ -167,14 +169,17 @@ def _read_format(program: Program, context: CallContext, site: Site) -> list[Sit
     if kind is None or kind.text() != "json_schema":
         return []
     read = partial(request_bodies.read_response_format, api=api_of(program, context, site, literal))
-    return [SiteReading(as_own(read_variants(literal.data(), read)), Rank.FORMAT)]
+    return [SiteReading(from_literal(read_variants(literal.data(), read)), Rank.FORMAT)]
 
 
 def _read_typed(program: Program, context: CallContext, site: Site) -> list[SiteReading]:
+    """Reads an object that has one of a library's types, as its annotation or its keys show."""
     keys, source = program.keys_of(site), site.span.source
     return [
         SiteReading(
-            as_own(library.function(literal.reader)(context.value(site), site.span), library.title),
+            from_literal(
+                library.function(literal.reader)(context.value(site), site.span), library.title
+            ),
             Rank.FORMAT,
         )
         for library, literal in _typed_literals(program.language)
@@ -189,11 +194,11 @@ def _typed_literals(language: Language) -> Iterator[tuple[Library, TypedLiteral]
                 yield library, each
 
 
-def as_own(found: Found, library: str = _LIBRARY) -> list[Request | Finding]:
+def from_literal(found: Found, library: str = _LIBRARY) -> list[Request | Finding]:
     """Sets the library. Drops a bare Zod schema, since an unseen library may convert it."""
     return [
-        each._replace(library=library) if isinstance(each, Request) else each
-        for each in found
+        each
+        for each in with_library(found, library)
         if not (
             isinstance(each, Request) and each.rewrite and each.rewrite.name == "JSON.stringify"
         )
@@ -203,7 +208,7 @@ def as_own(found: Found, library: str = _LIBRARY) -> list[Request | Finding]:
 def api_of(program: Program, context: CallContext, site: Site, body: Expression) -> ApiCall:
     """Finds the API from the client that gets the body, or else from the URLs in the file."""
     api, source = ApiCall(site.span, likely_providers=DEFAULTS), site.span.source
-    spelled = _spelled(program, source, _API_ADDRESS)
+    spelled = _matches_in_code(program, source, _API_ADDRESS)
     # A file often has a class for each provider.
     own = _class_around(source, site.span.start)
     near = (e for e in spelled if own is None or _class_around(source, e.start()) in (None, own))
@@ -218,7 +223,7 @@ def api_of(program: Program, context: CallContext, site: Site, body: Expression)
     return call.with_model(api, body.member("model"))
 
 
-def _spelled(program: Program, source: Source, pattern: bytes) -> list[re.Match[bytes]]:
+def _matches_in_code(program: Program, source: Source, pattern: bytes) -> list[re.Match[bytes]]:
     return program.outside_comments(source, list(re.finditer(pattern, source.data)))
 
 

@@ -21,28 +21,25 @@ from promptls.readers.code.senders import (
     tool_literals,
     unsupported_libraries,
 )
-from promptls.readers.code.senders.library_calls import (
-    Sender,
-    SiteReading,
-    is_library_call,
-    unchecked,
-)
+from promptls.readers.code.senders.library_calls import is_library_call
+from promptls.readers.code.senders.sender import Sender, SiteReading, unchecked
 from promptls.text.source import Source
 
 _SCHEMA_WORDS = r"""\b(?:\w*[sS]chema|\w+_format|tools)\b(?!-| +\w)"""
 _CALL = r"\b(?:{})(?:\s*\.\s*\w+){{0,2}}(?:<[^<>()]*>)?\("
-# Members of a function that call it.
+# As in JavaScript's `create.call(…)`, which calls `create`.
 _FORWARDING = ("call", "apply")
 
 
 def senders_by_file(program: Program, files: dict[Path, Candidate]) -> Iterator[list[Sender]]:
+    """After `ask = client.messages.create`, the files that hold `ask` are searched too."""
     pending = list(files.items())
     seen: set[Sender] = set()
     aliases: set[str] = set()
     for path, candidate in pending:
         search = partial(_search, program, path, candidate)
-        senders, shared = program.remembered(("senders", path, candidate), [path], search)
-        for alias in sorted(set(shared) - aliases):
+        senders, exported = program.remembered(("senders", path, candidate), [path], search)
+        for alias in sorted(set(exported) - aliases):
             aliases.add(alias)
             holders = sorted(program.index.files_with(alias) - {path})
             pending += ((each, Candidate(frozenset([alias]))) for each in holders)
@@ -58,7 +55,7 @@ def _search(program: Program, path: Path, candidate: Candidate) -> tuple[list[Se
     spelled = (each for each in candidate.names if _is_spelled(program, source, each))
     words = sorted({each.partition(".")[0] for each in spelled})
     try:
-        sites, shared = _calls(program, source, words)
+        sites, exported = _calls(program, source, words)
         calls = [
             each
             for each in sites
@@ -70,30 +67,33 @@ def _search(program: Program, path: Path, candidate: Candidate) -> tuple[list[Se
     others = (each for each in sites if each not in calls)
     computed = (each for each in others if opaque_calls.has_computed_method(each, program.language))
     senders += (Sender(each, opaque_calls.read_computed_method) for each in computed)
-    senders += assignments.senders(program, source) if candidate.may_assign else ()
-    senders += request_literals.senders(program, source, calls) if candidate.may_have_body else ()
-    senders += tool_literals.senders(program, source) if candidate.may_have_body else ()
-    senders += (
-        unsupported_libraries.senders(program, source, calls)
-        if candidate.may_use_unread_library
-        else ()
-    )
-    senders += sent_to.senders(program, source) if candidate.may_have_comment else ()
+    if candidate.may_assign:
+        senders += assignments.senders(program, source)
+    if candidate.may_have_body:
+        senders += request_literals.senders(program, source, calls)
+        senders += tool_literals.senders(program, source)
+    if candidate.may_use_unsupported_library:
+        senders += unsupported_libraries.senders(program, source, calls)
+    if candidate.may_have_comment:
+        senders += sent_to.senders(program, source)
     for span in program.garbled(source) if words or request_literals.has_format(source) else ():
         if _looks_like_request(span.text, words):
             senders.append(Sender(Site(span.first_line(), None), _read_garbled))
-    return senders, shared
+    return senders, exported
 
 
 def _looks_like_request(text: str, words: list[str]) -> bool:
-    """A page of JSX often fails to parse over one `&`, and may well speak of tools."""
+    """Whether code that does not parse has both a call or format, and a word for a schema.
+
+    Either alone is too common: JSX often fails to parse over one `&`, and its text may say "tools".
+    """
     is_called = words and re.search(_CALL.format("|".join(map(re.escape, words))), text)
     has_format = re.search(rf"\b(?:{'|'.join(candidates.FORMAT_WORDS)})\b", text)
     return bool((is_called or has_format) and re.search(_SCHEMA_WORDS, text))
 
 
 def _is_spelled(program: Program, source: Source, name: str) -> bool:
-    """`messages` and `create` are in many files, but seldom as in `messages.create`."""
+    """Whether the words are used as members, as in `messages.create`, and do not merely occur."""
     part, _, method = name.encode().partition(b".")
     if not method or program.index.is_unfiltered:
         return True
@@ -103,8 +103,12 @@ def _is_spelled(program: Program, source: Source, name: str) -> bool:
 
 
 def _calls(program: Program, source: Source, words: list[str]) -> tuple[list[Site], list[str]]:
+    """The calls that use the words or their aliases, and the aliases that other files may use.
+
+    Each alias is appended to `words`.
+    """
     sites: dict[Site, None] = {}
-    shared: list[str] = []
+    exported: list[str] = []
     for word in words:
         found, aliases = program.calls_through(source, word)
         sites |= dict.fromkeys(e for e in found if not _is_other_member(program, e, words))
@@ -113,12 +117,12 @@ def _calls(program: Program, source: Source, words: list[str]) -> tuple[list[Sit
                 continue
             if name.word not in words and (value is None or _is_alias(program, source, value)):
                 words.append(name.word)
-                shared += [] if name.home else [name.word]
-    return sorted(sites, key=lambda each: each.span.start), shared
+                exported += [] if name.home else [name.word]
+    return sorted(sites, key=lambda each: each.span.start), exported
 
 
 def _is_other_member(program: Program, site: Site, words: list[str]) -> bool:
-    """A variable may be called `tool` too. Evaluating each `tool.name` would cost much."""
+    """True for `tool.name`, whose `tool` is a mere variable. Evaluating each would be slow."""
     match = re.fullmatch(r"[\w.\[\]-]+\.(\w+)", site.span.text)
     known = (words, _methods(program.language), _packages_by_part(program.language), _FORWARDING)
     return match is not None and not any(match[1] in each for each in known)
@@ -138,6 +142,7 @@ def _is_alias(program: Program, source: Source, value: Site) -> bool:
 
 @cache
 def _packages_by_part(language: Language) -> dict[str, tuple[str, ...]]:
+    """For each part of a client, such as `messages`, the packages that declare calls on it."""
     found: dict[str, tuple[str, ...]] = {}
     for library in libraries():
         for part, dot, _ in (e.partition(".") for e in candidates.call_names(language, [library])):

@@ -1,4 +1,4 @@
-"""The comment `promptls: sent-to[openai, anthropic]`, which tells what the code does not."""
+"""The comment `promptls: sent-to[openai, anthropic]`, which names where a schema is sent."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from promptls.languages.program import Program
 from promptls.model.finding import Finding, Severity
 from promptls.model.request import OTHER_PROVIDER, Delivery, Request, Role, WrappedSchema
 from promptls.providers import profiles
-from promptls.readers.code.senders.library_calls import Sender, SiteReading
+from promptls.readers.code.senders.sender import Sender, SiteReading
 from promptls.schemas.api_call import ApiCall, request_for
 from promptls.text.source import Source, Span
 from promptls.text.wording import code, did_you_mean, listed
@@ -28,7 +28,7 @@ class _Directive(NamedTuple):
     span: Span
     providers: tuple[str, ...]
     # The names in it that are no provider's.
-    mistakes: tuple[Span, ...]
+    unknown_names: tuple[Span, ...]
     # The statement or member that it is about, and the value which that declares.
     subject: Span | None
     value: Site | None
@@ -53,7 +53,7 @@ def apply(
         # The wrapper has a call for each provider, and the comment picks among them.
         yield from [(request, True)] if request.provider in named else ()
     else:
-        yield from ((_to(request, name), True) for name in named)
+        yield from ((_with_provider(request, name), True) for name in named)
 
 
 def is_checked(program: Program, schema: Expression, call: Span) -> bool:
@@ -91,10 +91,12 @@ def providers_named(program: Program, span: Span) -> tuple[str, ...]:
     return next((each.providers for each in reversed(around) if each.providers), ())
 
 
-def _to(request: Request, provider: str) -> Request:
+def _with_provider(request: Request, provider: str) -> Request:
     guess = request.guess
     if guess:
-        guess = guess._replace(alternatives=tuple(_to(e, provider) for e in guess.alternatives))
+        guess = guess._replace(
+            alternatives=tuple(_with_provider(e, provider) for e in guess.alternatives)
+        )
     batch = request.batch, provider
     return request._replace(provider=provider, likely_providers=(), batch=batch, guess=guess)
 
@@ -112,7 +114,7 @@ def _may_have_directive(source: Source) -> bool:
 
 def _parse(program: Program, source: Source) -> Iterator[_Directive]:
     comments = program.comments(source)
-    alone = {
+    comment_only_lines = {
         line
         for each in comments
         if not source.data[source.line_start(each.line) : each.start].strip()
@@ -126,7 +128,7 @@ def _parse(program: Program, source: Source) -> Iterator[_Directive]:
             names = [source.span(*each.span()) for each in words]
             known = {each: "llama.cpp" if each.text == "ollama" else each.text for each in names}
             line = comment.line
-            while line in alone:
+            while line in comment_only_lines:
                 line += 1
             yield _Directive(
                 source.span(*match.span()),
@@ -138,7 +140,7 @@ def _parse(program: Program, source: Source) -> Iterator[_Directive]:
 
 def _read(program: Program, context: CallContext, site: Site) -> list[SiteReading]:
     directive = next(e for e in _directives(program, site.span.source) if e.span == site.span)
-    items: list[Request | Finding] = list(_mistakes(directive))
+    items: list[Request | Finding] = list(_name_warnings(directive))
     value = context.value(directive.value) if directive.value else None
     candidates = [value, *_given_to_unknown_library(value)] if value else []
     for provider, each in product(directive.providers, candidates):
@@ -167,13 +169,13 @@ def _is_format_without_schema(value: Expression) -> bool:
     return kind is not None and kind.text() in ("json_object", "text")
 
 
-def _mistakes(directive: _Directive) -> Iterator[Finding]:
+def _name_warnings(directive: _Directive) -> Iterator[Finding]:
     choices = f". Use {listed(profiles.NAMES, 'or')}"
-    for name in directive.mistakes:
+    for name in directive.unknown_names:
         hint = did_you_mean(name.text, profiles.NAMES) or choices
         message = f"{code(name.text)} is not a provider{hint}"
         yield Finding("invalid-option", Severity.WARNING, message, name)
-    if not directive.providers and not directive.mistakes:
+    if not directive.providers and not directive.unknown_names:
         yield Finding(
             "invalid-option", Severity.WARNING, f"This names no provider{choices}", directive.span
         )

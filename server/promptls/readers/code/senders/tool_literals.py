@@ -10,7 +10,7 @@ from promptls.languages.contexts import CallContext, Site
 from promptls.languages.program import Program
 from promptls.model.request import OTHER_PROVIDER
 from promptls.readers.code.senders import request_literals
-from promptls.readers.code.senders.library_calls import Rank, Sender, SiteReading
+from promptls.readers.code.senders.sender import Rank, Sender, SiteReading
 from promptls.schemas.api_call import ApiCall
 from promptls.schemas.request_tools import read_tool
 from promptls.text.source import Source
@@ -56,11 +56,11 @@ def _read_session(program: Program, context: CallContext, site: Site) -> list[Si
     else:
         return []
     found = read_session(session, request_literals.api_of(program, context, site, literal))
-    return [SiteReading(request_literals.as_own(found), Rank.DEFINITION)]
+    return [SiteReading(request_literals.from_literal(found), Rank.DEFINITION)]
 
 
 def _read_tool(program: Program, context: CallContext, site: Site) -> list[SiteReading]:
-    """Reads only a tool whose name and fields are known. Other code just converts its input."""
+    """Reads a tool only if its name and fields are known. Code that converts tools has neither."""
     tool = context.value(site)
     kind = tool.member("type")
     function = tool.member("function") or tool
@@ -72,4 +72,4 @@ def _read_tool(program: Program, context: CallContext, site: Site) -> list[SiteR
     # Many servers take these shapes, so only what is invalid everywhere is certain.
     api = ApiCall(site.span, likely_providers=("openai" if kind else "anthropic", OTHER_PROVIDER))
     found = read_variants(tool.data(), lambda each: read_tool(each, api))
-    return [SiteReading(request_literals.as_own(found), Rank.FORMAT)]
+    return [SiteReading(request_literals.from_literal(found), Rank.FORMAT)]

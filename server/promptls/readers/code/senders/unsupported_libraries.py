@@ -1,4 +1,4 @@
-"""Calls of model libraries that promptls does not read, named so that none passes unseen."""
+"""Notes for calls of model libraries that promptls cannot read, so that none goes unseen."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ from promptls.languages.contexts import CallContext, EvaluatedCall, Site
 from promptls.languages.expression import Expression, Language, is_in_package
 from promptls.languages.program import Program
 from promptls.model.request import Role
-from promptls.readers.code.candidates import UNREAD_FORMAT_KEYS, UNREAD_TOOL_KEYS
+from promptls.readers.code.candidates import FORMAT_OPTION_KEYS, TOOL_OPTION_KEYS
 from promptls.readers.code.senders import sent_to
-from promptls.readers.code.senders.library_calls import Rank, Sender, SiteReading, unchecked
+from promptls.readers.code.senders.sender import Rank, Sender, SiteReading, unchecked
 from promptls.text.source import Source
 
 _OTHER_FORMAT_PATHS = ("output.schema", "text.format", "text_format", "output_config.format")
@@ -32,8 +32,8 @@ def senders(program: Program, source: Source, library_calls: list[Site]) -> Iter
     words += ["tool"] if words else []  # As in `@server.tool`.
     sites = [site for word in words for site in program.calls_through(source, word)[0]]
     keys = (
-        *UNREAD_FORMAT_KEYS,
-        *UNREAD_TOOL_KEYS,
+        *FORMAT_OPTION_KEYS,
+        *TOOL_OPTION_KEYS,
         "output",
         *(("schema", "format") if words else ()),
     )
@@ -81,9 +81,9 @@ def _role(call: EvaluatedCall, name: str, language: Language) -> Role | None:
 
 def role_of_options(options: Expression) -> Role | None:
     """Guesses from their keys whether any library's options hold a response format or tools."""
-    if any(map(options.at, (*UNREAD_FORMAT_KEYS, *_OTHER_FORMAT_PATHS))):
+    if any(map(options.at, (*FORMAT_OPTION_KEYS, *_OTHER_FORMAT_PATHS))):
         return Role.RESPONSE
-    return Role.TOOL if any(map(options.member, UNREAD_TOOL_KEYS)) else None
+    return Role.TOOL if any(map(options.member, TOOL_OPTION_KEYS)) else None
 
 
 def _role_by_keys(call: EvaluatedCall) -> Role | None:
@@ -93,9 +93,9 @@ def _role_by_keys(call: EvaluatedCall) -> Role | None:
 def _is_covered_by_comment(program: Program, call: EvaluatedCall, site: Site) -> bool:
     """Whether a `sent-to` comment has all of its schemas checked."""
     options = _options(call)
-    if any(each.member(key) for each in options for key in UNREAD_TOOL_KEYS):
+    if any(each.member(key) for each in options for key in TOOL_OPTION_KEYS):
         return False
-    keys = (*UNREAD_FORMAT_KEYS, "schema", "format")
+    keys = (*FORMAT_OPTION_KEYS, "schema", "format")
     given = [m for each in options for m in map(each.member, keys) if m] or [
         each for each in call.arguments.positional if _is_schema(each, program.language)
     ]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from promptls.languages.expression import Arguments, Expression, Language
 from promptls.model.request import Role
-from promptls.readers.code.candidates import UNREAD_TOOL_KEYS
+from promptls.readers.code.candidates import TOOL_OPTION_KEYS
 
 # How many objects, lists and calls may lie around a schema.
 _MOST_LAYERS = 6
@@ -18,7 +18,7 @@ KEYS_OF_A_TOOL = ("function", "parameters", "input_schema", "inputSchema")
 _KEYS_OF_A_SCHEMA = ("properties", "anyOf", "oneOf", "$ref")
 
 
-class Part(NamedTuple):
+class ArgumentPart(NamedTuple):
     """An argument, or something in one, that is a schema or is not known."""
 
     value: Expression
@@ -28,7 +28,7 @@ class Part(NamedTuple):
     role: Role | None
 
 
-def named(arguments: Arguments) -> dict[str, Expression]:
+def by_position(arguments: Arguments) -> dict[str, Expression]:
     """The arguments by position. Python's keywords are one dictionary, under the name ""."""
     given = {str(position): each for position, each in enumerate(arguments.positional)}
     return given | ({"": arguments.keywords} if arguments.keywords else {})
@@ -36,23 +36,28 @@ def named(arguments: Arguments) -> dict[str, Expression]:
 
 def are_tools(keys: tuple[str, ...]) -> bool:
     # A JavaScript parameter is named with its member, as in `0.tools`.
-    return any(each.rpartition(".")[2] in UNREAD_TOOL_KEYS for each in keys)
+    return any(each.rpartition(".")[2] in TOOL_OPTION_KEYS for each in keys)
 
 
-def parts_of(given: Expression, name: str) -> Iterator[Part]:
-    """The outermost come first, so that a large argument loses only what lies deep in it."""
+def parts_of(given: Expression, name: str) -> Iterator[ArgumentPart]:
+    """The schemas and unknown values in an argument.
+
+    The search is breadth-first, so a large argument loses only its deepest parts to the limit.
+    """
     pending: list[tuple[Expression, tuple[str, ...], int]] = [(given, (name,), _MOST_LAYERS)]
-    values = ((e, keys, room) for outer, keys, room in pending for e in outer.alternatives())
-    for value, keys, room in islice(values, _MOST_VALUES):
+    values = (
+        (e, keys, layers_left) for outer, keys, layers_left in pending for e in outer.alternatives()
+    )
+    for value, keys, layers_left in islice(values, _MOST_VALUES):
         if value.is_object and value.member("name") and any(map(value.member, KEYS_OF_A_TOOL)):
-            yield Part(value, keys, Role.TOOL)
+            yield ArgumentPart(value, keys, Role.TOOL)
         elif _is_schema(value) or (value.is_function and are_tools(keys[-1:])):
-            yield Part(value, keys, Role.TOOL if are_tools(keys) else Role.RESPONSE)
+            yield ArgumentPart(value, keys, Role.TOOL if are_tools(keys) else Role.RESPONSE)
         else:
             if value.is_open and not (value.is_list or _made_with(value) or value.text()):
-                yield Part(value, keys, None)
-            for key, inner in _contents(value) if room else ():
-                pending.append((inner, (*keys, key) if key else keys, room - 1))
+                yield ArgumentPart(value, keys, None)
+            for key, inner in _contents(value) if layers_left else ():
+                pending.append((inner, (*keys, key) if key else keys, layers_left - 1))
 
 
 def _contents(value: Expression) -> Iterator[tuple[str, Expression]]:
@@ -63,7 +68,7 @@ def _contents(value: Expression) -> Iterator[tuple[str, Expression]]:
         return
     made_with = _made_with(value)
     for arguments in [made_with] if made_with else (each.arguments for each in value.chains()):
-        yield from (("", each) for each in named(arguments or Arguments()).values())
+        yield from (("", each) for each in by_position(arguments or Arguments()).values())
 
 
 def _made_with(value: Expression) -> Arguments | None:

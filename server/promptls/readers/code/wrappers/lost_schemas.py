@@ -1,7 +1,11 @@
-"""Moving the note on a schema that gets lost inside a wrapper to the calls that hand one in.
+"""Putting a note on each call whose schema is lost inside a wrapper.
 
-Otherwise a check of the schema's file, or of the caller's, would pass in silence. This only looks
-at what each caller is seen to pass, and never reads the library's call again.
+    def ask(shape):
+        client.responses.parse(text_format=unknown_package.adapt(shape))  # It is lost here.
+    ask(Ticket)                                                           # The note goes here.
+
+Otherwise a check of the caller's file, or of `Ticket`'s, would pass in silence. This only looks at
+what each caller passes, and never reads the sender again.
 """
 
 from __future__ import annotations
@@ -18,18 +22,23 @@ from promptls.model.request import Request, Role
 from promptls.model.values import Json, Unknown
 from promptls.readers.code.found_item import FoundItem
 from promptls.readers.code.senders import sent_to
-from promptls.readers.code.senders.library_calls import Rank, unchecked
-from promptls.readers.code.wrappers.argument_parts import Part, are_tools, named, parts_of
+from promptls.readers.code.senders.sender import Rank, unchecked
+from promptls.readers.code.wrappers.argument_parts import (
+    ArgumentPart,
+    are_tools,
+    by_position,
+    parts_of,
+)
 from promptls.readers.code.wrappers.arguments import parts_given
-from promptls.readers.code.wrappers.parameters import Need, merged, needs_for
+from promptls.readers.code.wrappers.parameters import NeededParameters, merged_by_owner, needed_from
 from promptls.readers.code.wrappers.path_limit import PathLimit
 from promptls.readers.code.wrappers.search import COMMON_METHODS
 from promptls.text.source import Span
 
 # What a library is given under these keys is sent as text, even if it is a schema.
 _TEXT_KEYS = frozenset(("messages", "prompt", "contents", "system", "instructions"))
-# Further out, nearly all that is passed on is a logger, a user or the like.
-_MOST_FUNCTIONS = 5
+# How many wrappers are searched. Further out, what is passed on is mostly a logger or a user.
+_MAX_DEPTH = 5
 
 
 class _Schema(NamedTuple):
@@ -47,7 +56,7 @@ class _Passed(NamedTuple):
     # The keys of the values that only running the code would tell.
     unknown: frozenset[tuple[str, ...]] = frozenset()
     # The parameters that it passes on, each with the keys under which it does.
-    passed_on: tuple[tuple[tuple[str, ...], Need], ...] = ()
+    passed_on: tuple[tuple[tuple[str, ...], NeededParameters], ...] = ()
 
 
 class _CallWithSchema(NamedTuple):
@@ -64,7 +73,7 @@ def with_notes_on_callers(
 ) -> Generator[None, None, list[FoundItem]]:
     """`calls` maps the `site` of each item of `found` to its call or literal."""
     checked = {(e.sender, e.site, e.request.role) for e in found if e.request and e.has_schema}
-    most_functions = 1 if limit.was_reached else _MOST_FUNCTIONS
+    max_depth = 1 if limit.was_reached else _MAX_DEPTH
     kept: list[FoundItem] = []
     notes: dict[Span, FoundItem] = {}
     # A call's note names the first loss, so the most certain come first.
@@ -80,84 +89,92 @@ def with_notes_on_callers(
         roles = {loss.role} if loss.library else {Role.RESPONSE, Role.TOOL}
         own = _passed_at_loss(program, site)
         needs = _needs_of_loss(program, own, each.schema)
-        carriers = yield from _calls_with_schemas(program, site, needs, roles, most_functions)
-        carriers = [e for e in carriers if (each.sender, e.site, loss.role) not in checked]
+        suppliers = yield from _calls_with_schemas(program, site, needs, roles, max_depth)
+        suppliers = [e for e in suppliers if (each.sender, e.site, loss.role) not in checked]
         own_files = frozenset(e.file for e in own.schemas if e.role in roles)
-        if own_files or not carriers:
+        if own_files or not suppliers:
             kept.append(each._replace(item=loss._replace(unread_in=own_files)))
-        for carrier in carriers:
-            if not carrier.schemas or not all(e.is_checked for e in carrier.schemas):
-                note = _note(carrier, loss, notes.get(carrier.site))
-                notes[carrier.site] = each._replace(item=note, site=carrier.site)
+        for supplier in suppliers:
+            if not supplier.schemas or not all(e.is_checked for e in supplier.schemas):
+                note = _note(supplier, loss, notes.get(supplier.site))
+                notes[supplier.site] = each._replace(item=note, site=supplier.site)
     noted = {each.site for each in kept if isinstance(each.schema, Unknown)}
     return kept + [note for site, note in notes.items() if site not in noted]
 
 
 def _is_lost(schema: Json) -> TypeGuard[Unknown]:
-    """A bare parameter is not lost: all its callers were read, and none supplies it."""
+    """True for an unknown schema, unless it is just a parameter that no caller supplies."""
     return isinstance(schema, Unknown) and not schema.is_parameter
 
 
-def _note(carrier: _CallWithSchema, loss: Request, earlier: FoundItem | None) -> Request:
-    """A call has one note, in however many places its schemas get lost."""
+def _note(supplier: _CallWithSchema, loss: Request, earlier: FoundItem | None) -> Request:
+    """A call has one note, in however many schema_keys its schemas get lost."""
     note = earlier.request if earlier else None
     if note is None:
         assert isinstance(loss.schema.value, Unknown)
         place = f"{loss.site.source.path.name}:{loss.site.line + 1}"
         reason = f"it gets lost at {place}, where {loss.schema.value.reason}"
-        role = carrier.schemas[0].role if carrier.schemas else loss.role
-        note = unchecked(carrier.site, reason, loss.library, role)._replace(provider=loss.provider)
+        role = supplier.schemas[0].role if supplier.schemas else loss.role
+        note = unchecked(supplier.site, reason, loss.library, role)._replace(provider=loss.provider)
     return note._replace(
         provider=loss.provider if loss.provider == note.provider else None,
-        through=note.through | loss.through | carrier.through,
-        unread_in=note.unread_in | {each.file for each in carrier.schemas},
+        through=note.through | loss.through | supplier.through,
+        unread_in=note.unread_in | {each.file for each in supplier.schemas},
     )
 
 
 def _calls_with_schemas(
-    program: Program, loss: Site, needs: Iterable[Need], roles: set[Role], most_functions: int
+    program: Program,
+    loss: Site,
+    needs: Iterable[NeededParameters],
+    roles: set[Role],
+    max_depth: int,
 ) -> Generator[None, None, list[_CallWithSchema]]:
     """Walks out from the call at which a schema is lost, through all that only pass it on."""
-    carriers: list[_CallWithSchema] = []
+    suppliers: list[_CallWithSchema] = []
     pending = [(need, loss, frozenset([loss.span.source.path]), 1) for need in needs]
     seen = {(need, loss) for need in needs}
     for need, inner, through, depth in pending:
         by_call: dict[Site, _Passed] = {}
-        for callers in program.callers_by_file(need.site):
+        for callers in program.callers_by_file(need.owner):
             yield
             for caller in callers:
                 if _may_call(program, caller, need):
                     by_call[caller.site] = _passed_by(program, caller, need, inner)
                     yield
         # An unknown value is taken for a schema if another caller passes one in its place.
-        places = {e.keys for handed in by_call.values() for e in handed.schemas if e.role in roles}
-        for call, handed in by_call.items():
+        schema_keys = {
+            e.keys for passed in by_call.values() for e in passed.schemas if e.role in roles
+        }
+        for call, passed in by_call.items():
             files = through | {call.span.source.path}
-            schemas = [each for each in handed.schemas if each.role in roles]
-            if schemas or not places.isdisjoint(handed.unknown):
-                carriers.append(_CallWithSchema(call.span, schemas, files))
+            schemas = [each for each in passed.schemas if each.role in roles]
+            if schemas or not schema_keys.isdisjoint(passed.unknown):
+                suppliers.append(_CallWithSchema(call.span, schemas, files))
             # What calls pass beside a schema, such as a prompt, is not worth following.
-            further = merged(
+            further = merged_by_owner(
                 each
-                for keys, each in handed.passed_on
-                if not places or keys in places or are_tools(keys)
+                for keys, each in passed.passed_on
+                if not schema_keys or keys in schema_keys or are_tools(keys)
             )
-            unseen = [e for e in further if (e, call) not in seen and depth < most_functions]
+            unseen = [e for e in further if (e, call) not in seen and depth < max_depth]
             pending += [(each, call, files, depth + 1) for each in unseen]
             seen.update((each, call) for each in further)
-    return carriers
+    return suppliers
 
 
-def _may_call(program: Program, caller: Caller, need: Need) -> bool:
+def _may_call(program: Program, caller: Caller, need: NeededParameters) -> bool:
     if caller.kind is CallerKind.POSSIBLE_CALL:
-        return need.site.span.text not in COMMON_METHODS and not program.is_in_test(caller.site)
+        return need.owner.span.text not in COMMON_METHODS and not program.is_in_test(caller.site)
     return caller.kind is CallerKind.CALL
 
 
 def _passed_at_loss(program: Program, site: Site) -> _Passed:
-    def parts(context: CallContext) -> Iterable[Part]:
+    """What the call or literal in which a schema is lost is itself given."""
+
+    def parts(context: CallContext) -> Iterable[ArgumentPart]:
         is_call = program.call_around(site) == site
-        given = named(context.call(site).arguments) if is_call else {"": context.value(site)}
+        given = by_position(context.call(site).arguments) if is_call else {"": context.value(site)}
         found = (part for name, each in given.items() for part in parts_of(each, name))
         return (each for each in found if _TEXT_KEYS.isdisjoint(each.keys[:2]))
 
@@ -165,44 +182,44 @@ def _passed_at_loss(program: Program, site: Site) -> _Passed:
     return program.remembered(("handed", site), [site.span.source.path], read)
 
 
-def _needs_of_loss(program: Program, handed: _Passed, lost: Unknown) -> list[Need]:
+def _needs_of_loss(program: Program, passed: _Passed, lost: Unknown) -> list[NeededParameters]:
     """The parameters from which the lost value is computed, or else all that its call is given."""
-    given = merged(need for _, need in handed.passed_on)
+    given = merged_by_owner(need for _, need in passed.passed_on)
     causes = program.query(partial(parameters_of, lost.reason))
-    return needs_for([each.site for each in given], causes) or given
+    return needed_from([each.owner for each in given], causes) or given
 
 
-def _passed_by(program: Program, caller: Caller, need: Need, inner: Site) -> _Passed:
+def _passed_by(program: Program, caller: Caller, need: NeededParameters, inner: Site) -> _Passed:
     """What the caller passes. Empty if its arguments keep the function from reaching `inner`."""
 
-    def parts(context: CallContext) -> Iterable[Part]:
+    def parts(context: CallContext) -> Iterable[ArgumentPart]:
         found = list(parts_given(program, context, caller, need))
         is_ruled_out = found and (
             context.is_impossible or context.is_reached_by_these_callers(inner) is False
         )
         return () if is_ruled_out else found
 
-    paths = {each.span.source.path for each in (caller.site, need.site, inner)}
-    read = partial(_read, program, {need.site: caller}, parts)
+    paths = {each.span.source.path for each in (caller.site, need.owner, inner)}
+    read = partial(_read, program, {need.owner: caller}, parts)
     return program.remembered(("handed", caller, need, inner), paths, read)
 
 
 def _read(
     program: Program,
     callers: Mapping[Site, Caller],
-    find_parts: Callable[[CallContext], Iterable[Part]],
+    find_parts: Callable[[CallContext], Iterable[ArgumentPart]],
 ) -> _Passed:
     context = program.context(callers)
     schemas: list[_Schema] = []
     unknown: set[tuple[str, ...]] = set()
-    passed_on: list[tuple[tuple[str, ...], Need]] = []
+    passed_on: list[tuple[tuple[str, ...], NeededParameters]] = []
     try:
         for value, keys, role in find_parts(context):
             if role:
                 is_checked = sent_to.is_checked(program, value, value.definition)
                 schemas.append(_Schema(keys, role, value.definition.source.path, is_checked))
             elif parameters := value.parameters():
-                passed_on += ((keys, each) for each in needs_for(context.needs, parameters))
+                passed_on += ((keys, each) for each in needed_from(context.needs, parameters))
             else:
                 unknown.add(keys)
     except RecursionError:

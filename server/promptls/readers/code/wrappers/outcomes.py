@@ -1,12 +1,12 @@
-"""All that one place sends for one choice of callers, and what other callers could add."""
+"""What a sender sends on one call path, and which parameters are still needed."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from promptls.languages.contexts import CallContext, CallerKind, Site
+from promptls.languages.contexts import CallContext, Caller, CallerKind, Site
 from promptls.languages.expression import Language
 from promptls.languages.program import Program
 from promptls.model.finding import Finding
@@ -17,16 +17,10 @@ from promptls.model.schema import unchecked_parts
 from promptls.model.traced import Traced
 from promptls.model.values import Unknown, may_gain, replaceable_keys
 from promptls.providers.profiles import DEFAULTS
-from promptls.readers.code.found_item import FoundItem, distinct, is_argument
+from promptls.readers.code.found_item import FoundItem, distinct, is_parameter
 from promptls.readers.code.senders import sent_to
-from promptls.readers.code.senders.library_calls import (
-    Callers,
-    Rank,
-    Sender,
-    SiteReading,
-    unchecked,
-)
-from promptls.readers.code.wrappers.parameters import Need, merged, needs_for
+from promptls.readers.code.senders.sender import Rank, Sender, SiteReading, unchecked
+from promptls.readers.code.wrappers.parameters import NeededParameters, merged_by_owner, needed_from
 from promptls.text.limits import MAX_EVALUATION_STEPS
 from promptls.text.source import Source
 
@@ -37,26 +31,35 @@ _SCHEMA_WORDS = (
 )
 
 
+# For each wrapper, from the innermost outwards, the caller that supplies its parameters.
+CallPath = Mapping[Site, Caller]
+
+
 class Outcome(NamedTuple):
     found: Sequence[FoundItem] = ()
     # The functions and classes whose parameters decide something that is still unknown.
-    needs: Sequence[Need] = ()
+    needs: Sequence[NeededParameters] = ()
     # The classes whose subclasses may send something else.
-    classes: Sequence[Need] = ()
+    classes: Sequence[NeededParameters] = ()
     # True if a whole schema, or options that may hold one, must come from an argument.
-    awaits_argument: bool = False
-    # The note to show about unseen options if no caller supplies them.
-    doubt: FoundItem | None = None
-    # What is left out because these callers take another branch.
+    awaits_schema: bool = False
+    # The note to show about incomplete options, such as `**kwargs`, if no caller supplies them.
+    options_note: FoundItem | None = None
+    # What would be sent, if the arguments on this path did not lead to another branch.
     unreached: Sequence[FoundItem] = ()
     # Evaluation hit a limit, and `found` holds only a note that says so.
-    is_given_up: bool = False
-    # The requests of `found` that no caller could add to, though one could take another branch.
+    has_hit_limit: bool = False
+    # The requests of `found` that need no parameter. A caller could still steer away from them.
     complete: Sequence[FoundItem] = ()
 
 
-def outcome_of(program: Program, sender: Sender, callers: Callers) -> Outcome:
-    sites = [sender.site, *(each.site for each in callers.values())]
+def calls_on(sender: Sender, path: CallPath) -> list[Site]:
+    """The sender's own site, then each caller's, outwards."""
+    return [sender.site, *(each.site for each in path.values())]
+
+
+def outcome_of(program: Program, sender: Sender, callers: CallPath) -> Outcome:
+    sites = calls_on(sender, callers)
     key = sender, tuple(callers.items())
     paths = {each.span.source.path for each in (*sites, *callers)}
     return program.remembered(key, paths, lambda: _Reader(program, sender, callers, sites).read())
@@ -64,11 +67,11 @@ def outcome_of(program: Program, sender: Sender, callers: Callers) -> Outcome:
 
 class _Reader:
     def __init__(
-        self, program: Program, sender: Sender, callers: Callers, sites: list[Site]
+        self, program: Program, sender: Sender, callers: CallPath, sites: list[Site]
     ) -> None:
         self._program = program
         self._sender = sender
-        self._callers = callers
+        self._path = callers
         self._sites = sites
         self._site = sites[-1].span
 
@@ -83,25 +86,26 @@ class _Reader:
 
     def _given_up(self, reason: str) -> Outcome:
         note = FoundItem(unchecked(self._site, reason), self._sender.site, self._site, Rank.CALL)
-        return Outcome([note], is_given_up=True)
+        return Outcome([note], has_hit_limit=True)
 
     def _read(self) -> Outcome:
         program, (site, read) = self._program, self._sender
         found: list[FoundItem] = []
-        needs: list[Need] = []
-        classes: list[Need] = []
+        needs: list[NeededParameters] = []
+        classes: list[NeededParameters] = []
         unreached: list[FoundItem] = []
-        awaits_argument, doubt = False, None
-        turns = program.context(self._callers).for_each_turn(lambda each: read(program, each, site))
+        awaits_schema, options_note = False, None
+        turns = program.context(self._path).for_each_turn(lambda each: read(program, each, site))
         for turn, (context, readings) in enumerate(turns):
-            # Conditions read parameters and members too, but those could add no schema.
-            read_from = context.needs
+            # Taken before `_is_reached`, since what only a condition reads could add no schema.
+            owners_read = context.needs
             members = {cls: frozenset(names) for cls, names in context.open_classes.items()}
-            is_reached = self._is_reached(context) if readings and self._callers else True
-            calls_itself = any(each in self._callers and each not in members for each in read_from)
+            is_reached = self._is_reached(context) if readings and self._path else True
+            calls_itself = any(each in self._path and each not in members for each in owners_read)
             if context.is_impossible:
                 continue
-            if calls_itself:  # What it passes on has been read already, but it may add a schema.
+            if calls_itself:
+                # A retry's own parameters were followed already. Keep only a schema that it adds.
                 retried = (e for reading in readings for e in self._found(reading, turn, True))
                 found += (e for e in retried if _is_complete(e) and is_reached is not False)
                 continue
@@ -112,58 +116,65 @@ class _Reader:
                 new = list(self._found(reading, turn, is_reached is None))
                 found += new
                 requests = [each.item for each in new if isinstance(each.item, Request)]
-                has_argument = any(is_argument(each.schema) for each in new)
-                is_awaited = has_argument or self._is_open(reading)
-                awaits_argument |= is_awaited
+                has_argument = any(is_parameter(each.schema) for each in new)
+                is_awaited = has_argument or self._awaits_options(reading)
+                awaits_schema |= is_awaited
                 is_unknown = any(type(each.schema) is Unknown for each in new)
-                if not self._callers:
-                    suspects = read_from if is_awaited or is_unknown else []
-                else:  # Options that merely stay open would lead on through the whole project.
-                    suspects = [each for each in read_from if has_argument and each not in members]
-                needs += _needs(read_from, reading, requests, suspects)
-                classes += map(Need._make, members.items())
-                doubt = doubt or self._doubt(reading)
+                if not self._path:
+                    fallback_owners = owners_read if is_awaited or is_unknown else []
+                else:  # Following every `**kwargs` further would lead through the whole project.
+                    fallback_owners = [
+                        each for each in owners_read if has_argument and each not in members
+                    ]
+                needs += _needed_parameters(owners_read, reading, requests, fallback_owners)
+                classes += map(NeededParameters._make, members.items())
+                options_note = options_note or self._options_note(reading)
         found = distinct(found)
         return Outcome(
             found,
-            self._without_caller(needs),
-            self._without_caller(classes),
-            awaits_argument,
-            doubt,
+            self._not_on_path(needs),
+            self._not_on_path(classes),
+            awaits_schema,
+            options_note,
             unreached,
             complete=[e for e in found if e.request and not _parameters_missing(e.request)],
         )
 
-    def _without_caller(self, needs: list[Need]) -> list[Need]:
-        return [each for each in merged(needs) if each.site not in self._callers]
+    def _not_on_path(self, needs: list[NeededParameters]) -> list[NeededParameters]:
+        return [each for each in merged_by_owner(needs) if each.owner not in self._path]
 
     def _is_reached(self, context: CallContext) -> bool | None:
-        calls = [e.site for e in self._callers.values() if e.kind is not CallerKind.SUBCLASS]
-        # The outermost call may stand under any condition: it is the schema's own.
+        """Whether the path's arguments lead to the sender. None if an unknown condition decides."""
+        calls = [e.site for e in self._path.values() if e.kind is not CallerKind.SUBCLASS]
+        # An unknown condition around the outermost call casts no doubt on what that call sends.
         verdicts = [
             context.is_reached_by_these_callers(each) for each in (self._sender.site, *calls)
         ]
         return False if False in verdicts else None if None in verdicts[:-1] else True
 
     def _unreached(self, reading: SiteReading, turn: int) -> Iterator[FoundItem]:
-        """On a branch that is not taken, a value may be unknown only for that very reason."""
+        """What a branch that is not taken would send, less what may be unknown for that reason."""
         found = self._found(reading, turn, is_conditional=True)
-        yield from (each for each in found if each.has_schema or is_argument(each.schema))
-        if self._is_open(reading):
+        yield from (each for each in found if each.has_schema or is_parameter(each.schema))
+        if self._awaits_options(reading):
             note = unchecked(self._site, "its options are an argument")
             yield FoundItem(note, self._sender.site, self._site, reading.rank)
 
-    def _is_open(self, reading: SiteReading) -> bool:
-        options = reading.open_options
-        return options is not None and (not self._callers or options.comes_from_caller)
+    def _awaits_options(self, reading: SiteReading) -> bool:
+        """Whether a further caller may supply options that cannot be seen yet."""
+        options = reading.incomplete_options
+        return options is not None and (not self._path or options.comes_from_caller)
 
-    def _doubt(self, reading: SiteReading) -> FoundItem | None:
-        """Much code passes options on that never hold a schema, so a sign of one is needed."""
-        options = reading.open_options
+    def _options_note(self, reading: SiteReading) -> FoundItem | None:
+        """A note on incomplete options, if a file on the path mentions schemas.
+
+        Without that sign there is none, since most `**kwargs` never hold a schema.
+        """
+        options = reading.incomplete_options
         if options is None or reading.rank is not Rank.CALL:
             return None
         calls = [each.span for each in self._sites]
-        if not options.comes_from_caller:  # The note goes only where the options get lost.
+        if not options.comes_from_caller:  # Ignore callers beyond the file that makes them.
             lost_in = next(iter(options.spreads()), options).definition.source
             files = [each.source for each in calls]
             calls = calls[: files.index(lost_in) + 1] if lost_in in files else calls
@@ -176,25 +187,25 @@ class _Reader:
         sender = self._sender.site
         for item in reading.items:
             if isinstance(item, Finding):
-                # An unknown `strict` becomes a guess below.
+                # That rule reports an unknown `strict`, of which `_on_this_path` makes a guess.
                 if item.rule != "unresolved-schema":
                     yield FoundItem(item, sender, self._site, reading.rank)
                 continue
-            request = self._placed(item, (self._sender, tuple(self._callers.values()), turn))
+            request = self._on_this_path(item, (self._sender, tuple(self._path.values()), turn))
             spans = [each.span for each in reversed(self._sites)]
             for each, is_named in sent_to.apply(self._program, request, spans, is_conditional):
                 yield FoundItem(
                     each, sender, self._site, reading.rank, is_conditional and not is_named
                 )
 
-    def _placed(self, request: Request, path: Hashable) -> Request:
+    def _on_this_path(self, request: Request, path: Hashable) -> Request:
         """A copy of the request for this call path, with the outermost call as its site."""
         if self._program.language is Language.PYTHON:
             from promptls.schemas.pydantic.expressions import with_pydantic_errors
 
             request = with_pydantic_errors(request)
         schema = request.schema
-        if self._callers and isinstance(schema.value, Unknown):
+        if self._path and isinstance(schema.value, Unknown):
             schema = Traced(schema.value, Origin(self._site, Notation.DERIVED))
         request = request._replace(
             schema=schema,
@@ -206,32 +217,43 @@ class _Reader:
             ),
         )
         if request.guess:
-            ways = tuple(self._placed(each, path) for each in request.guess.alternatives)
-            return request._replace(guess=request.guess._replace(alternatives=ways))
+            alternatives = tuple(
+                self._on_this_path(each, path) for each in request.guess.alternatives
+            )
+            return request._replace(guess=request.guess._replace(alternatives=alternatives))
         if not _has_unknown_strictness(request):
             return request
         guess = Guess((request,), "If it is sent strictly, give `strict` a constant value")
         return request._replace(delivery=Delivery.STRICT, guess=guess)
 
 
-def _needs(
-    read_from: list[Site], reading: SiteReading, requests: list[Request], suspects: list[Site]
-) -> list[Need]:
-    """Of the functions and classes whose parameters were read, those that could tell more.
+def _needed_parameters(
+    owners_read: list[Site],
+    reading: SiteReading,
+    requests: list[Request],
+    fallback_owners: list[Site],
+) -> list[NeededParameters]:
+    """The parameters that decide an unknown schema or provider.
 
-    The `suspects` are asked if it is not known which parameter is missing.
+    If the missing parameter cannot be named, all those of the `fallback_owners` are needed.
     """
     missing = set[Parameter]().union(*map(_parameters_missing, requests))
-    if reading.open_options:
-        missing |= reading.open_options.parameters()
-    if suspects and not any(each.owner == site.node for each in missing for site in read_from):
-        # A schema must not be lost because the way back to its parameter was.
-        return [Need(each, frozenset([""])) for each in suspects]
-    route = set[Parameter]().union(*(each.parameters() for each in reading.open_route if requests))
+    if reading.incomplete_options:
+        missing |= reading.incomplete_options.parameters()
+    if fallback_owners and not any(
+        each.owner == site.node for each in missing for site in owners_read
+    ):
+        # The unknown value does not name its parameter. Ask for all, or a schema could be missed.
+        return [NeededParameters(each, frozenset([""])) for each in fallback_owners]
+    for_provider = set[Parameter]().union(
+        *(each.parameters() for each in reading.provider_unknowns if requests)
+    )
     if not any(isinstance(each.schema.value, dict) for each in requests):
-        # With no schema yet, no caller is asked for the provider alone.
-        route = {each for each in route if any(each.owner == other.owner for other in missing)}
-    return needs_for(read_from, missing | route)
+        # With no schema yet, ask for the provider only where something else is needed anyway.
+        for_provider = {
+            each for each in for_provider if any(each.owner == other.owner for other in missing)
+        }
+    return needed_from(owners_read, missing | for_provider)
 
 
 def _is_complete(found: FoundItem) -> bool:

@@ -1,4 +1,4 @@
-"""What the callers of a function or class are asked for."""
+"""The parameters that keep a value unknown, and that callers are therefore searched for."""
 
 from __future__ import annotations
 
@@ -9,10 +9,10 @@ from promptls.languages.contexts import Site
 from promptls.model.reasons import Parameter
 
 
-class Need(NamedTuple):
-    """A function or class whose callers could tell more."""
+class NeededParameters(NamedTuple):
+    """Parameters of one function, or members of one class, whose values a sender depends on."""
 
-    site: Site
+    owner: Site
     # The parameters that matter, or the members. An empty name stands for any.
     names: frozenset[str]
 
@@ -21,15 +21,15 @@ class Need(NamedTuple):
         return "" in self.names
 
 
-def needs_for(owners: Iterable[Site], parameters: set[Parameter]) -> list[Need]:
+def needed_from(owners: Iterable[Site], parameters: set[Parameter]) -> list[NeededParameters]:
     """One for each of the `owners` that has some of the parameters."""
     names = ((s, frozenset(e.name for e in parameters if e.owner == s.node)) for s in owners)
-    return [Need(site, own) for site, own in names if own]
+    return [NeededParameters(site, own) for site, own in names if own]
 
 
-def merged(needs: Iterable[Need]) -> list[Need]:
+def merged_by_owner(needs: Iterable[NeededParameters]) -> list[NeededParameters]:
     """One for each function or class, with all the names that are asked of it."""
     names: dict[Site, frozenset[str]] = {}
     for site, own in needs:
         names[site] = names.get(site, frozenset()) | own
-    return [Need(*each) for each in names.items()]
+    return [NeededParameters(*each) for each in names.items()]
