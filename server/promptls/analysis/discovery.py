@@ -9,7 +9,7 @@ from typing import NamedTuple
 from promptls.analysis.git_index import TrackedFiles
 from promptls.analysis.globs import Globs
 from promptls.readers import format_of
-from promptls.text.files import size_limit
+from promptls.text.files import read_with_stamp
 
 # Other people's code, and what tools have written.
 _SKIPPED_FOLDERS = frozenset(
@@ -19,7 +19,6 @@ _SKIPPED_FOLDERS = frozenset(
 # How many files the server lists or indexes before it looks for a message.
 FILES_PER_STEP = 20
 _PROJECT_FILES = ("promptls.toml", "pyproject.toml", "package.json")
-_READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
 class _IgnoreFile(NamedTuple):
@@ -75,16 +74,9 @@ def _tracked_in(
 def read_start(path: Path) -> bytes:
     """The content, to just past the limit of size. Empty if it cannot be read."""
     try:
-        # Not blocking, in case it is a pipe.
-        descriptor = os.open(path, _READ_FLAGS | getattr(os, "O_NONBLOCK", 0))
+        return read_with_stamp(path)[1]
     except (OSError, ValueError):
         return b""
-    try:
-        return os.read(descriptor, min(os.fstat(descriptor).st_size, size_limit(path) + 1))
-    except OSError:
-        return b""
-    finally:
-        os.close(descriptor)
 
 
 def outermost_root(folder: Path, working_folders: Iterable[Path]) -> Path:

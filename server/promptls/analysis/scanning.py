@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from promptls.analysis import parallel
-from promptls.analysis.discovery import read_start
 from promptls.languages.expression import Language
 from promptls.languages.words import words_in
 from promptls.readers.code import candidates
-from promptls.text.files import UnreadableFile, as_source, size_limit, stamp_of
+from promptls.text.files import UnreadableFile, as_source, read_with_stamp, size_limit, stamp_of
 
 _SECONDS_PER_FILE = 0.00008
 # A file is taken for a bundle if it is this large and its lines are this long on average.
@@ -43,7 +42,11 @@ def _scan_chunk(language: Language, files: Sequence[tuple[Path, bool]]) -> list[
 
 
 def scan_file(language: Language, path: Path, is_named: bool) -> Scan:
-    version, data, is_unreadable = stamp_of(path), read_start(path), False
+    try:
+        version, data = read_with_stamp(path)
+    except (OSError, ValueError):
+        return Scan(stamp_of(path), b"")
+    is_unreadable = False
     try:
         data = as_source(path, data).data
     except UnreadableFile:

@@ -14,6 +14,8 @@ from promptls.text.secrets import may_hold_keys
 from promptls.text.source import Source
 
 _shared_path = lru_cache(maxsize=1024)(Path)
+# Not blocking, in case the file is a pipe.
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 
 
 class UnreadableFile(Exception):
@@ -74,6 +76,16 @@ def stamp_of(path: Path) -> object:
         return None
 
 
+def read_with_stamp(path: Path) -> tuple[object, bytes]:
+    """The file's stamp and content. Of a file that is too large, one byte more than the limit."""
+    descriptor = os.open(path, _READ_FLAGS)
+    try:
+        status = os.fstat(descriptor)
+        return _stamp(status), os.read(descriptor, min(status.st_size, size_limit(path) + 1))
+    finally:
+        os.close(descriptor)
+
+
 def _stamp(status: os.stat_result) -> object:
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
 
@@ -114,11 +126,9 @@ class Files:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):  # Reading a pipe or a device may never end.
             raise UnreadableFile("Not a regular file")
-        stamp = _stamp(status)
         saved = self._saved.get(path)
-        if saved is None or saved[0] != stamp:
-            with open(path, "rb", buffering=0) as file:
-                content = file.read(min(status.st_size, size_limit(path) + 1))
+        if saved is None or saved[0] != _stamp(status):
+            stamp, content = read_with_stamp(path)
             saved = self._saved[path] = stamp, as_source(path, content)
         return saved[1]
 
