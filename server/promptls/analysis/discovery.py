@@ -27,9 +27,16 @@ class _IgnoreFile(NamedTuple):
 
 
 def walk(
-    folder: Path, is_deep: bool = True, is_wanted: Callable[[str], object] = format_of
+    folder: Path,
+    is_deep: bool = True,
+    is_wanted: Callable[[str], object] = format_of,
+    known: Iterable[Path] = (),
 ) -> Iterator[Path]:
-    """Yields the files that git tracks or does not ignore, and any folder it cannot list."""
+    """Yields the files that git tracks or does not ignore, and any folder it cannot list.
+
+    For a file in `known` it yields that same object, since a new `Path` is slow to make and hash.
+    """
+    known_by_text = {str(each): each for each in known}
     inherited = _ignore_files_above(folder)
     if _is_ignored(f"{folder}{os.sep}", inherited):
         inherited = []  # It was asked for by name.
@@ -54,7 +61,7 @@ def walk(
                 if is_wanted(name) and (
                     not _is_ignored(entry.path, ignores) or any(tracked.at(entry.path))
                 ):
-                    yield parent / name
+                    yield known_by_text.get(entry.path) or parent / name
             elif is_deep and name not in _SKIPPED_FOLDERS:
                 if _is_ignored(entry.path + os.sep, ignores):
                     yield from _tracked_in(entry.path + os.sep, tracked, is_wanted)

@@ -97,7 +97,7 @@ class Project:
         while self._on_disk is None:
             # A home folder is no project, and would take minutes.
             is_deep = self.root not in (Path.home(), self.root.parent)
-            remaining, found = self._walk or (walk(self.root, is_deep), [])
+            remaining, found = self._walk or (walk(self.root, is_deep, known=self._named), [])
             self._walk = None  # A walk that raises must not look finished.
             more = list(islice(remaining, FILES_PER_STEP))
             found += more
