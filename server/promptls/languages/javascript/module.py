@@ -49,6 +49,7 @@ class Module:
         self.scope = Scope(self, self.code.root, None)
         # What each specifier has been found to name.
         self.imports: dict[str, Module | Value] = {}
+        self._declared_values: dict[int, Value] = {}
         self._scopes: dict[int, Scope] = {}
         self._scope_of: dict[int, Scope | None] = {}
         self._declarations: dict[int, dict[str, list[Node]]] = source.derive(_no_declarations_yet)
@@ -65,6 +66,13 @@ class Module:
         """The value of any expression, wherever it stands. Parameters are unknown."""
         scope = self.scope_at(node)
         return scope.evaluate(node) if scope else self.scope.opaque(node, "it is nested too deeply")
+
+    def declared_value(self, node: Node) -> Value:
+        """The value before any change in place. Looking for those would cost far more."""
+        if node.id not in self._declared_values:
+            module = self.program.unchanging.module(self.source)
+            self._declared_values[node.id] = module.evaluate(node)
+        return self._declared_values[node.id]
 
     def variable(self, name: str) -> Slot | None:
         """A name that the top of the file declares."""

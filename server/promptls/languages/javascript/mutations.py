@@ -236,7 +236,7 @@ class Mutations:
 
     def _possible_keys(self, index: Node) -> list[str | Wildcard]:
         """Such as those of a loop over constant keys. Empty unless all are known."""
-        options = options_of(self._value_of(index))
+        options = options_of(self._module.declared_value(index))
         keys = [e.value for e in options if isinstance(e, Literal) and isinstance(e.value, str)]
         return [*keys] if len(keys) == len(options) else []
 
@@ -280,7 +280,7 @@ class Mutations:
             method = text(field(callee_node, "property"))
             if method in _VISITING or method == "push":
                 return self._as_argument_of_array(call, method, position)
-        callee = self._value_of(callee_node)
+        callee = self._module.declared_value(callee_node)
         if isinstance(callee, Function):
             return self._of_parameter(callee, position)
         is_statement = call.parent is not None and call.parent.type == "expression_statement"
@@ -302,11 +302,8 @@ class Mutations:
 
     def _of_callback(self, call: Node, position: int) -> Changes:
         callback = next(iter(parts(field(call, "arguments"))), None)
-        function = self._value_of(callback) if callback else None
+        function = self._module.declared_value(callback) if callback else None
         return self._of_parameter(function, position) if isinstance(function, Function) else NOTHING
-
-    def _value_of(self, node: Node) -> Value:
-        return self._program.unchanging.module(self._module.source).evaluate(node)
 
     def _of_parameter(self, function: Function, position: int) -> Changes:
         assert isinstance(function.place, Node)

@@ -94,7 +94,7 @@ class ReferenceSearch:
                 self._names.append(Name(_COMPUTED_CALLS, self._module.source.path))
                 holder = wrapped(token.parent)[1]
                 if holder and holder.type == "arguments" and holder.parent:
-                    callee = self._declared_value(field(holder.parent, "function"))
+                    callee = self._module.declared_value(field(holder.parent, "function"))
                     if isinstance(callee, Function):
                         self._names.append(Name(_COMPUTED_CALLS, callee.source.path))
 
@@ -130,7 +130,7 @@ class ReferenceSearch:
                 node = parent
             elif parent.type == "arguments" and parent.parent:
                 if visited_by(node) and any(
-                    map(self._is_target, options_of(self._declared_value(node)))
+                    map(self._is_target, options_of(self._module.declared_value(node)))
                 ):
                     self._callers.append(Caller(self._module.site(parent.parent)))
                     return
@@ -147,7 +147,7 @@ class ReferenceSearch:
             subclass = next(each for each in around if each.type in CLASSES)
             if self._is_constructor:
                 self._name_definition(subclass)
-            elif self._is_target(self._declared_value(node)):
+            elif self._is_target(self._module.declared_value(node)):
                 self._callers.append(Caller(self._module.site(subclass), CallerKind.SUBCLASS))
         elif parent.type == "return_statement" or field(parent, "body") == node:
             if function := next((each for each in around if each.type in FUNCTIONS), None):
@@ -159,7 +159,7 @@ class ReferenceSearch:
         """Notes the parameter that receives it, and tells whether the result may be it too."""
         if self._target.type in CLASSES:
             return False
-        callee = self._declared_value(call.child_by_field_name("function") or call)
+        callee = self._module.declared_value(call.child_by_field_name("function") or call)
         if isinstance(callee, Function) and isinstance(callee.place, Node):
             position = parts(field(call, "arguments")).index(argument)
             for parameter in parameters_of(callee.place)[position : position + 1]:
@@ -167,7 +167,7 @@ class ReferenceSearch:
         return self._may_hold_target(call)
 
     def _kind_of_call(self, callee: Node) -> CallerKind | None:
-        options = options_of(self._declared_value(callee))
+        options = options_of(self._module.declared_value(callee))
         if callee.type != "member_expression" and not any(
             isinstance(e, Function | Class) for e in options
         ):
@@ -212,12 +212,12 @@ class ReferenceSearch:
         """Results that are plainly something else end the search, which keeps it small."""
         return any(
             isinstance(each, Function) or self._kind_of_callee(each) is CallerKind.CALL
-            for each in options_of(self._declared_value(call))
+            for each in options_of(self._module.declared_value(call))
         )
 
     def _may_spread(self, mention: Node) -> bool:
         """Whether it is, holds or may return the target, or hands on a callback as it is."""
-        value, parent = self._declared_value(mention), wrapped(mention)[1]
+        value, parent = self._module.declared_value(mention), wrapped(mention)[1]
         if parent and parent.type in _PASSING_NODES and is_from_parameter(value):
             return True
         is_function = any(
@@ -236,7 +236,3 @@ class ReferenceSearch:
             if depth and any(self._holds_target(slot.value, depth - 1) for slot in slots):
                 return True
         return False
-
-    def _declared_value(self, node: Node) -> Value:
-        """Its value as it is declared. Looking for changes in place would cost far more."""
-        return self._module.program.unchanging.module(self._module.source).evaluate(node)
