@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from promptls.analysis import Analysis
+from promptls.analysis import Analysis, fixing
 from promptls.analysis.background import Background
 from promptls.analysis.workspace import Workspace, findings_in
 from promptls.text.source import Source
@@ -48,3 +48,31 @@ def test_edits_during_a_reading_end_with_the_findings_of_a_fresh_check(tmp_path,
         [(e.rule, len(e.related)) for e in each] for each in (fresh, workspace.findings_in(path))
     ]
     assert seen[0] == seen[1] != []
+
+
+SHAPE = """\
+SHAPE = {"type": "object", "properties": {"a": {"enum": [1, 1]}}, "required": ["a", "a"]}
+"""
+SENDER = """\
+from openai import OpenAI
+from shapes import SHAPE
+form = {"type": "json_schema", "name": "a", "schema": SHAPE}
+OpenAI().responses.create(model="gpt-4.1", input="Hi", text={"format": form})
+"""
+
+
+def test_fix_all_in_a_large_project_gives_what_the_command_line_does(tmp_path):
+    filler = {f"other{number}.py": "" for number in range(310)}
+    write(tmp_path, filler | {"shapes.py": SHAPE, "sender.py": SENDER})
+    workspace, path = Workspace(Analysis(folders=[tmp_path])), tmp_path / "shapes.py"
+    assert workspace.advance(60, [path])
+    fixed = workspace.fix_all(path, lambda _: True).changes[path].after.text
+    assert fixed == SHAPE.replace("1, 1", "1").replace('"a", "a"', '"a"')
+    assert fixed == fixing.fix(Analysis(folders=[tmp_path]), [path]).changes[path].after.text
+
+
+def test_one_round_fixes_the_findings_of_a_file_that_the_analysis_does_not_read(tmp_path):
+    write(tmp_path, {"shapes.py": SHAPE, "sender.py": SENDER})
+    whole, path = Analysis(folders=[tmp_path]), tmp_path / "shapes.py"
+    fixed = fixing.fix_once(whole.fork(only=[path]), [path], whole.reports_on(path), lambda _: True)
+    assert fixed.changes[path].after.text == SHAPE.replace("1, 1", "1").replace('"a", "a"', '"a"')

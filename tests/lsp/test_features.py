@@ -5,7 +5,7 @@ import json5
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from support.session import ACTIONS, PULL, PUSH, extent, session, until
+from support.session import ACTIONS, PULL, PUSH, applied, extent, session, until
 
 SCRIPT = """\
 script({
@@ -26,17 +26,6 @@ schema:
   $defs:
     Hull: {type: string, maxLength: 9}
 """
-
-
-def applied(text, edits):
-    lines = text.splitlines(keepends=True)
-
-    def index(position):
-        return sum(map(len, lines[: position.line])) + position.character
-
-    for edit in sorted(edits, key=lambda each: index(each.range.start))[::-1]:
-        text = text[: index(edit.range.start)] + edit.new_text + text[index(edit.range.end) :]
-    return text
 
 
 async def test_hover_keeps_a_description_inside_its_code_block(tmp_path):

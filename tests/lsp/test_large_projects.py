@@ -1,12 +1,13 @@
 """A large project is read on a second thread, and open files are answered meanwhile."""
 
+import asyncio
 from functools import partial
 
 import pytest
 from lsprotocol import types
 
 from support.scenarios import SCENARIOS, write
-from support.session import PULL, PUSH, session, until
+from support.session import PULL, PUSH, applied, session, until
 
 FILES = SCENARIOS["wrappers across files"].files("python")
 FILLER = {f"other/{number}.py": "import models" for number in range(1_500)}
@@ -16,6 +17,7 @@ empty = {"type": "object", "properties": {}, "required": [], "additionalProperti
 form = {"type": "json_schema", "name": "a b", "schema": empty}
 OpenAI().responses.create(model="gpt-4.1", input="Hi", text={"format": form})
 """
+REPEATS_A_VALUE = OWN_CALL.replace("a b", "a").replace("{}", '{"a": {"enum": [1, 1]}}')
 FORMAT = """{"type": "json_schema", "json_schema": {"name": "a b", "schema": {"type": "object"}}}"""
 # An edit of `models.py` has all of these read again.
 CALLERS = {f"app{number}.py": FILES["app.py"] for number in range(400)}
@@ -156,6 +158,20 @@ async def test_a_second_reading_holds_up_only_the_files_that_need_it(tmp_path):
         assert published[editor.uri("models.py")] is before
         await until(lambda: published[editor.uri("models.py")] is not before)
         assert [each.code for each in published[editor.uri("models.py")]] == ["unsupported-keyword"]
+
+
+async def test_fix_all_waits_for_the_first_reading_and_holds_up_nothing_else(tmp_path):
+    write(tmp_path, FILES | CALLERS | FILLER | {"format.json": FORMAT})
+    async with session(tmp_path, PULL | {"workspace": PULL["workspace"] | WATCHING}) as editor:
+        editor.open("format.json")
+        editor.open("models.py", text := FILES["models.py"] + REPEATS_A_VALUE)
+        fixing = asyncio.create_task(editor.actions("models.py", (0, 0), only=["source.fixAll"]))
+        await asyncio.sleep(0)  # This sends its request first.
+        assert await codes(editor, "format.json") == ["invalid-name"]
+        assert not fixing.done()
+        [action] = (await fixing).values()
+        fixed = applied(text, action.edit.changes[editor.uri("models.py")])
+        assert fixed == text.replace("[1, 1]", "[1]")
 
 
 async def test_pushed_diagnostics_end_with_those_of_the_whole_project(tmp_path):

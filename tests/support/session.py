@@ -143,3 +143,14 @@ class Session:
 
 def extent(start, end):
     return types.Range(types.Position(*start), types.Position(*end))
+
+
+def applied(text, edits):
+    lines = text.splitlines(keepends=True)
+
+    def index(position):
+        return sum(map(len, lines[: position.line])) + position.character
+
+    for edit in sorted(edits, key=lambda each: index(each.range.start))[::-1]:
+        text = text[: index(edit.range.start)] + edit.new_text + text[index(edit.range.end) :]
+    return text

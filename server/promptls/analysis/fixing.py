@@ -50,6 +50,13 @@ def fix(
     return fixer.result()
 
 
+def fix_once(analysis: Analysis, paths: list[Path], reports: list[Report], only: _Filter) -> Fixed:
+    """Makes the safe fixes of the findings in `reports`, and none that only a new check shows."""
+    fixer = _Fixer(analysis, paths, reports)
+    fixer.run(partial(_fixable, False, only), rounds=1)
+    return fixer.result()
+
+
 def fix_reported(
     analysis: Analysis,
     paths: list[Path],
@@ -127,9 +134,9 @@ class _Fixer:
     def result(self) -> Fixed:
         return Fixed(self._changes, self._fixes_made, self.analysis, self._ignores_added)
 
-    def run(self, wanted: Callable[[Report], list[Finding]]) -> None:
+    def run(self, wanted: Callable[[Report], list[Finding]], rounds: int = _MOST_ROUNDS) -> None:
         given_up: set[Path] = set()
-        for _ in range(_MOST_ROUNDS):
+        for _ in range(rounds):
             by_file: defaultdict[Path, list[Finding]] = defaultdict(list)
             for finding in self._findings_to_fix(wanted):
                 by_file[finding.span.source.path].append(finding)

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -29,8 +29,8 @@ class Workspace:
         self._last_findings: dict[Path, tuple[list[Finding], bool]] = {}
         # Likewise, the files whose schemas or wrappers other files use.
         self._used_elsewhere: set[Path] = set()
-        # True from when a reading has outlasted a slice until it ends.
-        self._is_reading_long = False
+        # The project at which `advance_briefly` for all open files last ran out of time.
+        self._unfinished: Project | None = None
 
     @property
     def open_files(self) -> dict[Path, Source]:
@@ -58,15 +58,31 @@ class Workspace:
     def advance_briefly(self, paths: Collection[Path] | None = None) -> bool:
         """Like `advance`, for a caller that has messages to answer.
 
-        Once a reading has proved long, it is left to the second thread and not waited for.
+        A caller that names no files must call again until it gets True, since `_ready_for` leaves
+        the rest of the reading to it.
         """
         deadline = time.perf_counter() + _SLICE_SECONDS
         for project in self._steps(paths):
-            if time.perf_counter() > deadline or (self._is_reading_long and _is_busy(project)):
-                self._is_reading_long = True
+            # The second thread is worth waiting for only while it may still finish quickly.
+            if time.perf_counter() > deadline or (self.is_reading and _is_busy(project)):
+                if paths is None:
+                    self._unfinished = project
                 return False
-        self._is_reading_long = False
+        if paths is None or any(self._project_of(each) is self._unfinished for each in paths):
+            self._unfinished = None
         return True
+
+    @property
+    def is_reading(self) -> bool:
+        """Whether a reading that takes more than one call of `advance_briefly` is under way."""
+        return self._unfinished is not None
+
+    def should_check_alone(self, path: Path) -> bool:
+        """Whether to answer from the file alone, without first reading on in its project.
+
+        Reading on would wake the second thread, which halves the speed of the answer.
+        """
+        return self._unfinished is self._project_of(path) and not self.findings_need_project(path)
 
     def was_read(self, path: Path) -> bool:
         """Whether the file's project has been read once, after which changes cost little."""
@@ -112,6 +128,19 @@ class Workspace:
         # While a call is half typed, it is not known which wrapper it goes through.
         users += (p for each in code if each.was_read for p in each.wrapper_files.copy())
         return [each for each in dict.fromkeys(users) if each != path]
+
+    def fix_all(self, path: Path, only: Callable[[Finding], bool]) -> fixing.Fixed:
+        """Makes the safe fixes in a file. Its project should have been read."""
+        reports = self.reports_on(path)
+        paths = [each.source.path for each in reports]
+        if not self._project_of(path).is_large:
+            return fixing.fix(self.analysis, paths, only=only)
+        # Fixes are checked on a copy, and a copy of the whole project would have to be read anew.
+        part = self.analysis.fork(only=[path, *self.users_in(reports)])
+        in_part = findings_in(path, part.check_all([path], self._failure))
+        if _as_shown(in_part) == _as_shown(findings_in(path, reports)):
+            return fixing.fix(part, paths, only=only)
+        return fixing.fix_once(part, paths, reports, only)
 
     def can_make_strict(self, report: Report, request: Request) -> bool:
         return fixing.can_make_strict(self.analysis, report, request)
@@ -186,7 +215,7 @@ class Workspace:
         return self.analysis.project_in(folder_of(path))
 
     def _ready_for(self, path: Path) -> Analysis:
-        if self.advance_briefly([path]):
+        if not self.should_check_alone(path) and self.advance_briefly([path]):
             return self.analysis
         # No other message is answered during this wait, and a large project would outlast it.
         can_wait = not self._project_of(path).is_large and self.findings_need_project(path)

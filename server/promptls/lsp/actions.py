@@ -47,7 +47,7 @@ async def code_actions(
     resolved_later = server.supports("text_document.code_action.resolve_support.properties") or ()
     keeps_data = server.supports("text_document.code_action.data_support")
     if not (takes_actions and keeps_data and "edit" in resolved_later):
-        actions = [each for each in actions if not each.data or _with_edit(server, each).edit]
+        actions = [each for each in actions if not each.data or (await resolve(server, each)).edit]
         for action in actions:
             action.data = None
     return actions if takes_actions else [*_as_commands(server, actions)]
@@ -65,31 +65,32 @@ def _as_commands(server: Server, actions: list[types.CodeAction]) -> Iterator[ty
 
 
 async def resolve(server: Server, action: types.CodeAction) -> types.CodeAction:
-    if action.data:
-        await server.wait_if_needed(action.data["uri"])
-    return _with_edit(server, action)
-
-
-def _with_edit(server: Server, action: types.CodeAction) -> types.CodeAction:
     """Works out the edit of an action that needs rounds of fixing."""
-    found = server.reports_on(action.data["uri"]) if action.data else None
-    if found is None or not action.data:
+    if not action.data:
         return action
-    source, reports = found
     if action.kind == _FIX_ALL:
-        paths = [report.source.path for report in reports]
-        uri = action.data["uri"]
-        fixed = fixing.fix(
-            server.analysis, paths, only=lambda f: server.documents.holds(uri, f.span)
-        )
-    elif sender := request_at(reports, Cursor(source, action.data["offset"])):
-        fixed = fixing.make_strict(server.analysis, sender[0].source.path, sender[1])
+        fixed = await _fix_all(server, action.data["uri"])
     else:
-        return action
-    if fixed.changes:
+        fixed = await _make_strict(server, action.data["uri"], action.data["offset"])
+    if fixed and fixed.changes:
         edits = (edit for change in fixed.changes.values() for edit in change.edits)
         action.edit = _workspace_edit(server, edits)
     return action
+
+
+async def _fix_all(server: Server, uri: str) -> fixing.Fixed | None:
+    source = server.documents.source_of(uri)
+    if source is None:
+        return None
+    await server.diagnostics.wait_for_project(source.path, can_correct_later=False)
+    return server.project.fix_all(source.path, lambda f: server.documents.holds(uri, f.span))
+
+
+async def _make_strict(server: Server, uri: str, offset: int) -> fixing.Fixed | None:
+    await server.wait_if_needed(uri)
+    source, reports = server.reports_on(uri) or (None, [])
+    sender = request_at(reports, Cursor(source, offset)) if source else None
+    return fixing.make_strict(server.analysis, sender[0].source.path, sender[1]) if sender else None
 
 
 def _offers(

@@ -28,6 +28,8 @@ _QUICK_SECONDS = 0.02
 _REST_SECONDS = 0.001
 # With no file watcher, polls of the disk are this many times their own duration apart.
 _POLL_INTERVAL_FACTOR = 10
+# The duration that is assumed for a poll which outlasts one slice.
+_LONG_POLL_SECONDS = 1.0
 
 
 class Diagnostics:
@@ -60,7 +62,8 @@ class Diagnostics:
         self._last_poll = self._poll_duration = 0.0
 
     async def pull(self, path: Path) -> list[types.Diagnostic]:
-        self._poll_disk()
+        if not self._poll_disk():
+            self.update_soon()
         await self.wait_for_project(path, can_correct_later=self.can_ask_for_pull)
         self._pulled[path] = self._for_pull(path, self._workspace.findings_in(path))
         return self._pulled[path]
@@ -70,6 +73,8 @@ class Diagnostics:
 
         False if it stopped early, because an answer from the file alone will do for now.
         """
+        if can_correct_later and self._workspace.should_check_alone(path):
+            return False
         while not self._workspace.advance_briefly([path]):
             if can_correct_later and not self._workspace.findings_need_project(path):
                 self.update_soon()
@@ -140,24 +145,23 @@ class Diagnostics:
         self._poll_disk()
         self._continue_update()
 
-    def _poll_disk(self) -> None:
-        """A client that watches no files tells of no change, so the disk is polled."""
+    def _poll_disk(self) -> bool:
+        """Looks for changes, for a client that watches no files. False if that is unfinished."""
         now = time.perf_counter()
-        if (
-            not self.is_disk_watched
-            and now - self._last_poll > _POLL_INTERVAL_FACTOR * self._poll_duration
-        ):
-            self._workspace.analysis.refresh()
-            is_done = self._workspace.advance_briefly()
-            self._last_poll = time.perf_counter()
-            self._poll_duration = self._last_poll - now if is_done else 1.0
+        is_due = now - self._last_poll > _POLL_INTERVAL_FACTOR * self._poll_duration
+        if self.is_disk_watched or not is_due:
+            return True
+        self._workspace.analysis.refresh()
+        is_done = self._workspace.advance_briefly()
+        self._last_poll = time.perf_counter()
+        self._poll_duration = self._last_poll - now if is_done else _LONG_POLL_SECONDS
+        return is_done
 
     def _continue_update(self) -> None:
         """The project is read a slice at a time, so that a keystroke never waits for long."""
         started = time.perf_counter()
         self.garbage.postpone()
-        if not self._workspace.advance_briefly():
-            self._push_early()
+        if self._push_early() or not self._workspace.advance_briefly():
             self._timer = asyncio.get_running_loop().call_later(
                 _REST_SECONDS, self._continue_update
             )
@@ -183,16 +187,19 @@ class Diagnostics:
             self._client.protocol.notify("$/promptls/checked", {})
         self._last_duration = time.perf_counter() - started
 
-    def _push_early(self) -> None:
-        """While a large project is read, an edited file that can do without it is checked alone."""
+    def _push_early(self) -> bool:
+        """During a reading, checks one edited file on its own. False if there was none to check."""
         workspace = self._workspace
-        for path, version in () if self.is_pulled else self._documents.versions.items():
+        if self.is_pulled or not workspace.is_reading:
+            return False
+        for path, version in self._documents.versions.items():
             is_pushed = path in self._pushed and self._pushed[path][0] == version
             if not (is_pushed or workspace.findings_need_project(path)):
                 found = self._convert_all(path, workspace.findings_in(path))
                 self._pushed[path] = version, [*found, *self._failures_in(path)]
                 self._publish(path, *self._pushed[path])
-                return
+                return True
+        return False
 
     def _ask_for_pull(self, current: dict[Path, list[types.Diagnostic]]) -> None:
         """A file that was edited since its last pull will be pulled without asking."""

@@ -20,6 +20,8 @@ _EDITS_PER_FULL_COLLECTION = 50
 # A full collection of this many objects takes about 30 ms.
 _SMALL_HEAP_BLOCKS = 800_000
 _IDLE_SECONDS = 5
+# Within this time after an edit, the server has begun to check the file.
+_ANSWER_SECONDS = 0.05
 # The growth of the heap for which a full collection is worth its time.
 _GROWTH = 1.25
 
@@ -30,8 +32,13 @@ class GarbageCollection:
         self._blocks_in_use = 0
         self._timer: asyncio.TimerHandle | None = None
 
-    def after_edit(self) -> None:
+    def after_edit(self, is_reading_project: bool) -> None:
         self.postpone()
+        if is_reading_project:
+            # The reading has made many young objects, and a look at them takes up to 30 ms.
+            gc.disable()
+            asyncio.get_running_loop().call_later(_ANSWER_SECONDS, gc.enable)
+            return
         is_due = not next(self._edits) % _EDITS_PER_FULL_COLLECTION
         gc.collect(2 if is_due and sys.getallocatedblocks() < _SMALL_HEAP_BLOCKS else 1)
 

@@ -91,7 +91,7 @@ def did_change(server: Server, params: types.DidChangeTextDocumentParams) -> Non
     if path and path in server.documents.versions:
         server.documents.change(path, params.text_document.version, params.content_changes)
         server.diagnostics.after_edit(path)
-        server.diagnostics.garbage.after_edit()
+        server.diagnostics.garbage.after_edit(server.project.is_reading)
 
 
 def did_save(server: Server, params: types.DidSaveTextDocumentParams) -> None:

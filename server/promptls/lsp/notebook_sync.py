@@ -38,7 +38,7 @@ def did_change(server: Server, params: types.DidChangeNotebookDocumentParams) ->
             cell.version = content.document.version
     server.project.replace(notebook.source())
     server.diagnostics.after_edit(notebook.path)
-    server.diagnostics.garbage.after_edit()
+    server.diagnostics.garbage.after_edit(server.project.is_reading)
 
 
 def did_close(server: Server, params: types.DidCloseNotebookDocumentParams) -> None:
