@@ -5,14 +5,14 @@ Git is not asked: it may be missing, and a repository's configuration can make i
 
 import os
 import re
-import struct
 from bisect import bisect_left
 from collections.abc import Iterator
 from pathlib import Path
 
 from promptls.text.lazy import cached_property
 
-_HEADER = struct.Struct(">4sII")
+# A signature, the version and the number of entries, of four bytes each.
+_HEADER_BYTES = 12
 # Each entry starts with times, sizes and owners. The hash, two bytes of flags and the path follow.
 _STATUS_BYTES = 40
 _HAS_MORE_FLAGS = 0x40
@@ -42,7 +42,7 @@ class TrackedFiles:
             # A split index keeps most of its entries in a shared one.
             indexes = (folder / "index", *folder.glob("sharedindex.*"))
             return sorted({p for each in indexes for p in _entries(_read(each), hash_bytes)})
-        except (OSError, ValueError, IndexError, struct.error):
+        except (OSError, ValueError, IndexError):
             return []
 
 
@@ -63,8 +63,8 @@ def _read(path: Path) -> bytes:
 
 def _entries(index: bytes, hash_bytes: int) -> Iterator[bytes]:
     """The paths in an index of version 2, 3 or 4, as gitformat-index(5) describes them."""
-    _, version, count = _HEADER.unpack_from(index)
-    entry, path = _HEADER.size, b""
+    version, count = int.from_bytes(index[4:8]), int.from_bytes(index[8:_HEADER_BYTES])
+    entry, path = _HEADER_BYTES, b""
     for _ in range(count):
         flags = entry + _STATUS_BYTES + hash_bytes
         start = flags + (4 if index[flags] & _HAS_MORE_FLAGS else 2)

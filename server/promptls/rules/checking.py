@@ -13,7 +13,6 @@ from promptls.model.traced import Traced
 from promptls.providers import profiles
 from promptls.providers.profiles import Limit, Support
 from promptls.rules import guesses, names, response_format, strict, validity
-from promptls.rules.clean_cache import is_known_clean, note_clean
 from promptls.rules.finding_merger import FindingMerger
 from promptls.rules.meta_schema import ANY_DRAFT, draft_of
 from promptls.rules.node import RuleResult
@@ -126,15 +125,17 @@ class _Checker:
             yield from walk.results
             yield from self._budgets.spend(request, walk)
             return
+        from promptls.rules import clean_cache  # Only a rewrite needs it, and `weakref` with it.
+
         targets = target_profiles(request, providers, delivery)
         clean_as = request.schema.value, request.rewrite, (targets, providers)
-        if is_known_clean(*clean_as):
+        if clean_cache.is_known_clean(*clean_as):
             return
         results = [*self._check_rewritten(request, providers, delivery)]
         # A result is not cached if it may depend on other files or on other requests' counts.
         is_self_contained = not self._as_authored(request, NO_PROFILES).references
         if not results and is_self_contained and not targets.has_limit(Limit.STRICT_TOOLS):
-            note_clean(*clean_as)
+            clean_cache.note_clean(*clean_as)
         yield from results
 
     def _check_rewritten(

@@ -14,7 +14,6 @@ from promptls.model.request import (
 )
 from promptls.model.traced import Traced
 from promptls.model.values import lacks
-from promptls.providers import table
 from promptls.providers.profiles import DEFAULTS
 from promptls.schemas.definition import check_fields, delivery_of
 from promptls.schemas.openapi import respell
@@ -44,6 +43,8 @@ class ApiCall(NamedTuple):
         """Sets the model, whose id may name the provider or narrow it down to a few."""
         if not isinstance(model, str) or model == self.model:
             return self
+        from promptls.providers import table  # Checking a bare schema needs none of it.
+
         if self.provider is None and self.likely_providers:
             provider, candidates = table.route_among(self.likely_providers, model)
         else:
@@ -59,6 +60,8 @@ class ApiCall(NamedTuple):
     @property
     def is_to_openai_api(self) -> bool:
         if self.provider is None:
+            from promptls.providers import table
+
             # A gateway, whose ids have a prefix, may take shapes that OpenAI does not.
             model = self.model or ""
             return "/" not in model and table.maker_of(model) == "openai"
@@ -66,6 +69,8 @@ class ApiCall(NamedTuple):
 
     def by_default(self, provider: str) -> "ApiCall":
         """Assumes `provider` if none is known, for a body in a shape that only it takes."""
+        from promptls.providers import table
+
         is_own_model = table.route(None, self.model or "").provider == provider
         if self.provider or (OTHER_PROVIDER in self.likely_providers and not is_own_model):
             return self
