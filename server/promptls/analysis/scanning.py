@@ -20,7 +20,7 @@ _BUNDLE_LINE_BYTES = 500
 class Scan(NamedTuple):
     # The buffer that was read, or a stamp of the file on the disk.
     version: object
-    # Its text, or any other with the same words.
+    # The file's text. A worker process sends only its distinct words, which index the same.
     text: bytes
     # True for a file that seems to call a library, but is not UTF-8 or is too large.
     is_unreadable: bool = False

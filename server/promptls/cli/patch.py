@@ -1,4 +1,8 @@
-"""A change as a unified diff. The edits tell where it is, so the texts are never searched."""
+"""A change as a unified diff, made from its edits.
+
+`difflib` would have to search the two texts for the changes. A schema's lines repeat so much that
+this takes quadratic time: 1.6 s for 4,000 properties.
+"""
 
 import re
 from bisect import bisect_right

@@ -82,14 +82,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(arguments: argparse.Namespace) -> int:
     reporter = EventReporter() if arguments.output_format == "events" else TextReporter()
     try:
-        outcome, signalled = run_until_signalled(_run(arguments, reporter))
+        outcome, signal_status = run_until_signalled(_run(arguments, reporter))
     except CommandError as error:
-        outcome, signalled = RunOutcome(RunStatus.ERROR, str(error)), None
+        outcome, signal_status = RunOutcome(RunStatus.ERROR, str(error)), None
     except RunError as error:
-        outcome, signalled = outcome_of_error(error), None
+        outcome, signal_status = outcome_of_error(error), None
     outcome = outcome or INTERRUPTED
     reporter.outcome(outcome)
-    return signalled or _EXIT_STATUSES[outcome.status]
+    return signal_status or _EXIT_STATUSES[outcome.status]
 
 
 async def _run(arguments: argparse.Namespace, reporter: Reporter) -> RunOutcome:
@@ -99,8 +99,8 @@ async def _run(arguments: argparse.Namespace, reporter: Reporter) -> RunOutcome:
         raise CommandError("`--into` needs `--each`")
     if arguments.output_format == "csv" and not is_batch:
         raise CommandError("`--output-format csv` needs `--each` or `--rows`")
-    is_saved = is_batch and not (arguments.each or arguments.rows)
-    plan = _saved_plan(arguments) if is_saved else _plan(arguments)
+    uses_saved_plan = is_batch and not (arguments.each or arguments.rows)
+    plan = _saved_plan(arguments) if uses_saved_plan else _plan(arguments)
     file, line = _file_and_line(plan.file)
     path = absolute(file)
     if arguments.stdin_filename is not None:
@@ -122,7 +122,7 @@ async def _run(arguments: argparse.Namespace, reporter: Reporter) -> RunOutcome:
                 options = options._replace(vars={**options.vars, TEXT_INPUT: arguments.prompt})
             return attempt.with_verdicts(await execute(engine, prompt, options, reporter))
         prompt = engine.load(path)
-        if is_saved:
+        if uses_saved_plan:
             _check_saved_paths(plan, Permissions(prompt.project, arguments.allow))
         options = await _options(arguments, plan, prompt, reporter)
         if not is_batch:
@@ -182,8 +182,8 @@ def _check_saved_paths(plan: BatchPlan, permissions: Permissions) -> None:
 async def _options(
     arguments: argparse.Namespace, plan: BatchPlan, prompt: LoadedPrompt, reporter: Reporter
 ) -> RunOptions:
-    typed = (arguments.replay, arguments.out or arguments.resume)
-    replay, out = (absolute(name) if name else None for name in typed)
+    folder_names = (arguments.replay, arguments.out or arguments.resume)
+    replay, out = (absolute(name) if name else None for name in folder_names)
     if replay and out in (replay, replay.parent):
         raise CommandError("`--out` would overwrite what `--replay` reads. Choose another folder")
     is_each = arguments.each or (arguments.resume and plan.rows is None)

@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 def run_until_signalled(work: Coroutine[Any, Any, T]) -> tuple[T | None, int | None]:
-    """The result, and the exit status that a signal calls for. A signal cancels the work."""
+    """The result, and an exit status if a signal came. A signal cancels the work."""
     # Imports leave nothing to collect, so collections are rare, but not so rare that the finished
     # rows of a batch pile up.
     gc.set_threshold(10_000)

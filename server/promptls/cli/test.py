@@ -50,15 +50,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     reporter = EventReporter() if arguments.output_format == "events" else TextReporter()
-    report, signalled = run_until_signalled(_test(arguments, reporter))
+    report, signal_status = run_until_signalled(_test(arguments, reporter))
     reporter.clear()
     if report is None:
-        return signalled or EXIT_ERROR
+        return signal_status or EXIT_ERROR
     if isinstance(reporter, EventReporter):
         json.end_events(report, reporter)
     else:
         _WRITERS[arguments.output_format](report)
-    return signalled or _EXIT_STATUSES[report.status]
+    return signal_status or _EXIT_STATUSES[report.status]
 
 
 async def _test(arguments: argparse.Namespace, reporter: Reporter) -> TestReport:

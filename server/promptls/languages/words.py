@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
+# A table for `bytes.translate` that turns each byte which is not part of a name into a space.
 _SPACED = re.sub(rb"[^\w$\x80-\xff]", b" ", bytes(range(256)))
 _FILES_PER_GROUP = 64
 # Grouping is spread over the first searches, so that none of them takes long.
@@ -40,9 +41,9 @@ class WordIndex:
         """The `expected` words are looked for as each file is added, which is faster."""
         # Each file's distinct words, between spaces.
         self._vocabularies: dict[Path, bytes] = {}
-        self._holders: dict[bytes, set[Path]] = {word.encode(): set() for word in expected}
+        self._files_by_word: dict[bytes, set[Path]] = {word.encode(): set() for word in expected}
         # The same, for the beginnings of words. Each key starts with a space.
-        self._holders_of_start: dict[bytes, set[Path]] = {}
+        self._files_by_prefix: dict[bytes, set[Path]] = {}
         self._importers: dict[str, set[Path]] = {}
         self._groups: list[_Group] = []
         self._group_of: dict[Path, _Group] = {}
@@ -54,11 +55,11 @@ class WordIndex:
         self._ungrouped[path] = None
         self._importers.clear()
         self._vocabularies[path] = b" %b " % b" ".join(words)
-        for word in words & self._holders.keys():
-            self._holders[word].add(path)
-        for start, holders in self._holders_of_start.items():
-            if start in self._vocabularies[path]:
-                holders.add(path)
+        for word in words & self._files_by_word.keys():
+            self._files_by_word[word].add(path)
+        for prefix, files in self._files_by_prefix.items():
+            if prefix in self._vocabularies[path]:
+                files.add(path)
 
     def remove(self, path: Path) -> None:
         if path not in self._vocabularies:
@@ -71,10 +72,10 @@ class WordIndex:
         del self._ungrouped[path]
         words = self._vocabularies.pop(path).split()
         self._importers.clear()
-        for word in self._holders.keys() & words:
-            self._holders[word].discard(path)
-        for holders in self._holders_of_start.values():
-            holders.discard(path)
+        for word in self._files_by_word.keys() & words:
+            self._files_by_word[word].discard(path)
+        for files in self._files_by_prefix.values():
+            files.discard(path)
 
     def has(self, path: Path, word: str) -> bool:
         return self.is_unfiltered or f" {word} ".encode() in self._vocabularies.get(path, b"")
@@ -83,10 +84,12 @@ class WordIndex:
         if self.is_unfiltered:
             return set(self._vocabularies)
         key = word.encode()
-        if key not in self._holders:
+        if key not in self._files_by_word:
             spaced = b" %b " % key
-            self._holders[key] = {p for p in self._may_hold(key) if spaced in self._vocabularies[p]}
-        return self._holders[key]
+            self._files_by_word[key] = {
+                p for p in self._may_hold(key) if spaced in self._vocabularies[p]
+            }
+        return self._files_by_word[key]
 
     def _may_hold(self, word: bytes) -> Iterator[Path]:
         # The newest files stay out of the groups, since one of them may be being edited.
@@ -111,14 +114,14 @@ class WordIndex:
         if package not in self._importers:
             *whole, last = re.findall(r"\w+\*?", package)
             if last.endswith("*") and not self.is_unfiltered:
-                found = self._files_with_start(f" {last[:-1]}".encode())
+                found = self._files_with_prefix(f" {last[:-1]}".encode())
             else:
                 found = self.files_with(last)
             self._importers[package] = found.intersection(*map(self.files_with, whole))
         return self._importers[package]
 
-    def _files_with_start(self, start: bytes) -> set[Path]:
-        if start not in self._holders_of_start:
-            holders = {path for path, words in self._vocabularies.items() if start in words}
-            self._holders_of_start[start] = holders
-        return self._holders_of_start[start]
+    def _files_with_prefix(self, prefix: bytes) -> set[Path]:
+        if prefix not in self._files_by_prefix:
+            files = {path for path, words in self._vocabularies.items() if prefix in words}
+            self._files_by_prefix[prefix] = files
+        return self._files_by_prefix[prefix]

@@ -8,7 +8,7 @@ T = TypeVar("T")
 
 
 class LruCache(Generic[T]):
-    """Unlike `lru_cache`, it keeps no argument alive, and only the results that it is given."""
+    """Unlike with `lru_cache`, the caller chooses the key, and which results are worth keeping."""
 
     def __init__(self, size: int = 512) -> None:
         self._size = size

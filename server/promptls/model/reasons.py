@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 
 class Parameter(NamedTuple):
-    # The syntax node of a function, or of a class for all that its objects are made with.
+    # The syntax node of a function. That of a class stands for all its constructor's arguments.
     owner: Hashable
     # In JavaScript its position, with any member of it, as in `0.schema`. Empty if it is not known.
     name: str = ""

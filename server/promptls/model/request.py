@@ -32,6 +32,8 @@ class Delivery(Enum):
 
 
 class Sent(NamedTuple):
+    """What a rewrite makes of a schema."""
+
     schema: Traced
     # Where the rewrite throws, or loses meaning.
     findings: Sequence[Finding] = ()
@@ -62,6 +64,8 @@ class Guess(NamedTuple):
 
 
 class Request(NamedTuple):
+    """One schema, and how and where it is sent."""
+
     role: Role
     delivery: Delivery
     # JSON Schema as its author means it: Zod, Pydantic and shorthands are already converted.
@@ -125,6 +129,8 @@ class WrappedSchema(Unknown):
 
 
 class Reading(NamedTuple):
+    """All that a reader found in one file."""
+
     requests: Sequence[Request] = ()
     # Mistakes in the file's own format, around the schemas.
     findings: Sequence[Finding] = ()

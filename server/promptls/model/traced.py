@@ -26,8 +26,10 @@ class Traced:
         self.parent = parent
         self.step = step
         self._origin = origin
+        # In a rewritten value: the value before the rewrite, and the members that were replaced.
         self._base: Traced | None = None
         self._changes: Mapping[Any, Traced] = {}
+        # True if it is new content that `_base` implies, and not a changed copy of `_base`.
         self._is_derived = False
 
     def __repr__(self) -> str:

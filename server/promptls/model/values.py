@@ -39,6 +39,7 @@ class Overlay(Unknown):
 
     def __init__(self, reason: str, keys: frozenset[str]) -> None:
         super().__init__(reason)
+        # The known keys whose values it may replace.
         self.keys = keys
 
 
@@ -49,6 +50,7 @@ class PossibleKeys(Overlay):
 
     def __init__(self, reason: str, keys: frozenset[str], possible: frozenset[str]) -> None:
         super().__init__(reason, keys)
+        # The only keys that it may add.
         self.possible = possible
 
 

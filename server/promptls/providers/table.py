@@ -214,21 +214,22 @@ class Route(NamedTuple):
 
 
 def provider_at(base_url: str) -> str:
+    """The profile of the server at this address, or OTHER_PROVIDER."""
     authority = re.split(r"[/?#]", base_url.lower().partition("://")[2])[0]
     host, _, port = authority.rpartition("@")[2].partition(":")
     if provider := _owner_of(host):
-        return _profile(provider.name)
+        return _profile_or_other(provider.name)
     return "llama.cpp" if port == _OLLAMA_PORT else OTHER_PROVIDER
 
 
 def provider_named(prefix: str) -> str:
     """For a framework's name of a provider, such as `azure_openai` or `google-gla`."""
-    return _named(prefix) or OTHER_PROVIDER
+    return _profile_named(prefix) or OTHER_PROVIDER
 
 
 def names_provider(word: str) -> bool:
     """Whether it is the name of a provider, or the id of a model."""
-    return _named(word) is not None or maker_of(word) is not None
+    return _profile_named(word) is not None or maker_of(word) is not None
 
 
 def provider_of(model_id: str | None) -> str | None:
@@ -263,7 +264,7 @@ def maker_of(model: str) -> str | None:
     for name in model.lower(), model.lower().rpartition("/")[2]:
         for provider in PROVIDERS:
             if provider.models and re.match(provider.models, name):
-                return _profile(provider.name)
+                return _profile_or_other(provider.name)
     return None
 
 
@@ -336,16 +337,16 @@ def _guess(provider: str) -> Route:
 def _split_prefix(model: str) -> tuple[str, str] | None:
     """The two parts of `groq/llama-…` or `openai:gpt-…`, if the first names a provider."""
     match = re.fullmatch(rf"([\w.-]+)(?:/|:(?!{_OLLAMA_TAG}))(.+)", model)
-    return (match[1], match[2]) if match and _named(match[1]) else None
+    return (match[1], match[2]) if match and _profile_named(match[1]) else None
 
 
-def _named(name: str) -> str | None:
+def _profile_named(name: str) -> str | None:
     plain = re.sub(r"[^a-z0-9]", "", name.lower())
     for provider in PROVIDERS:
         if plain == provider.name or plain in provider.aliases.split():
-            return _profile(provider.name)
+            return _profile_or_other(provider.name)
     return None
 
 
-def _profile(name: str) -> str:
+def _profile_or_other(name: str) -> str:
     return name if name in profiles.NAMES else OTHER_PROVIDER

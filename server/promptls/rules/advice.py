@@ -1,4 +1,4 @@
-"""What to write instead, for an author who does not write JSON Schema."""
+"""Advice in the terms of Zod or Pydantic, for a schema that is written with one of them."""
 
 from promptls.model.origin import Notation
 from promptls.model.traced import Traced

@@ -17,9 +17,14 @@ from promptls.rules.finding_merger import FindingMerger
 from promptls.rules.meta_schema import ANY_DRAFT, draft_of
 from promptls.rules.node import RuleResult
 from promptls.rules.schema_walk import SchemaWalk, WalkOptions, walk_options
-from promptls.rules.strict.budgets import Budgets
+from promptls.rules.strict.call_limits import CallTotals
 from promptls.rules.target_profiles import NO_PROFILES, TargetProfiles, target_profiles
-from promptls.rules.targets import TargetSettings, is_by_default, possible_providers, providers_for
+from promptls.rules.targets import (
+    TargetSettings,
+    possible_providers,
+    providers_for,
+    uses_default_providers,
+)
 from promptls.rules.validity.keys import repeated_in
 from promptls.schemas.openapi import respell
 from promptls.schemas.references import ReferenceResolver, ReferenceTarget
@@ -29,12 +34,12 @@ from promptls.text.files import Loader
 def check(requests: Sequence[Request], targets: TargetSettings, loader: Loader) -> list[Finding]:
     """One finding for each token and rule, however many requests and providers share it."""
     merger, taken_names = FindingMerger(), names.TakenNames()
-    candidates = _Candidates(targets, loader)
+    candidates = _CandidateChecker(targets, loader)
     for request in requests:
         for result, guess_advice in candidates.check(request):
-            merger.add(result, request, is_by_default(request, targets), guess_advice)
+            merger.add(result, request, uses_default_providers(request, targets), guess_advice)
         for finding in taken_names.add(request):
-            merger.add(finding, request, is_by_default=False)
+            merger.add(finding, request, uses_default_providers=False)
     return merger.findings()
 
 
@@ -53,8 +58,8 @@ def accepting(request: Request, loader: Loader) -> dict[str, bool]:
     return {name: name not in refusing for name in profiles.NAMES}
 
 
-class _Candidates:
-    """Checks a request in each way that it may be sent."""
+class _CandidateChecker:
+    """Checks each candidate of a request: each way of sending it, to each possible provider."""
 
     def __init__(self, targets: TargetSettings, loader: Loader) -> None:
         self._targets = targets
@@ -99,12 +104,12 @@ class _Candidates:
 
 
 class _Checker:
-    """Remembers, from one request to the next, the schemas and budgets that they share."""
+    """Checks requests in turn. It walks a shared schema once, and keeps each call's totals."""
 
     def __init__(self, loader: Loader) -> None:
         self._loader = loader
-        self._budgets = Budgets()
-        self._authored: dict[object, SchemaWalk] = {}
+        self._call_totals = CallTotals()
+        self._written: dict[object, SchemaWalk] = {}
         self._sent: dict[object, tuple[Sent, SchemaWalk | None]] = {}
 
     def check(
@@ -121,49 +126,49 @@ class _Checker:
     ) -> Iterator[RuleResult]:
         if request.rewrite is None or delivery is Delivery.PROMPT:
             # What was written is what is sent, so one walk serves all the rules.
-            walk = self._as_authored(request, target_profiles(request, providers, delivery))
+            walk = self._walk_as_written(request, target_profiles(request, providers, delivery))
             yield from walk.results
-            yield from self._budgets.spend(request, walk)
+            yield from self._call_totals.add(request, walk)
             return
         from promptls.rules import clean_cache  # Only a rewrite needs it, and `weakref` with it.
 
         targets = target_profiles(request, providers, delivery)
-        clean_as = request.schema.value, request.rewrite, (targets, providers)
-        if clean_cache.is_known_clean(*clean_as):
+        cache_key = request.schema.value, request.rewrite, (targets, providers)
+        if clean_cache.is_known_clean(*cache_key):
             return
         results = [*self._check_rewritten(request, providers, delivery)]
         # A result is not cached if it may depend on other files or on other requests' counts.
-        is_self_contained = not self._as_authored(request, NO_PROFILES).references
+        is_self_contained = not self._walk_as_written(request, NO_PROFILES).references
         if not results and is_self_contained and not targets.has_limit(Limit.STRICT_TOOLS):
-            clean_cache.note_clean(*clean_as)
+            clean_cache.remember_clean(*cache_key)
         yield from results
 
     def _check_rewritten(
         self, request: Request, providers: tuple[str, ...], delivery: Delivery
     ) -> Iterator[RuleResult]:
-        yield from self._as_authored(request, NO_PROFILES).results
+        yield from self._walk_as_written(request, NO_PROFILES).results
         for family in _families(providers) or [()]:
-            sent, rewritten = self._as_sent(request, family, delivery)
+            sent, rewritten = self._walk_as_sent(request, family, delivery)
             yield from sent.findings
             if rewritten:
                 yield from rewritten.results
-                yield from self._budgets.spend(request, rewritten)
+                yield from self._call_totals.add(request, rewritten)
 
-    def _as_authored(self, request: Request, targets: TargetProfiles) -> SchemaWalk:
+    def _walk_as_written(self, request: Request, targets: TargetProfiles) -> SchemaWalk:
         schema = request.schema
-        key = _identity(schema), targets
-        if key not in self._authored:
+        key = _cache_key(schema), targets
+        if key not in self._written:
             resolver = ReferenceResolver(schema, self._loader)
-            walk = self._authored[key] = _walk(schema, resolver, targets, validates=True)
+            walk = self._written[key] = _walk(schema, resolver, targets, validates=True)
             if walk.references:
                 walk.results += _check_other_files(walk)
-        return self._authored[key]
+        return self._written[key]
 
-    def _as_sent(
+    def _walk_as_sent(
         self, request: Request, family: tuple[str, ...], delivery: Delivery
     ) -> tuple[Sent, SchemaWalk | None]:
         key = (
-            _identity(request.schema),
+            _cache_key(request.schema),
             request.rewrite,
             target_profiles(request, family, delivery),
         )
@@ -181,8 +186,8 @@ class _Checker:
         return self._sent[key]
 
 
-def _identity(schema: Traced) -> object:
-    """A cache key. Equal Zod schemas share one value, so the span is part of it.
+def _cache_key(schema: Traced) -> object:
+    """Equal Zod schemas share one value, so the key includes the span.
 
     JSON objects are never shared, and finding their spans would cost a scan.
     """

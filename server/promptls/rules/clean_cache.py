@@ -16,12 +16,12 @@ _MOST_REMEMBERED = 512
 _clean: WeakKeyDictionary[object, dict[Hashable, Json]] = WeakKeyDictionary()
 
 
-def is_known_clean(value: Json, rewrite: Rewrite, circumstances: Hashable) -> bool:
-    return (id(value), circumstances) in _clean.get(rewrite.apply, ())
+def is_known_clean(value: Json, rewrite: Rewrite, targets: Hashable) -> bool:
+    return (id(value), targets) in _clean.get(rewrite.apply, ())
 
 
-def note_clean(value: Json, rewrite: Rewrite, circumstances: Hashable) -> None:
+def remember_clean(value: Json, rewrite: Rewrite, targets: Hashable) -> None:
     known = _clean.setdefault(rewrite.apply, {})
     if len(known) >= _MOST_REMEMBERED:
         known.clear()
-    known[id(value), circumstances] = value
+    known[id(value), targets] = value

@@ -18,7 +18,7 @@ def closing_references(
     With `only_in_use`, definitions that the root does not lead to are left out.
     """
     edges = _edges(walk, through)
-    root = id(walk.root.whole)
+    root = id(walk.root.raw_value)
     finished: set[int] = set()
     for start in [root] if only_in_use else [root, *edges]:
         if start in finished:
@@ -37,16 +37,16 @@ def closing_references(
 
 
 def _edges(walk: SchemaWalk, through: Callable[[Node], bool]) -> dict[int, list[_Edge]]:
-    """The references that each schema holds, by the identity of its value."""
+    """The references within each schema that is referred to, keyed by the `id` of its value."""
     links = [
         (node, target) for node, target in walk.references if isinstance(target, ReferenceTarget)
     ]
-    wanted = {id(walk.root.whole), *(id(target.value) for _, target in links)}
+    wanted = {id(walk.root.raw_value), *(id(target.value) for _, target in links)}
     edges: dict[int, list[_Edge]] = {}
     for link in links:
         for node in link[0].self_and_ancestors():
-            if id(node.whole) in wanted:
-                edges.setdefault(id(node.whole), []).append(link)
+            if id(node.raw_value) in wanted:
+                edges.setdefault(id(node.raw_value), []).append(link)
             if node.parent is None or node.keyword in DEFINITION_KEYWORDS or not through(node):
                 break
     return edges

@@ -28,7 +28,7 @@ _COVERED_BY = {
     "empty-object": ("meaning-lost",),
 }
 _COVERING = {rule for rules in _COVERED_BY.values() for rule in rules}
-# Where nobody would refuse the request, these are called `ignored-keyword`.
+# If every provider only ignores the keyword, these rules are reported as `ignored-keyword`.
 _IGNORABLE = ("unsupported-keyword", "unsupported-format", "unsupported-pattern")
 
 
@@ -37,9 +37,9 @@ class _Entry:
 
     def __init__(self) -> None:
         self.finding: Finding | None = None
-        # By what they object to.
+        # Keyed by `Objection.what`.
         self.objections: dict[str, Objection] = {}
-        self.is_by_default = True
+        self.uses_default_providers = True
         self.sites: dict[Span, Related] = {}
         # The severities that some request gets here for certain.
         self.certain: set[Severity] = set()
@@ -56,11 +56,11 @@ class _Entry:
         if len(objections) == 1:
             return objections[0]
         result = max(objections, key=lambda each: each.rank, default=self.finding)
-        assert result is not None, "an entry is made for something said"
+        assert result is not None, "an entry is made only for a result"
         return result
 
     @property
-    def text(self) -> Span | None:
+    def value_span(self) -> Span | None:
         """The whole value, whether its key or its first line is marked."""
         subject = self.worst.subject
         return subject.origin.span if subject else None
@@ -70,6 +70,7 @@ class _Entry:
         return set().union(*(each.objectors for each in self.objections.values()))
 
     def covers(self, other: _Entry) -> bool:
+        """Whether this is at least as severe and certain, for the same providers."""
         if other.worst.severity is Severity.ERROR and self.worst.severity is not Severity.ERROR:
             return False
         if other.is_certain_error and not self.is_certain_error:
@@ -86,7 +87,7 @@ class _Entry:
             finding = finding._replace(severity=severity, message=text)
         else:
             objections = sorted(self.objections.values(), key=lambda each: -each.rank)
-            choice = provider_advice(self.objectors) if self.is_by_default else ""
+            choice = provider_advice(self.objectors) if self.uses_default_providers else ""
             is_ignored = worst.rule in _IGNORABLE and worst.rank == Support.IGNORED.rank
             rule = "ignored-keyword" if is_ignored else worst.rule
             text = sentences(message(list(map(with_notation_advice, objections))), choice)
@@ -113,13 +114,10 @@ class FindingMerger:
         self,
         result: RuleResult,
         request: Request,
-        is_by_default: bool,
+        uses_default_providers: bool,
         guess_advice: tuple[str, ...] = (),
     ) -> None:
-        """`is_by_default` is true if the request is checked for the default providers.
-
-        `guess_advice` is empty if the result is certain, and otherwise says how to make it so.
-        """
+        """`guess_advice` is empty if the result is certain, or else says how to make it so."""
         span = token_of(result)
         entry = self._entries.setdefault((span, result.rule), _Entry())
         if guess_advice:
@@ -132,7 +130,7 @@ class FindingMerger:
         else:
             earlier = entry.objections.get(result.what)
             entry.objections[result.what] = earlier.joined(result) if earlier else result
-            entry.is_by_default &= is_by_default
+            entry.uses_default_providers &= uses_default_providers
         if _is_far_from_call(span, request):
             verb = "Used" if request.delivery is Delivery.NONE else "Sent"
             entry.sites[request.site] = Related(request.site, f"{verb} here")
@@ -141,14 +139,13 @@ class FindingMerger:
         if not self._entries:
             return []
         covering = {
-            (entry.text, rule): entry
+            (entry.value_span, rule): entry
             for (_, rule), entry in self._entries.items()
             if rule in _COVERING
         }
 
         def is_covered(entry: _Entry, rule: str) -> bool:
-            text = entry.text
-            others = (covering.get((text, other)) for other in _COVERED_BY[rule])
+            others = (covering.get((entry.value_span, other)) for other in _COVERED_BY[rule])
             return any(other and other.covers(entry) for other in others)
 
         return [

@@ -51,7 +51,7 @@ def _rules(request: Request, providers: tuple[str, ...]) -> list[tuple[Profile |
 def _invalid(name: Traced, request: Request, providers: tuple[str, ...]) -> Iterator[RuleResult]:
     value, rules = name.value, _rules(request, providers)
     for profile, rule in rules:
-        fault = fault_in(value, rule) if isinstance(value, str) else "A name must be a string"
+        fault = name_problem(value, rule) if isinstance(value, str) else "A name must be a string"
         if not fault:
             continue
         fix, advice = None, fault
@@ -97,7 +97,7 @@ def _missing(
         yield Finding.on(envelope, "missing-name", Severity.ERROR, message, fix=fix)
 
 
-def fault_in(name: str, rule: NameRule) -> str:
+def name_problem(name: str, rule: NameRule) -> str:
     """A sentence about the part of `rule` that `name` breaks, if it breaks any."""
     if not name:
         return "A name cannot be empty"

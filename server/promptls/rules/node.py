@@ -46,14 +46,21 @@ class NodeShape(NamedTuple):
 
 
 class Node:
-    """One schema within another. `value` holds only the keywords of its `shape`."""
+    """A schema that the walk has reached: the root, or one within it."""
 
-    __slots__ = ("_traced", "keyword", "name", "parent", "shape", "value", "whole")
+    __slots__ = ("_traced", "keyword", "name", "parent", "raw_value", "shape", "value")
 
     def __init__(
-        self, whole: Json, shape: NodeShape, parent: Node | None, keyword: str, name: Step | None
+        self,
+        raw_value: Json,
+        shape: NodeShape,
+        parent: Node | None,
+        keyword: str,
+        name: Step | None,
     ) -> None:
-        self.value = self.whole = whole
+        self.raw_value = raw_value
+        # `raw_value` without the keywords whose values are unknown or of the wrong kind.
+        self.value = raw_value
         self.shape = shape
         self.parent = parent
         # The parent's keyword that holds it, and its name or index there if that holds several.
@@ -94,7 +101,7 @@ class Node:
         It marks a member's `key`, a `value`, or else this node.
         """
         subject, anchor = key or value or self.traced, Anchor.KEY if key else Anchor.VALUE
-        restrictions = self.shape.targets.on(feature)
+        restrictions = self.shape.targets.structure_restrictions(feature)
         return Objection(rule, subject, restrictions, what or feature, advice, anchor, fix)
 
     def misspelling(self, keyword: str) -> Traced | None:

@@ -14,7 +14,7 @@ def check(request: Request, providers: tuple[str, ...], delivery: Delivery) -> I
     # With no envelope, a library builds the request, and it may send the schema another way.
     if request.role is Role.RESPONSE and request.envelope:
         feature = Feature.RESPONSE_FORMAT
-        restrictions = target_profiles(request, providers, delivery).on(feature)
+        restrictions = target_profiles(request, providers, delivery).structure_restrictions(feature)
         yield Objection(
             "unsupported-response-format", request.envelope, restrictions, feature, _ADVICE
         )

@@ -17,7 +17,8 @@ from promptls.rules.spelling import meant_keyword
 from promptls.rules.target_profiles import TargetProfiles
 from promptls.schemas.references import ReferenceResolver, Resolution
 
-_GATHERED = ("properties", "enum", "const", "maxItems", "$ref", "$id", "id")
+# The rules on a whole schema look up the nodes that have these.
+_INDEXED_KEYWORDS = ("properties", "enum", "const", "maxItems", "$ref", "$id", "id")
 _ONLY_TEXT = {str}
 
 
@@ -28,20 +29,23 @@ class WalkOptions:
         self.rules = rules
         self.draft = draft
         self.targets = targets
-        # The shape of a value that is not an object.
-        self.blank = NodeShape((), (), {}, (), False, draft, targets)
+        self.non_object_shape = NodeShape((), (), {}, (), False, draft, targets)
 
 
 walk_options = cache(WalkOptions)
 
 
 class _NodePlan(NamedTuple):
+    """What the walk does at each object that has certain keywords and types."""
+
     shape: NodeShape
+    # For each keyword, the test of whether its value is of the right kind.
     kinds: tuple[tuple[str, Callable[[Json], bool]], ...]
     checks: tuple[Callable[[Node], Iterable[RuleResult]], ...]
-    gathered: tuple[str, ...]
+    indexed: tuple[str, ...]
+    # The keywords that hold more schemas, each with the options for those.
     inner: tuple[tuple[str, WalkOptions], ...]
-    is_idle: bool
+    has_nothing_to_do: bool
 
 
 @lru_cache(maxsize=2048)
@@ -62,13 +66,15 @@ def _plan(
     untested = [each for each in keywords if each != "type" or not is_type_right]
     kinds = tuple((each, kind_of(each, draft).fits) for each in untested)
     checks = tuple(rule.check for rule in rules if rule.applies(shape))
-    gathered = tuple(each for each in keywords if each in _GATHERED)
+    indexed = tuple(each for each in keywords if each in _INDEXED_KEYWORDS)
     holders = (each for each in keywords if each in APPLICATORS)
-    inner = tuple((each, walk_options(rules, draft, targets.under(each))) for each in holders)
-    return _NodePlan(shape, kinds, checks, gathered, inner, not (checks or gathered or inner))
+    inner = tuple(
+        (each, walk_options(rules, draft, targets.reading_under(each))) for each in holders
+    )
+    return _NodePlan(shape, kinds, checks, indexed, inner, not (checks or indexed or inner))
 
 
-def _usual_plan(value: Json, options: WalkOptions) -> _NodePlan | None:
+def _plan_if_well_formed(value: Json, options: WalkOptions) -> _NodePlan | None:
     """The fast path, for a plain object whose values are all of the right kind."""
     if type(value) is not dict:
         return None
@@ -90,44 +96,46 @@ class SchemaWalk:
     def __init__(self, schema: Traced, options: WalkOptions, resolver: ReferenceResolver) -> None:
         self.resolver = resolver
         self.results: list[RuleResult] = []
-        # For a few keywords, the objects that have them, outermost first.
-        self.having: dict[str, list[Node]] = {keyword: [] for keyword in _GATHERED}
+        # For each indexed keyword, the objects that have it, outermost first.
+        self.nodes_with: dict[str, list[Node]] = {keyword: [] for keyword in _INDEXED_KEYWORDS}
         # What stands where a schema belongs and is neither an object nor `false`.
         self.non_objects: list[Node] = []
         # Schema objects, and maps of schemas, that have repeated or unknown keys.
         self.irregular: list[Traced] = []
-        self.root = Node.root(schema, options.blank)
-        if plan := _usual_plan(schema.value, options):
+        self.root = Node.root(schema, options.non_object_shape)
+        if plan := _plan_if_well_formed(schema.value, options):
             self.root.shape = plan.shape
             self._enter(self.root, plan)
         else:
-            self._visit_any(self.root, options)
-        identified = self.having["$id"] + self.having["id"]
+            self._visit_irregular(self.root, options)
+        identified = self.nodes_with["$id"] + self.nodes_with["id"]
         has_inner_ids = schema is not resolver.document or any(node.parent for node in identified)
         self.references: list[tuple[Node, Resolution]] = [
-            (node, resolver.resolve(node.whole, has_inner_ids)) for node in self.having["$ref"]
+            (node, resolver.resolve(node.raw_value, has_inner_ids))
+            for node in self.nodes_with["$ref"]
         ]
 
-    def _visit_any(self, node: Node, options: WalkOptions) -> None:
-        whole = node.whole
-        if not isinstance(whole, dict):
-            is_names = node.keyword == "dependencies" and isinstance(whole, list)
-            if whole is not False and not is_names:
+    def _visit_irregular(self, node: Node, options: WalkOptions) -> None:
+        """The slow path, for a non-object, or an object with unknown or malformed parts."""
+        raw = node.raw_value
+        if not isinstance(raw, dict):
+            is_names = node.keyword == "dependencies" and isinstance(raw, list)
+            if raw is not False and not is_names:
                 self.non_objects.append(node)
             return
-        if type(whole) is not dict:
+        if type(raw) is not dict:
             self.irregular.append(node.traced)
-        sure: JsonObject = {k: v for k, v in whole.items() if kind_of(k, options.draft).fits(v)}
-        unsure = tuple([key for key in whole if key not in sure])
-        plan = _plan(options, tuple(sure), tuple(declared_types(sure)), is_complete(whole), unsure)
+        sure: JsonObject = {k: v for k, v in raw.items() if kind_of(k, options.draft).fits(v)}
+        unsure = tuple([key for key in raw if key not in sure])
+        plan = _plan(options, tuple(sure), tuple(declared_types(sure)), is_complete(raw), unsure)
         node.value, node.shape = sure, plan.shape
         self._enter(node, plan)
 
     def _enter(self, node: Node, plan: _NodePlan) -> None:
         for check in plan.checks:
             self.results += check(node)
-        for keyword in plan.gathered:
-            self.having[keyword].append(node)
+        for keyword in plan.indexed:
+            self.nodes_with[keyword].append(node)
         for keyword, options in plan.inner:
             held = node.value[keyword]
             members: Iterable[tuple[Step | None, Json]]
@@ -140,8 +148,10 @@ class SchemaWalk:
             else:
                 members = enumerate(held) if type(held) is list else [(None, held)]
             for name, inner in members:
-                usual = _usual_plan(inner, options)
-                if usual is None:
-                    self._visit_any(Node(inner, options.blank, node, keyword, name), options)
-                elif not usual.is_idle:
-                    self._enter(Node(inner, usual.shape, node, keyword, name), usual)
+                inner_plan = _plan_if_well_formed(inner, options)
+                if inner_plan is None:
+                    self._visit_irregular(
+                        Node(inner, options.non_object_shape, node, keyword, name), options
+                    )
+                elif not inner_plan.has_nothing_to_do:
+                    self._enter(Node(inner, inner_plan.shape, node, keyword, name), inner_plan)

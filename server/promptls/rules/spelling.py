@@ -41,19 +41,20 @@ _BY_NORMALIZED_NAME = {_normalized(keyword): keyword for keyword in KEYWORDS} | 
 }
 
 
-def likeliest(word: str, known: Collection[str], similarity: float = 0.75) -> str | None:
+def closest_among_few(word: str, known: Collection[str], similarity: float = 0.75) -> str | None:
     return closest(word, known, similarity) if 0 < len(known) <= _MAX_CANDIDATES else None
 
 
 @lru_cache(maxsize=1024)
 def meant_keyword(key: str) -> str | None:
+    """The keyword that `key` is probably a misspelling of, if any."""
     if key in KEYWORDS or key in _FOREIGN or key.startswith(("x-", "_")):
         return None
     if key.startswith(("$", "@")):
         # Other tools mark their own keywords so, as with Angular's `$default` and JSON-LD's `@id`.
-        return likeliest(key, _DOLLAR_KEYWORDS, similarity=0.8) if key[0] == "$" else None
+        return closest_among_few(key, _DOLLAR_KEYWORDS, similarity=0.8) if key[0] == "$" else None
     if keyword := _BY_NORMALIZED_NAME.get(_normalized(key)):
         return keyword
     similar = [each for each in KEYWORDS if abs(len(each) - len(key)) <= 2 and len(each) > 3]
     anagrams = (each for each in similar if sorted(each) == sorted(key))
-    return next(anagrams, None) or likeliest(key, similar, similarity=0.8)
+    return next(anagrams, None) or closest_among_few(key, similar, similarity=0.8)

@@ -16,8 +16,7 @@ class Restriction(NamedTuple):
 
     profile: Profile
     fact: Fact
-    # True if the fact is about strict mode and that is off. The provider then only ignores the
-    # thing.
+    # True if only strict mode rejects it, and that mode is off. The provider then ignores it.
     is_strict_off: bool = False
 
     @property
@@ -30,43 +29,48 @@ _Target = tuple[Profile, Delivery]
 
 
 class TargetProfiles:
-    """Made by `target_profiles`, so that equal targets are one object and can key a cache."""
+    """The profiles that a request goes to, each with how the schema is delivered to it.
+
+    Get one from `target_profiles`, so that equal ones are the same object and can key a cache.
+    """
 
     def __init__(self, targets: tuple[_Target, ...]) -> None:
         self._targets = targets
         self.profiles = tuple(profile for profile, _ in targets)
-        self._restrictions: dict[Feature, Restrictions] = {}
+        self._by_feature: dict[Feature, Restrictions] = {}
         self._thresholds: dict[Limit, list[int]] = {}
         for profile, delivery in targets:
             for limit, facts in profile.limits.items() if delivery is Delivery.STRICT else ():
                 self._thresholds.setdefault(limit, []).extend(facts)
 
-    def on(self, feature: Feature) -> Restrictions:
-        """The restrictions on a feature of the schema's structure."""
-        if feature not in self._restrictions:
-            self._restrictions[feature] = self.on_structure(
+    def structure_restrictions(self, feature: Feature) -> Restrictions:
+        """For a feature such as an open object, which matters only if the schema is enforced."""
+        if feature not in self._by_feature:
+            self._by_feature[feature] = self.enforced_restrictions(
                 lambda profile: profile.feature(feature)
             )
-        return self._restrictions[feature]
+        return self._by_feature[feature]
 
-    def on_use(self, feature: Feature) -> Restrictions:
-        """The restrictions on a way of using a constraint."""
-        return self.on_constraint(lambda profile: profile.feature(feature))
+    def constraint_restrictions(self, feature: Feature) -> Restrictions:
+        """For a way of using a constraint, which is worth a warning even if it is only ignored."""
+        return self.restrictions(lambda profile: profile.feature(feature))
 
     def restricts(self, *features: Feature) -> bool:
-        return any(map(self.on, features))
+        return any(map(self.structure_restrictions, features))
 
-    def on_structure(self, ask: Callable[[Profile], Fact]) -> Restrictions:
-        """The restrictions that matter only where the provider enforces the schema."""
+    def enforced_restrictions(self, fact_of: Callable[[Profile], Fact]) -> Restrictions:
+        """`restrictions`, without those of the providers that do not enforce the schema."""
         return tuple(
-            restriction for restriction in self.on_constraint(ask) if not restriction.is_strict_off
+            restriction
+            for restriction in self.restrictions(fact_of)
+            if not restriction.is_strict_off
         )
 
-    def on_constraint(self, ask: Callable[[Profile], Fact]) -> Restrictions:
-        """The restrictions on something that strict mode refuses and other modes ignore."""
+    def restrictions(self, fact_of: Callable[[Profile], Fact]) -> Restrictions:
+        """One for each profile whose fact says that it rejects or ignores something."""
         restrictions = []
         for profile, delivery in self._targets:
-            fact = ask(profile)
+            fact = fact_of(profile)
             is_enforced = fact.always or delivery is Delivery.STRICT
             if fact.support.rank and (is_enforced or delivery is Delivery.LOOSE):
                 restrictions.append(Restriction(profile, fact, is_strict_off=not is_enforced))
@@ -87,12 +91,12 @@ class TargetProfiles:
         threshold, _ = max(passed, key=lambda entry: entry[1].support.rank)
         return threshold, tuple(restriction for each, restriction in passed if each == threshold)
 
-    def under(self, keyword: str) -> TargetProfiles:
+    def reading_under(self, keyword: str) -> TargetProfiles:
         """The profiles that read the schemas under `keyword`."""
         # A refused `oneOf` is fixed by renaming it, so its branches still need checking.
         if keyword == "oneOf":
             keyword = "anyOf"
-        return _shared(tuple(each for each in self._targets if _reads(each[0], keyword)))
+        return _cached(tuple(each for each in self._targets if _reads(each[0], keyword)))
 
 
 def _reads(profile: Profile, keyword: str) -> bool:
@@ -102,11 +106,11 @@ def _reads(profile: Profile, keyword: str) -> bool:
 
 
 @cache
-def _shared(targets: tuple[_Target, ...]) -> TargetProfiles:
+def _cached(targets: tuple[_Target, ...]) -> TargetProfiles:
     return TargetProfiles(targets)
 
 
-NO_PROFILES = _shared(())
+NO_PROFILES = _cached(())
 
 
 def target_profiles(
@@ -114,11 +118,13 @@ def target_profiles(
 ) -> TargetProfiles:
     if delivery in (Delivery.PROMPT, Delivery.NONE):
         return NO_PROFILES
-    return _shared_for(providers, delivery, request.role, _conditions_of(request), request.model)
+    return _cached_for_request(
+        providers, delivery, request.role, _conditions_of(request), request.model
+    )
 
 
 @lru_cache(maxsize=256)
-def _shared_for(
+def _cached_for_request(
     providers: tuple[str, ...],
     delivery: Delivery,
     role: Role,
@@ -131,7 +137,7 @@ def _shared_for(
         is_forced = profile.ignores_strict_flag and role is Role.RESPONSE
         is_strict = is_forced and delivery is Delivery.LOOSE
         targets.append((profile, Delivery.STRICT if is_strict else delivery))
-    return _shared(tuple(targets))
+    return _cached(tuple(targets))
 
 
 def profile_for(request: Request, provider: str) -> Profile:

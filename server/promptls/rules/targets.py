@@ -32,7 +32,7 @@ def is_provider_guessed(request: Request, targets: TargetSettings) -> bool:
     return bool(request.likely_providers) and _named_provider(request, targets) is None
 
 
-def is_by_default(request: Request, targets: TargetSettings) -> bool:
+def uses_default_providers(request: Request, targets: TargetSettings) -> bool:
     """True if neither the file nor a setting names a provider, so that the defaults apply."""
     return not request.likely_providers and _named_provider(request, targets) is None
 

@@ -25,7 +25,8 @@ def compose(
     source: Source, first: Iterable[Edit], second: Iterable[Edit], result: Source
 ) -> list[Edit]:
     """Merges two rounds of edits, which together gave `result`, into one round on `source`."""
-    # Each changed range of the middle text, with how much longer it is in the old and new texts.
+    # Each changed range of the text between the rounds: its start, its end, and how much longer it
+    # is in `source` and in `result`.
     ranges = [(span.start, span.end, 0, _growth(span, text)) for span, text in second]
     shift = 0
     for span, text in sorted(first, key=lambda edit: (edit.span.start, edit.span.end)):

@@ -134,7 +134,11 @@ class Files:
 
 
 class Loader:
-    """The only way by which analysis reaches other files, so that it knows what it depends on."""
+    """The only way by which analysis reaches other files, so that it knows what it depends on.
+
+    `owner` is the file being analysed, `project` gives its project's root, and `search` lists the
+    project's JavaScript files that hold a word.
+    """
 
     def __init__(
         self,
@@ -148,6 +152,7 @@ class Loader:
         self._searches: dict[str, list[Path]] = {}
         self._project = project
         self._owner = owner
+        # Each file that was asked for, with None if it was missing or unreadable.
         self.seen: dict[Path, Source | None] = {}
 
     def find(self, path: Path) -> Source | None:

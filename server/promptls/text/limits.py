@@ -11,8 +11,7 @@ MAX_EXPANDED_VALUES = 500_000
 MAX_ALIASED_VALUES = 50_000
 # The regex compiler recurses on each alternative, and too many would overflow the stack.
 MAX_PATTERN_ALTERNATIVES = 2_000
-# What evaluating one call, or one script, may take: expressions in all, and expressions that wait
-# on one another.
+# For one call or one script: how many expressions may be evaluated, and how deeply nested.
 MAX_EVALUATION_STEPS = 300_000
 MAX_EVALUATION_DEPTH = 150
 # The items of loops that are followed one by one, and the values that one expression may have.
@@ -22,7 +21,7 @@ MAX_ALTERNATIVES = 500
 MAX_CALL_PATHS = 5_000
 # The expressions that reading a whole project may evaluate, which take about a minute.
 MAX_PROJECT_STEPS = 5_000_000
-# Once one of those two limits is passed, the ways that each further call gets.
+# This replaces MAX_CALL_PATHS for the remaining calls, once it or MAX_PROJECT_STEPS is passed.
 MAX_CALL_PATHS_AFTERWARDS = 20
 # A longer function is not followed as a setter: what it stores in a field or registry is unknown.
 MAX_SETTER_STATEMENTS = 12

@@ -1,4 +1,4 @@
-"""Putting other people's text into messages."""
+"""Wording messages: lists, counts, spelling hints, and safe quotes of a user's text."""
 
 import re
 from collections.abc import Iterable, Sequence

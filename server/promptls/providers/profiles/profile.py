@@ -42,8 +42,8 @@ class Profile:
         self.title = title
         # When the facts were last compared with their sources.
         self.checked = checked
-        # The profile that this one extends, or its own name. Libraries rewrite alike for a whole
-        # family.
+        # The profile that this one extends, or its own name. A library's rewrite of a schema is
+        # the same for all the profiles of a family.
         self.family = family
         self.keywords: dict[str, Fact] = {}
         self.formats: dict[str, Fact] = {}

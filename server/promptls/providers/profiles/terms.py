@@ -5,8 +5,7 @@ from typing import Self
 
 
 class _Term(StrEnum):
-    # `Enum.__hash__` is written in Python and slow, and these are looked up for every schema
-    # object.
+    # These are looked up for every schema object, and `Enum.__hash__` is slow.
     __hash__ = str.__hash__
 
     @classmethod

@@ -14,7 +14,9 @@ def _lacks_items(shape: NodeShape) -> bool:
 
 @rule(when=lambda shape: _lacks_items(shape) and shape.targets.restricts(Feature.MISSING_ITEMS))
 def missing_items(node: Node) -> Iterator[Objection]:
-    advice = FOR_TUPLES if "prefixItems" in node.whole else "Add that keyword, with the items' type"
+    advice = (
+        FOR_TUPLES if "prefixItems" in node.raw_value else "Add that keyword, with the items' type"
+    )
     objection = node.objection("missing-items", Feature.MISSING_ITEMS, advice)
     yield node.blame_misspelling(("items",), objection)
 

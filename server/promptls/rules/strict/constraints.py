@@ -40,7 +40,7 @@ def move_to_description(keyword: str) -> Fix:
 def _restrictions(shape: NodeShape, keyword: str) -> Restrictions:
     if keyword == "format":  # It has a rule of its own, which knows the value.
         return ()
-    restrictions = shape.targets.on_constraint(lambda profile: profile.keyword(keyword))
+    restrictions = shape.targets.restrictions(lambda profile: profile.keyword(keyword))
     if keyword in CONSTRAINTS:
         return restrictions
     # Ignoring an annotation loses nothing.
@@ -91,7 +91,7 @@ def _conditional(shape: NodeShape) -> Iterator[tuple[str, Feature, Restrictions]
     }
     for feature, keywords in suspects.items():
         for keyword in filter(shape.has, keywords):
-            if restrictions := shape.targets.on_use(feature):
+            if restrictions := shape.targets.constraint_restrictions(feature):
                 yield keyword, feature, restrictions
 
 

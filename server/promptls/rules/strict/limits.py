@@ -50,11 +50,11 @@ def exceeded_limits(walk: SchemaWalk) -> Iterator[Objection]:
     if targets.has_limit(Limit.PROPERTIES):
         for limit, count in _sizes(walk):
             yield from check_limit(targets, limit, count, walk.root)
-    for node in walk.having["enum"] if targets.has_limit(Limit.LONG_ENUM_CHARACTERS) else ():
+    for node in walk.nodes_with["enum"] if targets.has_limit(Limit.LONG_ENUM_CHARACTERS) else ():
         if len(node.value["enum"]) > _LONG_ENUM:
             count = _characters(node.value["enum"])
             yield from check_limit(targets, Limit.LONG_ENUM_CHARACTERS, count, node["enum"])
-    for node in walk.having["maxItems"] if targets.has_limit(Limit.NESTED_ITEMS) else ():
+    for node in walk.nodes_with["maxItems"] if targets.has_limit(Limit.NESTED_ITEMS) else ():
         bounds = [
             each.value["maxItems"] for each in node.self_and_ancestors() if "maxItems" in each.value
         ]
@@ -68,7 +68,7 @@ def _sizes(walk: SchemaWalk) -> Iterator[tuple[Limit, int]]:
     # For each object with properties: its level, and the root or definition that it is in.
     places: dict[Node, tuple[int, Node]] = {}
     characters = 0
-    for node in walk.having["properties"]:
+    for node in walk.nodes_with["properties"]:
         outer = node
         while outer not in places and outer.parent and outer.keyword not in DEFINITION_KEYWORDS:
             outer = outer.parent
@@ -78,9 +78,9 @@ def _sizes(walk: SchemaWalk) -> Iterator[tuple[Limit, int]]:
         characters += len("".join(node.value["properties"]))
     yield Limit.PROPERTIES, max(properties.values(), default=0)
     yield Limit.DEPTH, max([level for level, _ in places.values()], default=0)
-    values = [value for node in walk.having["enum"] for value in node.value["enum"]]
+    values = [value for node in walk.nodes_with["enum"] for value in node.value["enum"]]
     yield Limit.ENUM_VALUES, len(values)
-    values += [node.value["const"] for node in walk.having["const"]]
+    values += [node.value["const"] for node in walk.nodes_with["const"]]
     for keyword in DEFINITION_KEYWORDS if walk.root.shape.keywords else ():
         values += walk.root.value.get(keyword, ())
     yield Limit.CHARACTERS, characters + _characters(values)

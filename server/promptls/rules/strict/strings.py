@@ -9,7 +9,7 @@ from promptls.providers.profiles import Feature, Limit, Profile, Support
 from promptls.providers.profiles.keywords import FORMATS
 from promptls.rules.node import Node, NodeShape, rule
 from promptls.rules.objection import Objection
-from promptls.rules.spelling import likeliest
+from promptls.rules.spelling import closest_among_few
 from promptls.rules.strict.constraints import (
     INTO_DESCRIPTION,
     keyword_objection,
@@ -29,7 +29,7 @@ def _may_be_string(shape: NodeShape) -> bool:
 @rule(when=lambda shape: shape.has("format") and _may_be_string(shape) and shape.targets.profiles)
 def unsupported_format(node: Node) -> Iterator[Objection]:
     name = node.value["format"]
-    restrictions = node.shape.targets.on_constraint(lambda profile: profile.format(name))
+    restrictions = node.shape.targets.restrictions(lambda profile: profile.format(name))
     if not restrictions:
         return
     if all(
@@ -38,7 +38,7 @@ def unsupported_format(node: Node) -> Iterator[Objection]:
         yield keyword_objection(node, "format", restrictions, "`format`")
         return
     advice, fix = INTO_DESCRIPTION, move_to_description("format")
-    meant = None if name in FORMATS else likeliest(name, FORMATS, similarity=0.85)
+    meant = None if name in FORMATS else closest_among_few(name, FORMATS, similarity=0.85)
     if meant and all(_has_format(restriction.profile, meant) for restriction in restrictions):
         advice = f"Did you mean {code(meant)}?"
         fix = Fix(f"Write {code(meant)}", ReplaceValue(meant), is_safe=False)
@@ -54,7 +54,7 @@ def _has_format(profile: Profile, name: str) -> bool:
 def unsupported_pattern(node: Node) -> Iterator[Objection]:
     targets = node.shape.targets
     features, repetitions = _read(node.value["pattern"])
-    faults = [(str(each), targets.on_use(each)) for each in features]
+    faults = [(str(each), targets.constraint_restrictions(each)) for each in features]
     if excess := targets.exceeded(Limit.REPETITIONS, repetitions):
         faults.append((f"more than {excess[0]} {Limit.REPETITIONS}", excess[1]))
     for what, restrictions in faults:

@@ -88,7 +88,7 @@ def rename_to_any_of(node: Node) -> Fix | None:
     if not node.shape.lacks("anyOf"):
         return None
     *_, root = node.self_and_ancestors()
-    branches = [_followed(branch, root.whole) for branch in node.value["oneOf"]]
+    branches = [_followed(branch, root.raw_value) for branch in node.value["oneOf"]]
     is_safe = all(map(_is_plain, branches)) and _exclude_each_other(branches)
     return Fix("Write `anyOf`", RenameKey("anyOf"), is_safe)
 

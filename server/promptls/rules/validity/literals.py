@@ -40,7 +40,7 @@ def fits_type(value: Json, node: Node) -> bool:
         own in types
         or not types
         or (own == "integer" and "number" in types)
-        or (value is None and node.whole.get("nullable", False) is not False)
+        or (value is None and node.raw_value.get("nullable", False) is not False)
     )
 
 

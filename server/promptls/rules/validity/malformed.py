@@ -15,7 +15,7 @@ from promptls.rules.meta_schema import ValueKind, kind_of
 from promptls.rules.node import Node, rule
 from promptls.rules.objection import sentences
 from promptls.rules.schema_walk import SchemaWalk
-from promptls.rules.spelling import likeliest
+from promptls.rules.spelling import closest_among_few
 from promptls.rules.validity.literals import shown
 from promptls.text.wording import code, listed
 
@@ -143,7 +143,7 @@ def _meant_type(name: str) -> str | None:
     word = name.strip().lower()
     if not word.isalnum() or any(each in word and len(word) > len(each) + 1 for each in TYPE_NAMES):
         return None
-    return _TYPE_ALIASES.get(word) or likeliest(word, TYPE_NAMES, 0.7)
+    return _TYPE_ALIASES.get(word) or closest_among_few(word, TYPE_NAMES, 0.7)
 
 
 def _other_type_advice(name: str) -> str:
@@ -151,7 +151,7 @@ def _other_type_advice(name: str) -> str:
         return 'Write `type: "array"`, with the type of its items under `items`'
     if "|" in name or name.endswith("?"):
         return 'For a choice of types write a list, such as `["string", "null"]`'
-    if meant := likeliest(name, FORMATS, 0.9):
+    if meant := closest_among_few(name, FORMATS, 0.9):
         return f'Write `type: "string"` with `format: "{meant}"`'
     return f"Write {listed([code(each) for each in TYPE_NAMES], 'or')}"
 

@@ -9,7 +9,7 @@ from promptls.model.traced import Traced
 from promptls.model.values import Json, Unknown
 from promptls.rules.cycles import closing_references
 from promptls.rules.schema_walk import SchemaWalk
-from promptls.rules.spelling import likeliest
+from promptls.rules.spelling import closest_among_few
 from promptls.schemas.references import DanglingReference, ReferenceTarget
 from promptls.text.wording import code
 
@@ -31,7 +31,7 @@ def unresolved_references(walk: SchemaWalk) -> Iterator[Finding]:
         meant = known.get(name)
         if isinstance(outcome, DanglingReference):
             if address.startswith("#"):
-                meant = meant or known.get(likeliest(name, known) or "")
+                meant = meant or known.get(closest_among_few(name, known) or "")
             yield _dangling(reference, outcome.reason, meant)
         elif isinstance(outcome, ReferenceTarget):
             yield _dangling(reference, "what is there is not a schema", None)

@@ -7,7 +7,7 @@ from promptls.model.intents import Fix, Remove, ReplaceValue
 from promptls.model.values import is_complete
 from promptls.rules.node import Node, rule
 from promptls.rules.objection import sentences
-from promptls.rules.spelling import likeliest
+from promptls.rules.spelling import closest_among_few
 from promptls.text.wording import code
 
 # Their schemas describe the same object as the schema that holds them.
@@ -36,7 +36,7 @@ def undeclared_names(node: Node) -> Iterator[tuple[int, str, str | None]]:
         optional = sorted(properties.keys() - required)
         for index, name in enumerate(required):
             if name not in properties:
-                meant = likeliest(name, optional)
+                meant = closest_among_few(name, optional)
                 if meant:
                     optional.remove(meant)
                 yield index, name, meant
@@ -51,7 +51,7 @@ def remedy(name: str, meant: str | None) -> tuple[str, Fix]:
 
 
 def _may_be_declared_elsewhere(node: Node, name: str) -> bool:
-    extra = node.whole.get("additionalProperties", True)
+    extra = node.raw_value.get("additionalProperties", True)
     if extra is False:
         return not node.shape.lacks("patternProperties")
     if extra is not True or not node.shape.lacks(*_BRANCHES):
@@ -59,7 +59,7 @@ def _may_be_declared_elsewhere(node: Node, name: str) -> bool:
     for each in node.self_and_ancestors():
         if each.keyword in _PARTS or not each.shape.lacks(*_OTHER_DECLARERS):
             return True
-        properties = each.whole.get("properties", {})
+        properties = each.raw_value.get("properties", {})
         if not isinstance(properties, dict) or name in properties or not is_complete(properties):
             return True
         if each.keyword not in _BRANCHES:

@@ -16,7 +16,7 @@ def unknown_value(node: Node) -> Iterator[Finding]:
     for keyword in node.shape.unsure:
         if keyword in PROSE_KEYWORDS:
             continue
-        for pointer, unknown in unknowns(node.whole[keyword]):
+        for pointer, unknown in unknowns(node.raw_value[keyword]):
             yield _unresolved(node[keyword].at(pointer), f"This {code(keyword)}", unknown)
 
 

@@ -13,31 +13,31 @@ from promptls.rules.schema_walk import SchemaWalk
 from promptls.rules.strict.limits import check_limit
 
 
-class Budgets:
+class CallTotals:
     def __init__(self) -> None:
-        self._spent: defaultdict[tuple[object, Limit], int] = defaultdict(int)
+        self._totals: defaultdict[tuple[object, Limit], int] = defaultdict(int)
         self._reported: set[tuple[object, Limit]] = set()
 
-    def spend(self, request: Request, walk: SchemaWalk) -> Iterator[Objection]:
+    def add(self, request: Request, walk: SchemaWalk) -> Iterator[Objection]:
         """Adds the request to the totals of its call, and objects if one first passes a limit."""
         targets = walk.root.shape.targets
         if not targets.has_limit(Limit.STRICT_TOOLS):
             return
-        objects = [node for node in walk.having["properties"] if not _is_in_definition(node)]
+        objects = [node for node in walk.nodes_with["properties"] if not _is_in_definition(node)]
         optional = {node: _count_optional(node) for node in objects}
         unions = {node: sum(map(_is_union, node.value["properties"].values())) for node in objects}
-        costs = {
+        counts = {
             Limit.STRICT_TOOLS: int(request.role is Role.TOOL),
             Limit.OPTIONAL_PROPERTIES: sum(optional.values()),
             Limit.UNION_PROPERTIES: sum(unions.values()),
         }
         objections = []
-        for limit, cost in costs.items():
+        for limit, count in counts.items():
             key = request.batch or id(request), limit
-            self._spent[key] += cost
+            self._totals[key] += count
             if key not in self._reported:
                 named = request.name if limit is Limit.STRICT_TOOLS else None
-                if found := check_limit(targets, limit, self._spent[key], named or walk.root):
+                if found := check_limit(targets, limit, self._totals[key], named or walk.root):
                     self._reported.add(key)
                     objections += found
         for node in objects if not objections else ():
