@@ -100,11 +100,10 @@ def _is_anchor(value: Json) -> bool:
     return isinstance(value, str) and bool(re.fullmatch(r"[A-Za-z_][-A-Za-z0-9._:]*", value))
 
 
-# `__instancecheck__` is faster than a lambda, since it runs in C.
 KINDS = {
     "any": ValueKind(_is_data, "any value"),
-    "string": ValueKind(str.__instancecheck__, "a string"),
-    "boolean": ValueKind(bool.__instancecheck__, "`true` or `false`"),
+    "string": ValueKind(lambda value: isinstance(value, str), "a string"),
+    "boolean": ValueKind(lambda value: isinstance(value, bool), "`true` or `false`"),
     "number": ValueKind(is_number, "a number"),
     "number or boolean": ValueKind(
         lambda value: is_number(value) or type(value) is bool, "a number"
@@ -123,6 +122,8 @@ KINDS = {
         lambda value: _is_schema(value) or _is_schema_list(value), "a schema"
     ),
     "schema list": ValueKind(_is_schema_list, "a list of one or more schemas"),
-    "schema map": ValueKind(dict.__instancecheck__, "an object that holds a schema for each name"),
+    "schema map": ValueKind(
+        lambda value: isinstance(value, dict), "an object that holds a schema for each name"
+    ),
     "dependencies": ValueKind(_is_dependencies, "an object that holds schemas or lists of names"),
 }

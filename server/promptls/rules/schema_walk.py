@@ -19,7 +19,6 @@ from promptls.schemas.references import ReferenceResolver, Resolution
 
 # The rules on a whole schema look up the nodes that have these.
 _INDEXED_KEYWORDS = ("properties", "enum", "const", "maxItems", "$ref", "$id", "id")
-_ONLY_TEXT = {str}
 
 
 class WalkOptions:
@@ -79,7 +78,7 @@ def _plan_if_well_formed(value: Json, options: WalkOptions) -> _NodePlan | None:
     if type(value) is not dict:
         return None
     types = value.get("type", ())
-    if type(types) is list and _ONLY_TEXT.issuperset(map(type, types)):
+    if type(types) is list and all(type(each) is str for each in types):
         types = tuple(types)
     elif type(types) is not str:
         types = ()

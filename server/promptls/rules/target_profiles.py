@@ -145,11 +145,10 @@ def profile_for(request: Request, provider: str) -> Profile:
 
 
 def _conditions_of(request: Request) -> frozenset[str]:
-    is_tool = request.role is Role.TOOL
-    return _conditions(is_tool, request.is_responses_api, request.is_openapi, request.may_be_vertex)
-
-
-@cache
-def _conditions(tool: bool, responses_api: bool, openapi: bool, vertex: bool) -> frozenset[str]:
-    holds = {"tool": tool, "responses-api": responses_api, "openapi": openapi, "vertex": vertex}
+    holds = {
+        "tool": request.role is Role.TOOL,
+        "responses-api": request.is_responses_api,
+        "openapi": request.is_openapi,
+        "vertex": request.may_be_vertex,
+    }
     return frozenset(condition for condition in holds if holds[condition])

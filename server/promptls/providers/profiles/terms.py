@@ -5,9 +5,6 @@ from typing import Self
 
 
 class _Term(StrEnum):
-    # These are looked up for every schema object, and `Enum.__hash__` is slow.
-    __hash__ = str.__hash__
-
     @classmethod
     def named(cls, name: str) -> Self:
         """A data file spells `OPEN_OBJECT` as `open-object`."""
