@@ -95,9 +95,13 @@ def outermost_root(folder: Path, working_folders: Iterable[Path]) -> Path:
         (e for e in around if any(os.path.exists(os.path.join(e, n)) for n in _PROJECT_FILES)),
         folder,
     )
-    # A home folder or a disk's root holds many projects, and is not one itself.
-    working = [e for e in working_folders if e in around and e not in (Path.home(), e.parent)]
+    working = [e for e in working_folders if e in around and not holds_many_projects(e)]
     return min([marked, *working], key=lambda each: len(each.parts))
+
+
+def holds_many_projects(folder: Path) -> bool:
+    """True for the home folder and for a disk's root, neither of which is a project itself."""
+    return folder in (Path.home(), folder.parent)
 
 
 def git_root(folder: Path) -> Path | None:

@@ -13,7 +13,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from promptls.analysis.discovery import FILES_PER_STEP, read_start, walk
+from promptls.analysis.discovery import FILES_PER_STEP, holds_many_projects, read_start, walk
 from promptls.languages.expression import Language
 from promptls.readers import format_of
 from promptls.text.files import Files
@@ -95,8 +95,7 @@ class Project:
     def list_files(self) -> Iterator[None]:
         """Brings `paths` up to date in small steps. If a caller stops, the next one resumes."""
         while self._on_disk is None:
-            # A home folder is no project, and would take minutes.
-            is_deep = self.root not in (Path.home(), self.root.parent)
+            is_deep = not holds_many_projects(self.root)  # Listing them all would take minutes.
             remaining, found = self._walk or (walk(self.root, is_deep, known=self._named), [])
             self._walk = None  # A walk that raises must not look finished.
             more = list(islice(remaining, FILES_PER_STEP))

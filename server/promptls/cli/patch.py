@@ -11,6 +11,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from promptls.analysis.fixing import FileChange
+from promptls.text.edits import in_order
 from promptls.text.notebook import Notebook
 from promptls.text.source import BOM
 
@@ -60,12 +61,13 @@ def _quoted(name: str) -> str:
 
 def _replacements(change: FileChange, old: list[bytes]) -> Iterator[_Replacement]:
     starts = list(accumulate(map(len, old), initial=0))
-    mark = len(BOM) * change.before.has_bom
+    bom_bytes = len(BOM) * change.before.has_bom
     # Each run of lines that edits touch, and by how many bytes it grows.
     runs: list[tuple[int, int, int]] = []
-    for span, text in sorted(change.edits, key=lambda edit: edit.span[1:]):
-        first, last = (bisect_right(starts, mark + at, hi=len(old)) - 1 for at in span[1:])
-        growth = len(text.encode(errors="replace")) - (span.end - span.start)
+    for edit in in_order(change.edits):
+        offsets = bom_bytes + edit.span.start, bom_bytes + edit.span.end
+        first, last = (bisect_right(starts, offset, hi=len(old)) - 1 for offset in offsets)
+        growth = edit.growth
         if runs and first <= runs[-1][1]:
             first, _, earlier_growth = runs.pop()
             growth += earlier_growth

@@ -10,12 +10,22 @@ class Edit(NamedTuple):
     span: Span
     text: str
 
+    @property
+    def growth(self) -> int:
+        """How many bytes longer it makes the text."""
+        return len(self.text.encode(errors="replace")) - (self.span.end - self.span.start)
+
+
+def in_order(edits: Iterable[Edit]) -> list[Edit]:
+    """Two at one offset keep their order."""
+    return sorted(edits, key=lambda edit: (edit.span.start, edit.span.end))
+
 
 def apply_edits(source: Source, edits: Iterable[Edit]) -> Source:
-    """The next version of `source`. Edits must not overlap; two at one offset keep their order."""
+    """The next version of `source`. Edits must not overlap."""
     pieces = [BOM] if source.has_bom else []
     done = 0
-    for span, text in sorted(edits, key=lambda edit: (edit.span.start, edit.span.end)):
+    for span, text in in_order(edits):
         pieces += source.data[done : span.start], text.encode(errors="replace")
         done = span.end
     return Source(source.path, b"".join([*pieces, source.data[done:]]))
@@ -27,10 +37,10 @@ def compose(
     """Merges two rounds of edits, which together gave `result`, into one round on `source`."""
     # Each changed range of the text between the rounds: its start, its end, and how much longer it
     # is in `source` and in `result`.
-    ranges = [(span.start, span.end, 0, _growth(span, text)) for span, text in second]
+    ranges = [(edit.span.start, edit.span.end, 0, edit.growth) for edit in second]
     shift = 0
-    for span, text in sorted(first, key=lambda edit: (edit.span.start, edit.span.end)):
-        growth = _growth(span, text)
+    for edit in in_order(first):
+        span, growth = edit.span, edit.growth
         ranges.append((span.start + shift, span.end + shift + growth, -growth, 0))
         shift += growth
     merged: list[tuple[int, int, int, int]] = []
@@ -50,7 +60,3 @@ def compose(
         edits.append(Edit(old, result.span(start + new_shift, end + new_shift + new_extra).text))
         old_shift, new_shift = old_shift + old_extra, new_shift + new_extra
     return edits
-
-
-def _growth(span: Span, text: str) -> int:
-    return len(text.encode(errors="replace")) - (span.end - span.start)
