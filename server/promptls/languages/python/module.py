@@ -6,7 +6,7 @@ import ast
 import sys
 import typing
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from promptls.languages.expression import is_in_package
 from promptls.languages.python.frame import Frame
@@ -66,14 +66,13 @@ class Module:
 
     def starred(self, name: str, use: Place) -> Value | None:
         """What `from ... import *` brings under `name`."""
-        for statement in reversed(self.scopes.imports):
-            if isinstance(statement, ast.ImportFrom) and statement.names[0].name == "*":
-                origin = self._imported_from(statement, use)
-                if isinstance(origin, External):
-                    if origin.name == "typing" and name in typing.__all__:
-                        return self.inside(origin, name, use)
-                elif origin.module and (value := origin.module.export(name, use)):
-                    return value
+        for alias in reversed(self.scopes.mentions("*")):
+            origin = self._imported_from(cast(ast.ImportFrom, self.scopes.parents[alias]), use)
+            if isinstance(origin, External):
+                if origin.name == "typing" and name in typing.__all__:
+                    return self.inside(origin, name, use)
+            elif origin.module and (value := origin.module.export(name, use)):
+                return value
         return None
 
     def imported(self, alias: ast.alias, use: Place) -> Value:
