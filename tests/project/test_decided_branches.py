@@ -206,7 +206,7 @@ SCENARIOS = {
     ),
     "body that is strict, beside a call that is not": _scenario(
         'shape = {"type": "object", "properties": {}, "required": []}\n'
-        'loose = {"type": "json_schema", "name": "a", "schema": shape}\n'
+        'loose = {"type": "json_schema", "name": "a", "schema": shape, "strict": False}\n'
         'sdk.responses.create(text={"format": loose})\n'
         'strict = {"type": "json_schema", "name": "a", "schema": shape, "strict": True}\n'
         'body = {"model": "m", "input": "", "text": {"format": strict}}',
@@ -248,6 +248,35 @@ SCENARIOS = {
         "export class B extends Base {}",
         listed=("app unchecked azure",),
         found=("app info unresolved-schema",),
+    ),
+    "an unknown flag, and a test that fails": _scenario(
+        "def send(config, shape=None):\n"
+        "    is_plain = config.is_old or shape is None\n"
+        '    asked = {"type": "json_schema", "name": "a", "schema": shape, "strict": False}\n'
+        '    sdk.responses.create(text={"format": asked if config.is_new and shape else None})\n'
+        '    sdk.responses.create(text={"format": None if is_plain else asked})\n'
+        "send(load())\n"
+        "send(load(), good)",
+        "function send(config, shape) {\n"
+        "  const isPlain = config.isOld || shape == null\n"
+        '  const asked = { type: "json_schema", name: "a", schema: shape, strict: false }\n'
+        "  sdk.responses.create({ text: { format: config.isNew && shape ? asked : null } })\n"
+        "  sdk.responses.create({ text: { format: isPlain ? null : asked } })\n"
+        "}\n"
+        "send(load())\n"
+        'send(load(), { type: "object", properties: {} })',
+        listed=("app checked azure",),
+        found=(),
+    ),
+    "a test that calls itself": _scenario(
+        "def is_open(node): return node.is_open and is_open(node.next)\n"
+        + _ASK[0]
+        + "ask(Reply if is_open(load()) else None)",
+        "const isOpen = (node) => node.isOpen && isOpen(node.next)\n"
+        + _ASK[1]
+        + "ask(isOpen(load()) ? Reply : Reply)",
+        listed=("app checked azure",),
+        found=(),
     ),
     "address in a comment": _scenario(
         "# It was localhost:11434.\n"

@@ -46,6 +46,7 @@ from promptls.languages.javascript.primitives import (
 )
 from promptls.languages.javascript.values import (
     UNDEFINED,
+    AndOr,
     Array,
     Class,
     Either,
@@ -236,7 +237,8 @@ def _binary(scope: Scope, node: Node) -> Value:
         if is_true is None:
             falsy = Slot.of(scope.literal(node, False))
             first = falsy if symbol == "&&" else Slot.of(left, scope.slot(field(node, "left")))
-            return Either(scope.source, node, why_unknown(left), (first, scope.slot(right)))
+            either = Either(scope.source, node, why_unknown(left), (first, scope.slot(right)))
+            return either if symbol == "??" else AndOr(either, deciding_truth=symbol == "||")
         takes_right = is_nullish(left) if symbol == "??" else is_true == (symbol == "&&")
         return scope.evaluate(right) if takes_right else left
     other = scope.evaluate(right)

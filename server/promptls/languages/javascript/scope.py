@@ -17,6 +17,7 @@ from promptls.languages.javascript.primitives import NotModelled, truth
 from promptls.languages.javascript.uses import is_constant
 from promptls.languages.javascript.values import (
     UNDEFINED,
+    AndOr,
     Either,
     External,
     Literal,
@@ -145,6 +146,9 @@ class Scope:
     def truth(self, value: Value) -> bool | None:
         if isinstance(value, External) and self.module.program.packages.is_object(value):
             return True
+        # Only one level is looked at, since `b` may call the function that it stands in.
+        if isinstance(value, AndOr) and truth(value.branches[1].value) is value.deciding_truth:
+            return value.deciding_truth
         return truth(self.contents(value))
 
     def find(self, name: str) -> Variable | None:

@@ -76,6 +76,17 @@ class Either(Opaque):
         self.branches = branches
 
 
+class AndOr(Either):
+    """`a && b` or `a || b`, where `a` is not known. The second branch is `b`."""
+
+    __slots__ = ("deciding_truth",)
+
+    def __init__(self, either: Either, deciding_truth: bool) -> None:
+        super().__init__(either.source, either.place, either.reason, either.branches)
+        # If `b` has this truth, so has the whole: false for `&&`, and true for `||`.
+        self.deciding_truth = deciding_truth
+
+
 class PossibleItems(Either):
     """Stands in an array for any of its branches, or for none."""
 

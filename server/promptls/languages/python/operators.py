@@ -111,17 +111,20 @@ def _calculate(place: Place, sign: ast.operator, left: object, right: object) ->
 
 def and_or(place: Place, node: ast.BoolOp) -> Value:
     operands, stops_at = node.values, isinstance(node.op, ast.Or)
-    options = []
+    options: list[Value] = []
     for operand in operands:
         value = place.frame.evaluate(operand)
         truth = truth_of(value)
         if operand is operands[-1]:
             options.append(value)
-        else:
+        elif truth is not (not stops_at):
             options += (each for each in options_of(value) if truth_of(each) is not (not stops_at))
         if truth is stops_at:
             break
-    return either(place, options)
+    result = either(place, options)
+    if truth is stops_at and isinstance(result, Either):
+        result.truth = stops_at
+    return result
 
 
 def _compare(left: Value, relation: ast.cmpop, right: Value) -> bool | None:

@@ -184,6 +184,8 @@ class Either(Value):
     def __init__(self, place: Place, options: list[Value]) -> None:
         super().__init__(place)
         self.options = options
+        # Set if it is known though the value is not, as for `unknown and False`.
+        self.truth: bool | None = None
 
 
 class External(Value):
@@ -333,6 +335,8 @@ def truth_of(value: Value) -> bool | None:
         is_any_certain = any(not isinstance(item, Gap) for item in value.items)
         return is_any_certain or (None if value.items else False)
     if isinstance(value, Either):
+        if value.truth is not None:
+            return value.truth
         truths = set(map(truth_of, value.options))
         return truths.pop() if len(truths) == 1 else None
     return True if value.is_always_true else None

@@ -216,8 +216,10 @@ def _is_worth_reporting(found: FoundItem) -> bool:
     request = found.request
     if found.rank < Rank.BODY or request is None or found.has_schema:
         return True
-    if found.rank is Rank.FORMAT:  # A parameter here means that nothing calls its function.
-        return not is_parameter(found.schema)
+    if found.rank is Rank.FORMAT:
+        # A parameter here means that nothing calls its function. A format around None is made
+        # before the code asks whether it has a schema.
+        return not is_parameter(found.schema) and found.schema is not None
     return found.rank is Rank.BODY and (
         request.envelope is not None or request.provider is not None
     )
