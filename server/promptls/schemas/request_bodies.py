@@ -6,6 +6,7 @@ from pathlib import Path
 from promptls.languages.json_document import parse_json
 from promptls.model.finding import Anchor, Finding, Malformed, Severity
 from promptls.model.request import (
+    OTHER_PROVIDER,
     Delivery,
     Reading,
     Request,
@@ -44,6 +45,7 @@ __all__ = [
 
 # Where Bedrock's Converse API has `{name, description, schema}`.
 _CONVERSE_FORMAT = ("outputConfig", "textFormat", "structure", "jsonSchema")
+_NEEDS_SCHEMA_KEY = "A `json_schema` response format needs its JSON Schema under `schema`"
 
 
 def collect(found: Iterable[Request | Finding]) -> Reading:
@@ -86,6 +88,8 @@ def read_response_format(response_format: Traced, api: ApiCall) -> Found:
         yield request_for(Role.RESPONSE, Delivery.GUIDANCE, response_format, api)
     elif not isinstance(value, dict):
         return
+    elif schema := _unnamed_schema(response_format, api):
+        yield from _read_unnamed_schema(schema, response_format, api)
     elif definition := response_format.get("json_schema"):
         if api.is_responses_api and api.is_to_openai_api and lacks(value, "schema"):
             message = WrongShape.WRAPPED_FORMAT.value
@@ -106,8 +110,7 @@ def read_definition(definition: Traced, api: ApiCall) -> Found:
     if isinstance(value, Unknown):
         yield request_for(Role.RESPONSE, Delivery.GUIDANCE, definition, api)
     elif not isinstance(value, dict) or lacks(value, "schema"):
-        message = "A `json_schema` response format needs its JSON Schema under `schema`"
-        yield Finding.on(definition, "missing-schema", Severity.ERROR, message)
+        yield Finding.on(definition, "missing-schema", Severity.ERROR, _NEEDS_SCHEMA_KEY)
     else:
         schema = definition.get("schema") or unknown_rest(definition)
         yield from read_named_schema(definition, schema, Role.RESPONSE, Delivery.LOOSE, api)
@@ -128,6 +131,32 @@ def read_nameless_format(response_format: Traced, api: ApiCall) -> Found:
     is_unknown = isinstance(response_format.value, Unknown)
     if schema := response_format if is_unknown else response_format.get("schema"):
         yield request_for(Role.RESPONSE, Delivery.STRICT, schema, api)
+
+
+def _unnamed_schema(response_format: Traced, api: ApiCall) -> Traced | None:
+    """A schema that stands in the format with no `{name, schema}` around it."""
+    given = first_member(response_format, "json_schema")
+    if response_format.value.get("type") == "json_object":
+        given = (given or response_format.get("schema")) if _may_be_other_host(api) else None
+    if not given or not isinstance(given.value, dict) or not lacks(given.value, "schema"):
+        return None
+    return None if given.value.keys().isdisjoint(("type", "properties")) else given
+
+
+def _read_unnamed_schema(schema: Traced, response_format: Traced, api: ApiCall) -> Found:
+    """Cohere takes one beside `json_object`, and Cloudflare beside `json_schema` too."""
+    if not _may_be_other_host(api):
+        yield Finding.on(schema, "missing-schema", Severity.ERROR, _NEEDS_SCHEMA_KEY)
+    elif response_format.value.get("type") != "json_object":
+        message = f"{_NEEDS_SCHEMA_KEY}, unless it goes to Cloudflare's Workers AI"
+        yield Finding.on(schema, "missing-schema", Severity.WARNING, message)
+    api = api._replace(provider=OTHER_PROVIDER) if _may_be_other_host(api) else api
+    yield request_for(Role.RESPONSE, Delivery.LOOSE, schema, api)
+
+
+def _may_be_other_host(api: ApiCall) -> bool:
+    is_guess = api.provider is None and bool(api.likely_providers) and not api.is_to_openai_api
+    return is_guess or api.provider == OTHER_PROVIDER
 
 
 def _with_api_from_body(body: Traced, api: ApiCall) -> ApiCall:

@@ -13,6 +13,8 @@ from promptls.readers.code.found_item import FoundItem
 from promptls.readers.code.senders.sender import Rank
 from promptls.text.source import Span
 
+_CERTAINLY_SENT = (Rank.CALL, Rank.POSTED_BODY)
+
 
 def without_superseded(found: list[FoundItem]) -> list[FoundItem]:
     """Drops a tool definition or a request literal if a call is seen to send its schema."""
@@ -31,13 +33,13 @@ def without_superseded(found: list[FoundItem]) -> list[FoundItem]:
     ]
     # If a request is dropped, the findings at its place are dropped too.
     sending = {each.sender for each in kept if each.request}
-    return [each for each in kept if each.rank is Rank.CALL or each.sender in sending]
+    return [each for each in kept if each.rank in _CERTAINLY_SENT or each.sender in sending]
 
 
 def _is_superseded(
     found: FoundItem, request: Request, sightings: dict[object, list[FoundItem]]
 ) -> bool:
-    if found.rank in (Rank.CALL, Rank.POSTED_BODY):
+    if found.rank in _CERTAINLY_SENT:
         return False
     others = sightings[_sent_key(found, request)]
     if found.rank is Rank.FORMAT and request.role is Role.TOOL:
