@@ -40,9 +40,9 @@ def test_edits_during_a_reading_end_with_the_findings_of_a_fresh_check(tmp_path,
     for text in [files[name], "", files[name].replace("Ticket", "Other"), files[name]] * 2:
         workspace.replace(Source.from_text(path, text))
         for _ in range(chance.randrange(40)):
-            workspace.advance(0)
+            workspace.read_for(0)
         workspace.findings_in(path)
-    assert workspace.advance(60)
+    assert workspace.read_for(60)
     fresh = findings_in(path, Analysis(folders=[tmp_path]).reports_on(path))
     seen = [
         [(e.rule, len(e.related)) for e in each] for each in (fresh, workspace.findings_in(path))
@@ -65,7 +65,7 @@ def test_fix_all_in_a_large_project_gives_what_the_command_line_does(tmp_path):
     filler = {f"other{number}.py": "" for number in range(310)}
     write(tmp_path, filler | {"shapes.py": SHAPE, "sender.py": SENDER})
     workspace, path = Workspace(Analysis(folders=[tmp_path])), tmp_path / "shapes.py"
-    assert workspace.advance(60, [path])
+    assert workspace.read_for(60, [path])
     fixed = workspace.fix_all(path, lambda _: True).changes[path].after.text
     assert fixed == SHAPE.replace("1, 1", "1").replace('"a", "a"', '"a"')
     assert fixed == fixing.fix(Analysis(folders=[tmp_path]), [path]).changes[path].after.text

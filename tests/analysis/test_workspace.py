@@ -39,6 +39,6 @@ def test_a_project_is_read_to_the_end_however_short_each_turn_is(tmp_path):
     workspace, path = Workspace(Analysis(folders=[tmp_path])), tmp_path / "models.py"
     workspace.open_files[path] = Source.from_text(path, files["models.py"])
     for _ in range(2):
-        assert any(workspace.advance(0) for _ in range(1_000))
+        assert any(workspace.read_for(0) for _ in range(1_000))
         assert [each.rule for each in workspace.findings_in(path)] == ["unsupported-keyword"]
         workspace.analysis.refresh()

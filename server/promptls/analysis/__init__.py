@@ -205,7 +205,7 @@ class Analysis:
         return [*(self._with_ignore_warnings(each, reports) for each in own), *reports[len(own) :]]
 
     def check_in_steps(self, paths: Iterable[Path]) -> Iterator[None]:
-        """Brings the reports on code up to date, with a pause after each that was not."""
+        """Brings the reports on code up to date, and yields after each that it had to redo."""
         for path in filter(self._code_of, paths):
             before = self._reports.get(path)
             self.check(path)
@@ -318,7 +318,7 @@ class Analysis:
         return found
 
     def _sent_through(self, report: Report, named: set[Path], users: set[Path]) -> Report | None:
-        """The part of another file's report that an edit of a named file could break as a whole."""
+        """The report, cut down to the requests that use a named file's wrapper or client."""
         requests = [
             each
             for each in report.reading.requests

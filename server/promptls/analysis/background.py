@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 
 T = TypeVar("T")
 
-# The thread stops after a turn this long, unless it is asked to go on.
+# The thread takes steps for this long, a *turn*, and then waits to be asked for more.
 _TURN_SECONDS = 0.01
 _WAIT_SECONDS = 0.002
 
@@ -28,7 +28,7 @@ class Background:
         return self._turn is not None and not self._turn.done()
 
     def run(self, steps: Generator[None, None, T]) -> Generator[None, None, T]:
-        """Like `yield from steps`, but each pause comes soon, however long a step takes."""
+        """Like `yield from steps`, but it yields every few milliseconds, however long a step is."""
         while True:
             self._turn = turn = self._thread.submit(_take_turn, steps)
             yield from self.wait_for_turn()

@@ -25,7 +25,7 @@ from promptls.text.source import Source, Span
 _PLACEHOLDER = "promptlsCursor"
 _COMMONEST = ("type", "description", "properties", "required", "additionalProperties", "items")
 _ROOT_ONLY = ("$schema", "$id", "$defs", "definitions")
-# They serve those who extend JSON Schema itself.
+# Only authors of meta-schemas need these.
 _NEVER_OFFERED = (
     "$vocabulary",
     "$dynamicRef",
@@ -54,7 +54,7 @@ def complete(
 ) -> list[Completion]:
     """Best first. `users` are other files that may send the schema at the cursor.
 
-    The `current` reports on the file often spare reading it again.
+    With the file's `current` reports, valid JSON need not be read again.
     """
     path = cursor.source.path
     if mention := _schema_mention(cursor):
@@ -69,8 +69,8 @@ def complete(
     if (found := _complete_in_valid_json(current, gap)) is not None:
         return found
     fork = analysis.fork(only=[path, *users])
-    # A file is known as a schema by its types, so a type's gap gets a real one.
-    for source in gap.fillings("object" if gap.key == "type" else _PLACEHOLDER):
+    # A file with no valid `type` may not be recognised as a schema, so a real one is filled in.
+    for source in gap.filled_versions("object" if gap.key == "type" else _PLACEHOLDER):
         fork.files.buffers[path] = source
         reports = [fork.read(each) for each in (path, *users)]
         found = _suggest(reports, source, gap)
@@ -83,7 +83,7 @@ def _complete_in_valid_json(
     reports: Sequence[Report], gap: CompletionGap
 ) -> list[Completion] | None:
     """Within a string that is a keyword's whole value, the text needs no repair."""
-    is_whole_value = gap.place is GapContext.VALUE and gap.quote and not gap.lacks_closing_quote
+    is_whole_value = gap.context is GapContext.VALUE and gap.quote and not gap.lacks_closing_quote
     if not is_whole_value or gap.word.source.path.suffix not in (".json", ".jsonc"):
         return None
     inside = Cursor(gap.word.source, gap.start + 1)
@@ -105,15 +105,19 @@ def _suggest(reports: list[Report], source: Source, gap: CompletionGap) -> list[
     keyword = hit.keyword_at(inside) if hit else None
     if hit and keyword and hit.schema.origin.notation is not Notation.DERIVED:
         notation = hit.schema.origin.notation
-        if gap.place is GapContext.KEY:
+        if gap.context is GapContext.KEY:
             names = _keywords(hit) if keyword.step == _PLACEHOLDER else []
             return [_completion(name, CompletionKind.KEYWORD, gap, notation) for name in names]
         kind, values = _values(hit, str(keyword.step), gap)
         return [_completion(value, kind, gap, notation) for value in values]
     choices = reports[0].reading.choices
-    if gap.place is not GapContext.ITEM and choices and (values := choices(inside.offset, gap.key)):
+    if (
+        gap.context is not GapContext.ITEM
+        and choices
+        and (values := choices(inside.offset, gap.key))
+    ):
         notation = Notation.YAML if inside.is_on(yaml_in(source)) else Notation.JAVASCRIPT
-        kind = CompletionKind.KEYWORD if gap.place is GapContext.KEY else CompletionKind.VALUE
+        kind = CompletionKind.KEYWORD if gap.context is GapContext.KEY else CompletionKind.VALUE
         found = [_completion(value, kind, gap, notation) for value in values]
         # In a test case, a field called `type` is not JSON Schema's keyword.
         return (
@@ -142,7 +146,7 @@ def _values(
 ) -> tuple[CompletionKind, Sequence[str]]:
     node: JsonObject = hit.schema.value
     listed = (
-        node[keyword] if gap.place is GapContext.ITEM and isinstance(node[keyword], list) else []
+        node[keyword] if gap.context is GapContext.ITEM and isinstance(node[keyword], list) else []
     )
     if keyword == "type":
         return CompletionKind.VALUE, [
@@ -152,7 +156,7 @@ def _values(
         return CompletionKind.VALUE, _accepted(hit, FORMATS, profiles.Profile.format)
     if keyword == "required" and isinstance(properties := node.get("properties"), dict):
         names = [name for name in properties if name not in listed]
-        return CompletionKind.PROPERTY, names if gap.place is GapContext.ITEM else []
+        return CompletionKind.PROPERTY, names if gap.context is GapContext.ITEM else []
     if keyword == "$ref":
         return CompletionKind.REFERENCE, [
             *(each for _, each in definitions(hit.request.schema.value)),

@@ -46,21 +46,21 @@ def schema_uses(reports: Iterable[Report]) -> list[SchemaUse]:
     for report in reports:
         for key, use in _uses_in(report):
             uses[key] = _joined(uses[key], use) if key in uses else use
-    # A call may lose its tools and its format for one reason, which is one unchecked place.
+    # If a call's tools and format are unknown for the same reason, that counts once.
     distinct = {e if e.status is Status.UNCHECKED else key: e for key, e in uses.items()}
     return list(distinct.values())
 
 
 def _uses_in(report: Report) -> Iterator[tuple[object, SchemaUse]]:
     notes = {each.span: each for each in report.unfiltered if each.rule == _NOTE}
-    left = dict(notes)
+    unclaimed = dict(notes)
     noted = [(each, _notes_on(each, report) if notes else []) for each in report.reading.requests]
     of_libraries = {note.span for each, own in noted if each.library for note in own}
     for request, own in noted:
         if own and not request.library and all(each.span in of_libraries for each in own):
-            continue  # A statement that does not parse, in which the call was found all the same.
+            continue  # The statement does not parse, and its library's request has the same note.
         for note in own:
-            left.pop(note.span, None)
+            unclaimed.pop(note.span, None)
         schema = request.schema
         is_code = bool(request.library) or not isinstance(schema.value, dict)
         use = _use(request, report, own)
@@ -69,7 +69,7 @@ def _uses_in(report: Report) -> Iterator[tuple[object, SchemaUse]]:
         else:
             key = request.site, request.role, request.label, schema.origin.span
             yield key if is_code else id(request), use
-    for span, note in left.items():  # Such as code that does not parse.
+    for span, note in unclaimed.items():  # Such as code that does not parse.
         if not any(request.site.line == span.line for request in report.reading.requests):
             use = SchemaUse(
                 span, "", _title(report), (), False, None, Status.UNCHECKED, _reason(note)

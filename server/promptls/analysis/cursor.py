@@ -41,20 +41,23 @@ class SchemaHit(NamedTuple):
         return None
 
 
+def requests_in(reports: Iterable[Report]) -> list[tuple[Report, Request]]:
+    return [(report, request) for report in reports for request in report.reading.requests]
+
+
 def schema_at(reports: Iterable[Report], cursor: Cursor) -> SchemaHit | None:
     """The innermost schema whose text, key or name the cursor is on."""
     hits = [
         SchemaHit(report, request, pointer, span)
-        for report in reports
-        for request in report.reading.requests
-        for pointer, span in touched(request, cursor)
+        for report, request in requests_in(reports)
+        for pointer, span in parts_at(request, cursor)
     ]
     return min(
         hits, key=lambda hit: (hit.span.end - hit.span.start, len(hit.pointer)), default=None
     )
 
 
-def touched(request: Request, cursor: Cursor) -> Iterator[tuple[Pointer, Span]]:
+def parts_at(request: Request, cursor: Cursor) -> Iterator[tuple[Pointer, Span]]:
     """The parts of the request's schema that the cursor is on, each with the text it is on."""
     if request.name and cursor.is_on(request.name.origin.use):
         yield (), request.name.origin.use

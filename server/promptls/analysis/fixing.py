@@ -93,10 +93,10 @@ def can_make_strict(analysis: Analysis, report: Report, request: Request) -> boo
 def make_strict(analysis: Analysis, path: Path, request: Request) -> Fixed:
     """Makes every fix, safe or not, that the request's schema needs to be sent strictly."""
     fixer = _Fixer(analysis.fork(only={path, *request.through}), [path])
-    places = [_place(each) for each in fixer.reports[0].reading.requests]
-    if _place(request) in places:
+    identities = [_identity(each) for each in fixer.reports[0].reading.requests]
+    if _identity(request) in identities:
         # Fixes move a request within its file, but not past another.
-        index = places.index(_place(request))
+        index = identities.index(_identity(request))
 
         def wanted(report: Report) -> list[Finding]:
             same = report.reading.requests[index : index + 1] if report.source.path == path else []
@@ -116,7 +116,7 @@ def _fixable(unsafe: bool, only: _Filter | None, report: Report) -> list[Finding
     ]
 
 
-def _place(request: Request) -> object:
+def _identity(request: Request) -> object:
     return request.site, request.schema.origin.use
 
 
@@ -153,8 +153,8 @@ class _Fixer:
         """Silences errors and warnings. Notes stay, since what they report is still unchecked."""
 
         def wanted(report: Report) -> list[Finding]:
-            graver = (each for each in report.findings if each.severity is not Severity.INFO)
-            return [each for each in graver if not only or only(each)]
+            serious = (each for each in report.findings if each.severity is not Severity.INFO)
+            return [each for each in serious if not only or only(each)]
 
         findings = self._findings_to_fix(wanted)
         edits, left = ignore_edits(findings)
@@ -170,7 +170,7 @@ class _Fixer:
         )
 
     def _check(self) -> list[Report]:
-        # Whoever asked for the fixes has already been told of a file that cannot be checked.
+        # Errors are dropped, since the check before the fixes has already reported them.
         return self.analysis.check_all(self._paths, lambda *_: None)
 
     def _apply_unless_breaking(self, steps: list[tuple[FileChange, int]]) -> set[Path]:

@@ -32,7 +32,7 @@ class CompletionGap(NamedTuple):
     word: Span
     quote: str
     lacks_closing_quote: bool
-    place: GapContext
+    context: GapContext
     # For a value or an item, the key that it stands under, if that is plain to see.
     key: str
     is_in_brackets: bool
@@ -49,10 +49,10 @@ class CompletionGap(NamedTuple):
     def has_colon(self) -> bool:
         return self.word.source.data[self.end : self.end + 16].lstrip(b" \t").startswith(b":")
 
-    def fillings(self, word: str) -> Iterator[Source]:
+    def filled_versions(self, word: str) -> Iterator[Source]:
         """The file with `word` in the gap, in versions that keep less and less of what follows."""
         source = self.word.source
-        is_new_key = self.place is GapContext.KEY and not self.has_colon
+        is_new_key = self.context is GapContext.KEY and not self.has_colon
         filled = f'"{word}"' + ": 0" * is_new_key
         head, after = source.data[: self.start], source.data[self.end :]
         before = head + filled.encode()
@@ -88,12 +88,12 @@ def gap_at(cursor: Cursor) -> CompletionGap | None:
     end = offset + _length_of(_QUOTED_WORD if quote else _WORD, tail)
     lacks_closing_quote = bool(quote) and source.data[end : end + 1] != quote
 
-    context_start = max(0, start - _LOOK_BACK)
-    context = source.data[context_start : start - len(quote)]
-    if is_block := cursor.is_on(yaml_in(source)) and not _open_bracket(context):
-        found = _place_in_block(context)
+    look_from = max(0, start - _LOOK_BACK)
+    before = source.data[look_from : start - len(quote)]
+    if is_block := cursor.is_on(yaml_in(source)) and not _open_bracket(before):
+        found = _context_in_block(before)
     else:
-        found = _place_in_brackets(context)
+        found = _context_in_brackets(before)
     if found is None:
         return None
     return CompletionGap(
@@ -110,23 +110,23 @@ def _length_of(pattern: bytes, text: bytes) -> int:
     return match.end() if match else 0
 
 
-def _open_bracket(context: bytes) -> bytes:
-    return open_brackets(re.findall(_TOKEN, context))[-1:]
+def _open_bracket(before: bytes) -> bytes:
+    return open_brackets(re.findall(_TOKEN, before))[-1:]
 
 
-def _place_in_brackets(context: bytes) -> tuple[GapContext, str] | None:
-    code = re.sub(rb"(%b)|%b" % (_STRING, _LINE_COMMENT), rb"\1", context[-1024:]).rstrip()
+def _context_in_brackets(before: bytes) -> tuple[GapContext, str] | None:
+    code = re.sub(rb"(%b)|%b" % (_STRING, _LINE_COMMENT), rb"\1", before[-1024:]).rstrip()
     key = re.search(_KEY_BEFORE, code[-256:])
     name = key[1].decode() if key else ""
     if code.endswith(b":"):
         return GapContext.VALUE, name
-    if not code.endswith((b"{", b"[", b",")) or (bracket := _open_bracket(context)) == b"(":
+    if not code.endswith((b"{", b"[", b",")) or (bracket := _open_bracket(before)) == b"(":
         return None
     return (GapContext.ITEM, name) if bracket == b"[" else (GapContext.KEY, "")
 
 
-def _place_in_block(context: bytes) -> tuple[GapContext, str] | None:
-    earlier, _, head = context.rpartition(b"\n")
+def _context_in_block(before: bytes) -> tuple[GapContext, str] | None:
+    earlier, _, head = before.rpartition(b"\n")
     if key := re.search(rb"""([^\s:"']+)["']?:[ \t]+$""", head):
         return GapContext.VALUE, key[1].decode(errors="replace")
     if head.strip(b" -"):

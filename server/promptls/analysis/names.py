@@ -1,17 +1,17 @@
 """Which schema a name under the cursor stands for, and which request it belongs to."""
 
 import re
-from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
 from promptls.analysis import Report
-from promptls.analysis.cursor import Cursor, SchemaHit, parts_near, schema_at, touched
+from promptls.analysis.cursor import Cursor, SchemaHit, parts_at, parts_near, requests_in, schema_at
 from promptls.analysis.sent import name_of
 from promptls.model.origin import Notation
 from promptls.model.request import Request, Role
 from promptls.model.traced import Traced
 from promptls.readers.code.schema_under_cursor import NamedSchema, schema_named
+from promptls.render.type_names import is_identifier
 from promptls.text.source import Span
 
 # The start of `const Name: Type = `, or of Python's `NAME = `, up to the value.
@@ -19,7 +19,7 @@ _DECLARATION = rb"(?:^[ \t]*|\b(?:const|let|var)\s+)([\w$\x80-\xff]+)(?:\s*:[^=\
 
 
 class Relation(Enum):
-    """How a schema stands to the part of a request that was found for it."""
+    """How the schema under the cursor relates to the part of a request that was found for it."""
 
     SAME = auto()
     # It is a base class of that part, or a Zod schema that the part extends or wraps.
@@ -50,7 +50,7 @@ def named_at(reports: list[Report], cursor: Cursor) -> SchemaAtCursor | None:
     if found is None:
         return None
     token, definition = found
-    for report, request in _requests(reports):
+    for report, request in requests_in(reports):
         if request.envelope and request.envelope.origin.span == definition:
             return SchemaAtCursor(SchemaHit(report, request, (), token))
     hit = _defined_at(reports, definition, token)
@@ -77,38 +77,34 @@ def request_at(reports: list[Report], cursor: Cursor) -> tuple[Report, Request] 
     is_sent_itself = named and named.relation is Relation.SAME and not named.hit.pointer
     if hit := named.hit if named and (is_sent_itself or not written) else written:
         return hit.report, hit.request
-    senders = _requests(reports)
+    senders = requests_in(reports)
     return next((each for each in senders if each[1].site.end and cursor.is_on(each[1].site)), None)
-
-
-def _requests(reports: list[Report]) -> Iterator[tuple[Report, Request]]:
-    return ((report, request) for report in reports for request in report.reading.requests)
 
 
 def _by_name(hit: SchemaHit, name: str) -> SchemaAtCursor:
     """The name that `defSchema` gives wins, since that is the one which the prompt uses."""
     is_renamed = hit.request.role is Role.NAMED and not hit.pointer
-    is_identifier = name.replace("$", "_").isidentifier()
-    return SchemaAtCursor(hit, name if is_identifier and not is_renamed else "")
+    return SchemaAtCursor(hit, name if is_identifier(name) and not is_renamed else "")
 
 
 def _defined_at(reports: list[Report], definition: Span, token: Span) -> SchemaHit | None:
     """Finds where the definition is sent. A whole schema is preferred to a part of one."""
     hits = (
         SchemaHit(report, request, pointer, token)
-        for report, request in _requests(reports)
-        for pointer, span in touched(request, Cursor(definition.source, definition.start))
+        for report, request in requests_in(reports)
+        for pointer, span in parts_at(request, Cursor(definition.source, definition.start))
         if span[1:] == definition[1:]
     )
     return min(hits, key=lambda hit: len(hit.pointer), default=None)
 
 
 def _related(reports: list[Report], named: NamedSchema) -> SchemaAtCursor | None:
+    """For a schema that is not sent itself, the sent one that has the most of its fields."""
     own = _defining_spans(named.schema)
     cursors = [Cursor(span.source, span.start) for span in own]
     shares = (
         (len(own & _defining_spans(part)), SchemaHit(report, request, pointer, named.token))
-        for report, request in _requests(reports)
+        for report, request in requests_in(reports)
         for pointer, part in parts_near(request, cursors)
     )
     count, hit = max(shares, key=lambda each: each[0], default=(0, None))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from promptls import rules
 from promptls.analysis import Report
-from promptls.analysis.cursor import Cursor
+from promptls.analysis.cursor import Cursor, requests_in
 from promptls.model.request import Request, Role
 from promptls.providers import profiles
 from promptls.text.source import Span
@@ -82,10 +82,8 @@ def explain_option(reports: list[Report], cursor: Cursor) -> tuple[Span, tuple[s
 
 
 def _explain_field(reports: list[Report], cursor: Cursor, key: str) -> tuple[str, ...]:
-    for report in reports:
-        for request in report.reading.requests:
-            if request.role not in _NAME or not _is_on_field(request, cursor, key):
-                continue
+    for report, request in requests_in(reports):
+        if request.role in _NAME and _is_on_field(request, cursor, key):
             if key == "name":
                 return _NAME[request.role], "\n".join(_name_rules(report, request))
             return _STRICT if key == "strict" else (_DESCRIPTION[request.role],)

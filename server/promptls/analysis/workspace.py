@@ -1,12 +1,18 @@
-"""The files that are open in an editor, and what they mean for one another."""
+"""The files that are open in an editor, and what they mean for one another.
+
+Reading a project can take many seconds. Until it ends, a request gets an *early answer*, which
+comes from its file alone and leaves out each finding that another file could change.
+"""
 
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from promptls.analysis import Analysis, Report, Settings, distinct, fixing
+from promptls.analysis.cursor import requests_in
 from promptls.analysis.project import Project
 from promptls.model.finding import Finding, Severity
 from promptls.model.request import Reading, Request
@@ -15,21 +21,26 @@ from promptls.text.files import Loader, folder_of
 from promptls.text.source import Source
 from promptls.text.wording import escape_controls
 
-# How long a hover waits for the project to be read, before it makes do with its own file.
+# How long a hover waits for the project to be read, before it gets an early answer.
 _WAIT_SECONDS = 0.5
 # How long the server reads the project before it looks for a message.
 _SLICE_SECONDS = 0.01
 
 
+class _LastFindings(NamedTuple):
+    findings: list[Finding]
+    # True if an early answer would lack some of them.
+    need_project: bool
+
+
 class Workspace:
     def __init__(self, analysis: Analysis) -> None:
         self.analysis = analysis
-        # In a large project, as of its last reading: each file's findings, and whether some of
-        # them would be missing from an early answer, which comes from the file alone.
-        self._last_findings: dict[Path, tuple[list[Finding], bool]] = {}
-        # Likewise, the files whose schemas or wrappers other files use.
+        # For each file of a large project that had findings after the last reading.
+        self._last_findings: dict[Path, _LastFindings] = {}
+        # The files of large projects whose schemas or wrappers other files use.
         self._used_elsewhere: set[Path] = set()
-        # The project at which `advance_briefly` for all open files last ran out of time.
+        # The project at which `read_slice` for all open files last ran out of time.
         self._unfinished: Project | None = None
 
     @property
@@ -50,16 +61,16 @@ class Workspace:
         self.open_files.pop(path, None)
         self.analysis.forget(path)
 
-    def advance(self, seconds: float, paths: Collection[Path] | None = None) -> bool:
-        """Reads on in the projects of these files, or of all open ones. True once that is done."""
+    def read_for(self, seconds: float, paths: Collection[Path] | None = None) -> bool:
+        """Reads the projects of these files, or of all open ones, for a while. True once done."""
         deadline = time.perf_counter() + seconds
         return all(time.perf_counter() < deadline for _ in self._steps(paths))
 
-    def advance_briefly(self, paths: Collection[Path] | None = None) -> bool:
-        """Like `advance`, for a caller that has messages to answer.
+    def read_slice(self, paths: Collection[Path] | None = None) -> bool:
+        """Like `read_for`, but so briefly that no message has to wait.
 
-        A caller that names no files must call again until it gets True, since `_ready_for` leaves
-        the rest of the reading to it.
+        A caller that names no files must call again until it gets True. Until then, requests get
+        early answers and leave the reading to that caller.
         """
         deadline = time.perf_counter() + _SLICE_SECONDS
         for project in self._steps(paths):
@@ -74,13 +85,13 @@ class Workspace:
 
     @property
     def is_reading(self) -> bool:
-        """Whether a reading that takes more than one call of `advance_briefly` is under way."""
+        """Whether a reading that takes more than one call of `read_slice` is under way."""
         return self._unfinished is not None
 
     def should_check_alone(self, path: Path) -> bool:
-        """Whether to answer from the file alone, without first reading on in its project.
+        """Whether to give an early answer at once, without first trying to finish the reading.
 
-        Reading on would wake the second thread, which halves the speed of the answer.
+        Trying would wake the second thread, which halves the speed of the answer.
         """
         return self._unfinished is self._project_of(path) and not self.findings_need_project(path)
 
@@ -89,14 +100,14 @@ class Workspace:
         return self._project_of(path).was_read
 
     def findings_need_project(self, path: Path) -> bool:
-        """Whether to wait for the project to be read, and not to report on the file alone.
+        """Whether the file's diagnostics should wait for the reading, and get no early answer.
 
         In a large project, only if findings that the user has seen would go and come back.
         """
-        project, file_format = self._project_of(path), format_of(path.name)
+        project = self._project_of(path)
         if not project.is_large:
-            return bool(file_format and file_format.language) or project.was_read
-        return path in self._last_findings and self._last_findings[path][1]
+            return is_code(path) or project.was_read
+        return path in self._last_findings and self._last_findings[path].need_project
 
     def schemas_need_project(self, path: Path) -> bool:
         """Whether a hover or an action that worked after the last reading might fail without it."""
@@ -106,25 +117,23 @@ class Workspace:
     def report(self, path: Path) -> Report:
         """What the file itself sends."""
         try:
-            analysis = self._ready_for(path)
+            analysis = self._analysis_for(path)
             report = analysis.check(path)
-            return report if analysis is self.analysis else _held_back(analysis, report)
+            return report if analysis is self.analysis else _only_self_contained(analysis, report)
         except Exception as error:
             return self._failure(path, error)
 
     def reports_on(self, path: Path) -> list[Report]:
         """The file's own report, then those of the files that send its schemas."""
         self.analysis.refresh_settings()
-        return self._reports_from(self._ready_for(path), path)
+        return self._reports_from(self._analysis_for(path), path)
 
     def users_in(self, reports: list[Report]) -> list[Path]:
         """Given `reports_on` a file, the other files needed to tell how its schemas are sent."""
         path = reports[0].source.path
         code = self._project_of(path).code.values()
         users = [each.source.path for each in reports]
-        users += (
-            p for each in reports for request in each.reading.requests for p in request.through
-        )
+        users += (each for _, request in requests_in(reports) for each in request.through)
         # While a call is half typed, it is not known which wrapper it goes through.
         users += (p for each in code if each.was_read for p in each.wrapper_files.copy())
         return [each for each in dict.fromkeys(users) if each != path]
@@ -138,7 +147,7 @@ class Workspace:
         # Fixes are checked on a copy, and a copy of the whole project would have to be read anew.
         part = self.analysis.fork(only=[path, *self.users_in(reports)])
         in_part = findings_in(path, part.check_all([path], self._failure))
-        if _as_shown(in_part) == _as_shown(findings_in(path, reports)):
+        if _comparable(in_part) == _comparable(findings_in(path, reports)):
             return fixing.fix(part, paths, only=only)
         return fixing.fix_once(part, paths, reports, only)
 
@@ -147,7 +156,7 @@ class Workspace:
 
     def findings_in(self, path: Path) -> list[Finding]:
         self.analysis.refresh_settings()
-        analysis = self._ready_for(path)
+        analysis = self._analysis_for(path)
         reports = self._reports_from(analysis, path)
         findings = findings_in(path, reports)
         if analysis is self.analysis:
@@ -159,23 +168,27 @@ class Workspace:
     def findings_by_file(self) -> dict[Path, list[Finding]]:
         """For every open file, and for each closed one in which an open file has findings."""
         self.analysis.refresh_settings()
-        by_file: dict[Path, list[Finding]] = {path: [] for path in self.open_files}
         reports = self.analysis.check_all(list(self.open_files), self._failure)
-        for finding in (each for report in reports for each in report.findings):
-            by_file.setdefault(finding.span.source.path, []).append(finding)
+        by_file: defaultdict[Path, list[Finding]] = defaultdict(list)
+        for finding in distinct(each for report in reports for each in report.findings):
+            by_file[finding.span.source.path].append(finding)
         self._last_findings = {p: last for p, last in self._last_findings.items() if p in by_file}
         for path, findings in by_file.items():
-            self._remember_findings(path, distinct(findings))
+            self._remember_findings(path, findings)
         self._used_elsewhere = self._used_by(reports)
         for mistake in self.analysis.settings_findings(self.open_files):
-            by_file.setdefault(mistake.span.source.path, []).append(mistake)
-        return {path: distinct(findings) for path, findings in by_file.items()}
+            path = mistake.span.source.path
+            by_file[path] = distinct([*by_file[path], mistake])
+        return {path: [] for path in self.open_files} | dict(by_file)
 
     def _reports_from(self, analysis: Analysis, path: Path) -> list[Report]:
         reports = analysis.check_all([path], self._failure)
-        return reports if analysis is self.analysis else [_held_back(analysis, e) for e in reports]
+        if analysis is self.analysis:
+            return reports
+        return [_only_self_contained(analysis, each) for each in reports]
 
     def _used_by(self, reports: list[Report]) -> set[Path]:
+        """The other files that these reports' requests use, in large projects only."""
         sending = (each for each in reports if each.reading.requests)
         large = (each for each in sending if self._project_of(each.source.path).is_large)
         return {path for each in large for path in each.other_files()}
@@ -184,16 +197,15 @@ class Workspace:
         """Takes the findings of a whole reading, and notes whether an early answer has them all."""
         if not findings or not self._project_of(path).is_large:
             self._last_findings.pop(path, None)
-        elif path not in self._last_findings or self._last_findings[path][0] != findings:
+        elif path not in self._last_findings or self._last_findings[path].findings != findings:
             # Only code reads differently on its own, so other files are spared a second check.
-            file_format = format_of(path.name)
-            is_code = file_format and file_format.language
-            analysis = self.analysis.fork(only=[path]) if is_code else self.analysis
+            analysis = self.analysis.fork(only=[path]) if is_code(path) else self.analysis
             try:
-                early = findings_in(path, [_held_back(analysis, analysis.check(path))])
+                early = findings_in(path, [_only_self_contained(analysis, analysis.check(path))])
             except Exception:  # This is a bug in promptls, which the file's report shows.
                 early = []
-            self._last_findings[path] = findings, _as_shown(early) != _as_shown(findings)
+            need_project = _comparable(early) != _comparable(findings)
+            self._last_findings[path] = _LastFindings(findings, need_project)
 
     def _steps(self, paths: Collection[Path] | None) -> Iterator[Project]:
         """After each step of the reading, the project in which it was taken."""
@@ -214,12 +226,13 @@ class Workspace:
     def _project_of(self, path: Path) -> Project:
         return self.analysis.project_in(folder_of(path))
 
-    def _ready_for(self, path: Path) -> Analysis:
-        if not self.should_check_alone(path) and self.advance_briefly([path]):
+    def _analysis_for(self, path: Path) -> Analysis:
+        """The whole analysis if it is ready, or else one of the file alone, for an early answer."""
+        if not self.should_check_alone(path) and self.read_slice([path]):
             return self.analysis
         # No other message is answered during this wait, and a large project would outlast it.
         can_wait = not self._project_of(path).is_large and self.findings_need_project(path)
-        if can_wait and self.advance(_WAIT_SECONDS, [path]):
+        if can_wait and self.read_for(_WAIT_SECONDS, [path]):
             return self.analysis
         return self.analysis.fork(only=[path])
 
@@ -231,17 +244,21 @@ class Workspace:
         return Report(source, Reading(), [note], Settings(), Loader(self.analysis.files, path))
 
 
+def is_code(path: Path) -> bool:
+    file_format = format_of(path.name)
+    return bool(file_format and file_format.language)
+
+
 def _is_busy(project: Project) -> bool:
     """Whether the second thread is reading it at this moment."""
     return any(code.is_being_read for code in project.code.values())
 
 
-def _held_back(analysis: Analysis, report: Report) -> Report:
-    """An early answer leaves out each finding that the whole project's reading might not give."""
+def _only_self_contained(analysis: Analysis, report: Report) -> Report:
     return report._replace(findings=analysis.self_contained_findings(report))
 
 
-def _as_shown(findings: list[Finding]) -> list[object]:
+def _comparable(findings: list[Finding]) -> list[object]:
     return [(each.span, each.severity, each.message) for each in findings]
 
 

@@ -32,7 +32,7 @@ def register(server: Server) -> None:
 async def code_actions(
     server: Server, params: types.CodeActionParams
 ) -> list[types.CodeAction] | list[types.Command]:
-    await server.wait_if_needed(params.text_document.uri)
+    await server.wait_for_schemas(params.text_document.uri)
     found = server.reports_on(params.text_document.uri)
     if found is None:
         return []
@@ -87,7 +87,7 @@ async def _fix_all(server: Server, uri: str) -> fixing.Fixed | None:
 
 
 async def _make_strict(server: Server, uri: str, offset: int) -> fixing.Fixed | None:
-    await server.wait_if_needed(uri)
+    await server.wait_for_schemas(uri)
     source, reports = server.reports_on(uri) or (None, [])
     sender = request_at(reports, Cursor(source, offset)) if source else None
     return fixing.make_strict(server.analysis, sender[0].source.path, sender[1]) if sender else None

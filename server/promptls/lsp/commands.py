@@ -59,7 +59,7 @@ def show_request_command(uri: str, position: types.Position) -> types.Command:
 
 def register(server: Server) -> None:
     server.feature(types.WORKSPACE_EXECUTE_COMMAND)(execute)
-    for name in (RUN, MODELS, APPLY_EDIT, *_SLOW, declarations.COMMAND, *_IMMEDIATE):
+    for name in (RUN, MODELS, APPLY_EDIT, *_ASYNC_HANDLERS, declarations.COMMAND, *_SYNC_HANDLERS):
         server.command(name)(execute)  # Only so that pygls lists it among the capabilities.
 
 
@@ -79,13 +79,13 @@ async def execute(server: Server, params: types.ExecuteCommandParams) -> Any:
         server.keep(task)  # So that a child process does not outlive the editor.
     if name == RUN:
         return await run(server, source, argument, params.work_done_token)
-    if name in _SLOW:
-        return await _SLOW[name](server, source, argument)
+    if name in _ASYNC_HANDLERS:
+        return await _ASYNC_HANDLERS[name](server, source, argument)
     if name == declarations.COMMAND:
         return await declarations.add(server, source)
-    if name not in _IMMEDIATE:
+    if name not in _SYNC_HANDLERS:
         raise JsonRpcInvalidParams(f"There is no command {name}")
-    return _IMMEDIATE[name](server, source, argument)
+    return _SYNC_HANDLERS[name](server, source, argument)
 
 
 def _inputs(server: Server, prompt: Source, argument: JsonObject) -> JsonObject:
@@ -126,14 +126,14 @@ async def _save_case(server: Server, prompt: Source, argument: JsonObject) -> Js
 
 
 # The commands that may wait for the user or for a child process.
-_SLOW = {
+_ASYNC_HANDLERS = {
     SHOW_REQUEST: show_request,
     "promptls.messages": rendered_messages,
     "promptls.applyProposal": _apply_proposal,
     "promptls.saveCase": _save_case,
 }
 # The commands that answer at once.
-_IMMEDIATE = {
+_SYNC_HANDLERS = {
     INPUTS: _inputs,
     RUNS: _runs,
     RESULT: _result,

@@ -43,11 +43,11 @@ class Diagnostics:
         self.is_pulled = False
         self.can_ask_for_pull = False
         self.is_disk_watched = False
-        # For a client with a status item, which no standard message can tell to ask again.
+        # LSP has no message that refreshes a status item, so such a client gets one of ours.
         self.announces_updates = False
-        # Set if lenses were given before the project had been read.
-        self.owes_lenses = False
-        self.garbage = GarbageCollection()
+        # True if lenses were given before the project had been read, and so need a refresh.
+        self.has_early_lenses = False
+        self._garbage = GarbageCollection()
         self._client = client
         self._workspace = workspace
         self._documents = documents
@@ -71,11 +71,11 @@ class Diagnostics:
     async def wait_for_project(self, path: Path, can_correct_later: bool) -> bool:
         """Reads the file's project, while other requests are still answered.
 
-        False if it stopped early, because an answer from the file alone will do for now.
+        With `can_correct_later`, it may return False at once if an early answer will do.
         """
         if can_correct_later and self._workspace.should_check_alone(path):
             return False
-        while not self._workspace.advance_briefly([path]):
+        while not self._workspace.read_slice([path]):
             if can_correct_later and not self._workspace.findings_need_project(path):
                 self.update_soon()
                 return False
@@ -91,13 +91,21 @@ class Diagnostics:
         self._update()
 
     def after_edit(self, path: Path) -> None:
+        self._forget_results(path)
+        self.update_soon()
+        self._garbage.after_edit(self._workspace.is_reading)
+
+    def after_close(self, path: Path) -> None:
+        self._forget_results(path)
+        self.after_disk_change()
+
+    def _forget_results(self, path: Path) -> None:
         self._run_failures = {
             script: by_file
             for script, by_file in self._run_failures.items()
             if path != script and path not in by_file
         }
         self._pulled.pop(path, None)
-        self.update_soon()
 
     def update_soon(self) -> None:
         if self._timer:
@@ -127,7 +135,7 @@ class Diagnostics:
         return [each for files in self._run_failures.values() for each in files.get(path, ())]
 
     def _convert_all(self, path: Path, findings: Sequence[Finding]) -> list[types.Diagnostic]:
-        """An edit leaves the findings of most open files as they were."""
+        """Cached, since an edit leaves the findings of most open files as they were."""
         if not findings:
             self._converted.pop(path, None)
             return []
@@ -152,7 +160,7 @@ class Diagnostics:
         if self.is_disk_watched or not is_due:
             return True
         self._workspace.analysis.refresh()
-        is_done = self._workspace.advance_briefly()
+        is_done = self._workspace.read_slice()
         self._last_poll = time.perf_counter()
         self._poll_duration = self._last_poll - now if is_done else _LONG_POLL_SECONDS
         return is_done
@@ -160,8 +168,8 @@ class Diagnostics:
     def _continue_update(self) -> None:
         """The project is read a slice at a time, so that a keystroke never waits for long."""
         started = time.perf_counter()
-        self.garbage.postpone()
-        if self._push_early() or not self._workspace.advance_briefly():
+        self._garbage.postpone()
+        if self._push_early() or not self._workspace.read_slice():
             self._timer = asyncio.get_running_loop().call_later(
                 _REST_SECONDS, self._continue_update
             )
@@ -180,8 +188,8 @@ class Diagnostics:
         self._converted = {path: e for path, e in self._converted.items() if path in findings}
         self._ask_for_pull(to_pull)
         self._push(to_push)
-        if self.owes_lenses:
-            self.owes_lenses = False
+        if self.has_early_lenses:
+            self.has_early_lenses = False
             self._client.workspace_code_lens_refresh(None)
         if self.announces_updates:
             self._client.protocol.notify("$/promptls/checked", {})
@@ -202,7 +210,7 @@ class Diagnostics:
         return False
 
     def _ask_for_pull(self, current: dict[Path, list[types.Diagnostic]]) -> None:
-        """A file that was edited since its last pull will be pulled without asking."""
+        """Asks if a file's last pull is out of date. The client pulls an edited file by itself."""
         stale = [path for path, had in self._pulled.items() if current.get(path, had) != had]
         if stale:
             self._pulled |= {path: current[path] for path in stale}

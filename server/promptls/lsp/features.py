@@ -24,7 +24,7 @@ def register(server: Server) -> None:
 
 
 async def hover(server: Server, params: types.HoverParams) -> types.Hover | None:
-    await server.wait_if_needed(params.text_document.uri)
+    await server.wait_for_schemas(params.text_document.uri)
     found = server.reports_at(params.text_document.uri, params.position)
     shown = preview.hover(*found) if found else None
     if shown is None:
@@ -61,7 +61,7 @@ def complete(server: Server, params: types.CompletionParams) -> list[types.Compl
 
 
 async def definition(server: Server, params: types.DefinitionParams) -> types.Location | None:
-    await server.wait_if_needed(params.text_document.uri)
+    await server.wait_for_schemas(params.text_document.uri)
     found = server.reports_at(params.text_document.uri, params.position)
     span = navigation.definition(*found) if found else None
     return server.documents.location(span) if span else None

@@ -14,7 +14,7 @@ import gc
 import itertools
 import sys
 
-# With these, Python collects by itself only if much is allocated between two edits, and never all.
+# Python then collects by itself only if much is allocated between two edits, and never in full.
 _THRESHOLDS = (30_000, 0, 2**30)
 _EDITS_PER_FULL_COLLECTION = 50
 # A full collection of this many objects takes about 30 ms.
@@ -43,7 +43,7 @@ class GarbageCollection:
         gc.collect(2 if is_due and sys.getallocatedblocks() < _SMALL_HEAP_BLOCKS else 1)
 
     def postpone(self) -> None:
-        """The server is not idle now."""
+        """Puts off the full collection, since the server is not idle."""
         if self._timer:
             self._timer.cancel()
         self._timer = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._when_idle)

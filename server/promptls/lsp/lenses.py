@@ -33,7 +33,7 @@ async def code_lenses(server: Server, params: types.CodeLensParams) -> list[type
         # Lenses that went and came back with each edit would shift the text.
         can_be_early = can_refresh and not server.project.was_read(source.path)
         if not await server.diagnostics.wait_for_project(source.path, can_be_early):
-            server.diagnostics.owes_lenses = True
+            server.diagnostics.has_early_lenses = True
     report = server.report(uri)
     if report is None:
         return []

@@ -91,7 +91,6 @@ def did_change(server: Server, params: types.DidChangeTextDocumentParams) -> Non
     if path and path in server.documents.versions:
         server.documents.change(path, params.text_document.version, params.content_changes)
         server.diagnostics.after_edit(path)
-        server.diagnostics.garbage.after_edit(server.project.is_reading)
 
 
 def did_save(server: Server, params: types.DidSaveTextDocumentParams) -> None:
@@ -102,8 +101,7 @@ def did_save(server: Server, params: types.DidSaveTextDocumentParams) -> None:
 def did_close(server: Server, params: types.DidCloseTextDocumentParams) -> None:
     if path := _text_file(params.text_document.uri):
         server.documents.close(path)
-        server.analysis.refresh()
-        server.diagnostics.after_edit(path)
+        server.diagnostics.after_close(path)
 
 
 async def document_diagnostic(

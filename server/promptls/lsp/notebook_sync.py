@@ -38,12 +38,10 @@ def did_change(server: Server, params: types.DidChangeNotebookDocumentParams) ->
             cell.version = content.document.version
     server.project.replace(notebook.source())
     server.diagnostics.after_edit(notebook.path)
-    server.diagnostics.garbage.after_edit(server.project.is_reading)
 
 
 def did_close(server: Server, params: types.DidCloseNotebookDocumentParams) -> None:
     path = path_of(params.notebook_document.uri)
     if path and server.documents.notebooks.pop(path, None):
         server.project.close(path)
-        server.analysis.refresh()
-        server.diagnostics.after_edit(path)
+        server.diagnostics.after_close(path)

@@ -15,7 +15,7 @@ _SETTINGS = {
 
 
 class ClientOptions(NamedTuple):
-    """Given once at start. Permissions come from here alone, as no workspace can set these."""
+    """The `initializationOptions`. Permissions come only from here, as no workspace sets them."""
 
     allow: tuple[str, ...] = ()
     trusted_hosts: tuple[str, ...] = ()

@@ -34,7 +34,7 @@ def describe_proposal(server: Server, record: JsonObject, proposal: JsonObject) 
     from promptls.runner.output.staging import obstacle_to_writing  # The runner is slow to import.
 
     path = Path(proposal["path"])
-    # It is asked again, since a folder may have become a link after the run.
+    # This is checked again, since a folder may have become a link after the run.
     forbidden = obstacle_to_writing(path, Path(record["project"]))
     proposed = None if forbidden or not proposal["copy"] else digest(Path(proposal["copy"]))
     if not proposed:

@@ -19,7 +19,7 @@ def summary_of(record: JsonObject) -> JsonObject:
         "verdict": verdict(record),
         "tone": "warning" if is_valid and _caveat(record) else outcome["status"],
         "summary": None if is_obvious else outcome["message"],
-        # In a run that failed, they are among its errors.
+        # A run that failed already lists these among its errors.
         "failedPrompts": [
             {"message": f"{_name(each)}: {each['message']}", "location": each["location"]}
             for each in (failed if is_valid else ())
@@ -51,7 +51,7 @@ def _caveat(record: JsonObject) -> str:
         return f", with {counted(skipped, 'check')} skipped"
     if warnings := outcome["warnings"]:
         return f", with {counted(len(warnings), 'warning')}"
-    # A prompt's notes tell of something that was left out. A try's only say how it was made.
+    # A prompt's notes say that something was left out. Those of **Try** are no caveat.
     notes = outcome["notes"] if record["line"] is None else ()
     return f", with {counted(len(notes), 'note')}" if notes else ""
 

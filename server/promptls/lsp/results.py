@@ -8,10 +8,10 @@ from pathlib import Path
 
 from promptls.lsp import result_summary
 from promptls.lsp.file_digests import current_digest, digests_seen_by_run
-from promptls.lsp.places import RunLocations, placed_parts
 from promptls.lsp.prompt_store import PromptStore
 from promptls.lsp.proposals import describe_proposal, find_proposals
 from promptls.lsp.run_inputs import RunInputs
+from promptls.lsp.run_locations import RunLocations, parts_with_location
 from promptls.lsp.run_target import RunTarget
 from promptls.lsp.saved_cases import can_be_saved
 from promptls.lsp.server import Server
@@ -30,7 +30,8 @@ def make_record(
     """The record keeps the texts that the run saw, to find its places again after edits."""
     path = target.source.path
     texts = {}
-    for name in {str(path), *(each["file"] for each in placed_parts(outcome) if each["file"])}:
+    files = (each["file"] for each in parts_with_location(outcome) if each["file"])
+    for name in {str(path), *files}:
         if name in unsaved:
             texts[name] = unsaved[name]
         elif source := server.analysis.files.find(Path(name)):
@@ -66,10 +67,10 @@ def list_runs(store: PromptStore) -> list[JsonObject]:
 
 def result_of(server: Server, prompt: Source, record: JsonObject, run_id: str | None) -> JsonObject:
     """This adds a `location` to parts of `record`, so do not save the record afterwards."""
-    outcome, places = record["outcome"], RunLocations(server, record)
+    outcome, locations = record["outcome"], RunLocations(server, record)
     copied_text = _copied_text(outcome)
-    for part in placed_parts(outcome):
-        span = places.find(part)
+    for part in parts_with_location(outcome):
+        span = locations.find(part)
         part["location"] = span and server.documents.location(span)
     line = record["line"]
     result = _with_json(outcome) | {
@@ -77,7 +78,7 @@ def result_of(server: Server, prompt: Source, record: JsonObject, run_id: str | 
         "runs": len(PromptStore(prompt.path).run_ids()),
         "time": record["time"],
         "inputs": record["inputs"],
-        "changed": _has_changed(server, record, places),
+        "changed": _has_changed(server, record, locations),
         "proposals": [describe_proposal(server, record, each) for each in record["proposals"]],
         "trace": _if_kept(outcome["trace"]),
         "copy": copied_text,
@@ -85,7 +86,7 @@ def result_of(server: Server, prompt: Source, record: JsonObject, run_id: str | 
         "again": {
             "uri": server.documents.uri_of(prompt.path),
             "test": record["test"],
-            "line": None if line is None else places.line_now(str(prompt.path), line),
+            "line": None if line is None else locations.line_now(str(prompt.path), line),
         },
         **result_summary.summary_of(record),
     }
@@ -102,7 +103,7 @@ def _shown_case(case: JsonObject) -> JsonObject:
 
 
 def _shown_mismatch(failure: JsonObject) -> JsonObject:
-    """In a table, a check of the reply's text gives its name, how it compares, and the text."""
+    """Fills the result table's columns for a failed check of the reply's text."""
     if not failure.get("comparison"):
         return failure
     # Where the whole text must match, white space may be all that differs, so it stays escaped.
@@ -114,8 +115,8 @@ def _shown_mismatch(failure: JsonObject) -> JsonObject:
     }
 
 
-def _has_changed(server: Server, record: JsonObject, places: RunLocations) -> bool:
-    return not all(map(places.is_unchanged, record["texts"])) or any(
+def _has_changed(server: Server, record: JsonObject, locations: RunLocations) -> bool:
+    return not all(map(locations.is_unchanged, record["texts"])) or any(
         current_digest(server, Path(name)) not in accepted
         for name, accepted in record.get("digests", {}).items()
     )

@@ -10,11 +10,10 @@ from typing import NamedTuple, Self
 from pygls.exceptions import JsonRpcInvalidParams
 
 from promptls.analysis import Report
-from promptls.analysis.workspace import Workspace
+from promptls.analysis.workspace import Workspace, is_code
 from promptls.model.finding import Malformed
 from promptls.model.request import Delivery, Request, Role
 from promptls.model.values import JsonObject
-from promptls.readers import format_of
 from promptls.readers.prompt_kinds import CASES_ENDINGS, SCRIPT, is_cases_file, kind_of, sibling
 from promptls.text.files import is_notebook
 from promptls.text.source import Source, Span
@@ -61,9 +60,8 @@ def has_cases(report: Report) -> bool:
 
 
 def can_be_tried(path: Path) -> bool:
-    """Whether it is application code. A try names a line of a file, which a notebook lacks."""
-    file_format = format_of(path.name)
-    return bool(file_format and file_format.language) and not (kind_of(path) or is_notebook(path))
+    """Whether it is application code. **Try** needs a line of a file, so not in a notebook."""
+    return is_code(path) and not (kind_of(path) or is_notebook(path))
 
 
 def places_to_try(workspace: Workspace, own: Report) -> Iterator[Span]:

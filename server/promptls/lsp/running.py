@@ -1,4 +1,4 @@
-"""The run command: runs, tests or tries a buffer as it stands, and keeps what came of it."""
+"""The run command: runs, tests or tries a buffer as it stands, and saves the result."""
 
 import asyncio
 import time
@@ -10,10 +10,10 @@ from pygls.exceptions import JsonRpcException
 
 from promptls.lsp import remedies, results
 from promptls.lsp.configuration import pull_settings, pull_timeout
-from promptls.lsp.places import RunLocations
 from promptls.lsp.progress import progress, without_links
 from promptls.lsp.prompt_store import PromptStore
 from promptls.lsp.run_inputs import RunInputs, UnusableInput
+from promptls.lsp.run_locations import RunLocations
 from promptls.lsp.run_process import failed_outcome, run_in_child, unsaved_texts
 from promptls.lsp.run_target import RunTarget
 from promptls.lsp.server import Server
@@ -110,10 +110,10 @@ def _save_run(server: Server, script: Source, record: JsonObject) -> str | None:
 
 def _mark_failures(server: Server, script: Source, record: JsonObject) -> None:
     """A failure becomes a diagnostic if its file is still as the run saw it."""
-    places = RunLocations(server, record)
+    locations = RunLocations(server, record)
     by_file: dict[Path, list[types.Diagnostic]] = {}
     for failure in record["outcome"]["failures"]:
-        if (span := places.find(failure)) and places.is_unchanged(failure["file"]):
+        if (span := locations.find(failure)) and locations.is_unchanged(failure["file"]):
             diagnostic = types.Diagnostic(
                 server.documents.range(span),
                 escape_controls(results.describe_failure(failure)),

@@ -58,8 +58,8 @@ class Server(LanguageServer):
         self.tasks.add(task)
         task.add_done_callback(self.tasks.discard)
 
-    async def wait_if_needed(self, uri: str) -> None:
-        """Waits for a project that is being read again, if the file's answers rest on it."""
+    async def wait_for_schemas(self, uri: str) -> None:
+        """Waits for a project that is being read again, if the file's hovers need it."""
         source = self.documents.source_of(uri)
         if source and self.project.schemas_need_project(source.path):
             await self.diagnostics.wait_for_project(source.path, can_correct_later=False)

@@ -9,13 +9,14 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
 from promptls.analysis import Report
+from promptls.analysis.cursor import requests_in
 from promptls.analysis.names import request_at
 from promptls.analysis.sent import sent_text
+from promptls.analysis.workspace import is_code
 from promptls.lsp.rendered_messages import rendered_messages
 from promptls.lsp.server import Server
 from promptls.model.request import Request
 from promptls.model.values import JsonObject
-from promptls.readers import format_of
 from promptls.readers.prompt_kinds import kind_of
 from promptls.text.source import Source
 from promptls.text.wording import escape_controls
@@ -24,11 +25,11 @@ _Sender = tuple[Report, Request]
 
 
 async def show_request(server: Server, source: Source, argument: JsonObject) -> JsonObject | None:
-    if (file_format := format_of(source.path.name)) and file_format.language:
+    if is_code(source.path):
         # Any file of the project may send a schema of this one, or decide how it is sent.
         await server.diagnostics.wait_for_project(source.path, can_correct_later=False)
     else:
-        await server.wait_if_needed(argument["uri"])
+        await server.wait_for_schemas(argument["uri"])
     source = server.documents.source_of(argument["uri"]) or source  # It may have been edited.
     shown = _schema_shown(server, source, argument)
     if shown is None and kind_of(source.path):
@@ -47,7 +48,7 @@ def _schema_shown(server: Server, source: Source, argument: JsonObject) -> JsonO
     """The schema at `position`, or the one that an earlier `anchor` names, or the first."""
     found = server.reports_on(argument["uri"])
     reports = found[1] if found else []
-    senders = [(report, request) for report in reports for request in report.reading.requests]
+    senders = requests_in(reports)
     if not senders:
         return None
     try:

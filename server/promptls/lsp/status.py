@@ -1,6 +1,7 @@
 """What an editor's status item shows for a file."""
 
 from promptls import rules
+from promptls.analysis.cursor import requests_in
 from promptls.lsp.server import Server
 from promptls.model.values import JsonObject
 from promptls.providers import profiles
@@ -10,7 +11,7 @@ from promptls.text.source import Source
 def status(server: Server, source: Source, argument: JsonObject) -> JsonObject:
     """The schemas that the file sends, and those written in it that other files send."""
     own, *_ = reports = server.project.reports_on(source.path)
-    sent = [(report, request) for report in reports for request in report.reading.requests]
+    sent = requests_in(reports)
     names = [name for e, request in sent for name in rules.providers_for(request, e.targets)]
     if not sent:
         names = [own.targets.provider] if own.targets.provider else [*profiles.DEFAULTS]

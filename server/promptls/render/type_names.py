@@ -32,7 +32,10 @@ class TypeNames:
         shared: Container[str] = (),
         numbers: Mapping[str, int] | None = None,
     ) -> None:
-        """Avoids the `declared` names, except those `shared`. Numbering goes on from `numbers`."""
+        """Avoids the `declared` names, but may reuse the `shared` ones among them.
+
+        `numbers` holds the last suffix that an earlier `TypeNames` gave to each name.
+        """
         self._declared = declared
         self._shared = shared
         self._earlier_numbers = numbers or {}

@@ -98,10 +98,10 @@ def _options(types: Iterable[Type]) -> list[Type]:
 
 def _merged(same: Sequence[Type]) -> Type:
     """One option for several that only their comments tell apart."""
-    said = dict.fromkeys("; ".join(each.comments) for each in same)
-    if len(said) == 1:
+    texts = dict.fromkeys("; ".join(each.comments) for each in same)
+    if len(texts) == 1:
         return same[0]
-    notes = [f"{'or' if index else 'Either'} {text or 'any'}" for index, text in enumerate(said)]
+    notes = [f"{'or' if index else 'Either'} {text or 'any'}" for index, text in enumerate(texts)]
     return same[0]._replace(description="", notes=tuple(notes))
 
 
@@ -156,7 +156,7 @@ def block(members: Iterable[tuple[str, Type]]) -> Type:
 
 
 def index_signature(other: Type, listed: Iterable[Type]) -> tuple[str, Type]:
-    """The member for unlisted keys, whose type tsc wants to admit the listed ones too."""
+    """The member for unlisted keys. tsc requires its type to include those of the listed ones."""
     options = other.options or (other._replace(description="", notes=()),)
     # Repeating whole types here would double the text at each level of nesting.
     outlines = [_outline(option) for each in listed for option in each.options or [each]]

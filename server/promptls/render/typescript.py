@@ -37,7 +37,7 @@ def render_type(name: str, schema: Json, at: Pointer = (), *, exported: bool = F
 
     A file needs `exported`, or a name such as `Event` would clash with one of TypeScript's globals.
     """
-    texts = _declared(name, schema, at, "export type" if exported else "type", TypeNames())
+    texts = _declaration_texts(name, schema, at, "export type" if exported else "type", TypeNames())
     return "\n\n".join(texts.values())
 
 
@@ -47,22 +47,23 @@ def render_types(schemas: Iterable[tuple[str, Json]]) -> str:
     numbers: dict[str, int] = {}
     seen = set()
     for name, schema in schemas:
-        own = _declared(name, schema, (), "type", names := TypeNames())
+        own = _declaration_texts(name, schema, (), "type", names := TypeNames())
         if (alone := tuple(own.values())) in seen:
             continue
         seen.add(alone)
-        # A type that is renamed changes those that refer to it, which then differ in their turn.
+        # Renaming a type changes the text of those that refer to it, so they may clash next.
         for may_share in [True] * _ATTEMPTS_TO_SHARE + [False]:
             if all(texts.get(each, text) == text for each, text in own.items()):
                 break
             shared = {each for each, text in own.items() if may_share and texts.get(each) == text}
-            own = _declared(name, schema, (), "type", names := TypeNames(texts, shared, numbers))
+            names = TypeNames(texts, shared, numbers)
+            own = _declaration_texts(name, schema, (), "type", names)
         texts |= own
         numbers |= {stem: max(last, numbers.get(stem, 0)) for stem, last in names.numbers.items()}
     return "\n\n".join(texts.values())
 
 
-def _declared(
+def _declaration_texts(
     name: str, schema: Json, at: Pointer, keyword: str, names: TypeNames
 ) -> dict[str, str]:
     """The text of each declaration, by its name."""
@@ -111,7 +112,7 @@ class _Declarations:
         expressed: set[str] = set()
         literals = _literals(node, kinds)
         own = literals or self._of_kinds(node, kinds, expressed)
-        parts = self._applied(node, kinds, expressed)
+        parts = self._subschema_types(node, kinds, expressed)
         if not parts:
             type_ = own
         elif literals is None and _is_implied(own, parts):
@@ -120,14 +121,14 @@ class _Declarations:
             type_ = ts.intersection([own, *parts])
         if node.get("nullable") is True:
             type_ = ts.union([type_, NULL])
-        demands = constraints(node, expressed)
+        notes = constraints(node, expressed)
         if literals is None and _lower_case_types(node) & {"integer", "number"} == {"integer"}:
-            demands.insert(0, "integer")
-        if demands:
-            type_ = type_.noted(", ".join(demands))
+            notes.insert(0, "integer")
+        if notes:
+            type_ = type_.noted(", ".join(notes))
         return _described(type_, node.get("description"))
 
-    def _applied(self, node: JsonObject, kinds: Kinds, expressed: set[str]) -> list[Type]:
+    def _subschema_types(self, node: JsonObject, kinds: Kinds, expressed: set[str]) -> list[Type]:
         """The types of the other schemas that data must match too."""
         parts = []
         if isinstance(node.get("$ref"), str) and (target := self._reference(node["$ref"])):

@@ -1,4 +1,4 @@
-"""The places that a run's outcome names, found again in the files as they are now."""
+"""The locations in a run's outcome, found again in the files as they are now."""
 
 from collections.abc import Iterator
 from difflib import SequenceMatcher
@@ -9,7 +9,7 @@ from promptls.model.values import JsonObject
 from promptls.text.source import Position, Source, Span
 
 
-def placed_parts(outcome: JsonObject) -> Iterator[JsonObject]:
+def parts_with_location(outcome: JsonObject) -> Iterator[JsonObject]:
     """Every part of an outcome that may have a `file` and a `line`."""
     yield from (*outcome["failures"], *outcome["warnings"])
     for conversation in outcome["conversations"]:
