@@ -8,6 +8,7 @@ from promptls.languages.expression import Arguments, Chain
 from promptls.model.request import OTHER_PROVIDER
 from promptls.providers.table import provider_at, provider_named
 from promptls.schemas.api_call import ApiCall
+from promptls.text.source import Source
 
 _OPENAI_CLASSES = ("OpenAI", "AsyncOpenAI", "Client", "AsyncClient", "default", "")
 _COPYING_METHODS = ("with_options", "withOptions", "copy")
@@ -66,5 +67,9 @@ def _later_providers(call: LibraryCall, arguments: Arguments) -> Iterator[str | 
     """The provider of each `client.base_url = …` in the files that make or use the client."""
     made_in = (arguments.options() or call.callee).definition.source
     for source in dict.fromkeys((call.site.source, made_in)):
-        for address in re.findall(_ADDRESS_ASSIGNMENT, source.text):
+        for address in source.derive(_assigned_addresses):
             yield provider_at(address) if address else None
+
+
+def _assigned_addresses(source: Source) -> list[str]:
+    return re.findall(_ADDRESS_ASSIGNMENT, source.text)

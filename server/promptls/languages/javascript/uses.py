@@ -21,16 +21,23 @@ _ASSIGNMENTS = ("assignment_expression", "augmented_assignment_expression", "for
 class Uses:
     def __init__(self, module: Module) -> None:
         self._module = module
+        self._names: dict[int, list[Node]] = {}
         self._reassigned: dict[int, bool] = {}
         self._writes: dict[int, list[Write]] = {}
 
     def of_variable(self, variable: Variable) -> Iterator[Node]:
-        scope, declaration = variable
-        for token in self._module.code.tokens(text(declaration), scope.node):
-            if token.type in NAMES and token != declaration:
-                found = self.variable_at(token)
-                if found is None or found.name == declaration:
-                    yield token
+        for token in self._same_names(variable):
+            found = self.variable_at(token)
+            if found is None or found.name == variable.name:
+                yield token
+
+    def _same_names(self, variable: Variable) -> list[Node]:
+        """The other names in its scope that are spelled like it."""
+        scope, name = variable
+        if name.id not in self._names:
+            tokens = self._module.code.tokens(text(name), scope.node)
+            self._names[name.id] = [e for e in tokens if e.type in NAMES and e != name]
+        return self._names[name.id]
 
     def of_member(self, name: str, within: Node | None = None) -> Iterator[Node]:
         """Each `….name`, whatever its object."""
@@ -56,9 +63,9 @@ class Uses:
 
     def plain_writes(self, variable: Variable) -> list[Write]:
         """In the order of the text."""
-        scope, name = variable
+        name = variable.name
         if name.id not in self._writes:
-            tokens = self._module.code.tokens(text(name), scope.node)
+            tokens = self._same_names(variable)
             # Few uses are writes, so that is asked before it is asked whose variable they are.
             written = [each for each in tokens if each.type == "identifier" and plain_write(each)]
             uses = (e for e in written if (found := self.variable_at(e)) and found.name == name)

@@ -20,7 +20,7 @@ from promptls.languages.words import WordIndex
 GEMINI_KEYS = ("generationConfig", "generation_config")
 FORMAT_WORDS = ("response_format", "json_schema", *GEMINI_KEYS)
 # A file may hold a request body if it has all the words of one of these groups.
-_BODY_WORDS = (
+BODY_WORDS = (
     *(("model", "messages"), ("model", "input"), ("model", "prompt", "format")),
     ("contents", "tools"),
 )
@@ -59,7 +59,7 @@ def expected_words(language: Language) -> frozenset[str]:
     texts += tuple(sends.keywords for each in libraries() for sends in each.sends)
     words = re.findall(r"\w+", " ".join(texts))
     others = (*FORMAT_WORDS, *FORMAT_OPTION_KEYS, *TOOL_OPTION_KEYS, COMMENT_WORD)
-    together = (word for each in (*_BODY_WORDS, *_TOOL_WORDS) for word in each)
+    together = (word for each in (*BODY_WORDS, *_TOOL_WORDS) for word in each)
     return frozenset((*words, *others, *together))
 
 
@@ -68,7 +68,7 @@ def in_index(index: WordIndex, language: Language) -> dict[Path, Candidate]:
     in_use = [e for e in libraries() if any(map(index.files_with_package, e.packages(language)))]
     names = _call_names_by_file(index, language, in_use)
     words = [[each] for each in (*FORMAT_WORDS, *_type_names(in_use))]
-    bodies = _union(map(index.files_with_all, (*words, *_BODY_WORDS, *_TOOL_WORDS)))
+    bodies = _union(map(index.files_with_all, (*words, *BODY_WORDS, *_TOOL_WORDS)))
     packages = [
         package
         for each in in_use
@@ -127,6 +127,11 @@ def imports_library(data: bytes, language: Language) -> bool:
     names = "|".join(re.escape(each).replace(r"\*", r"[\w-]*") for each in packages)
     pattern = rf"(?:\b|\\n)(?:from|import|require)\b[\s(]*[\"']?(?:{names})(?![\w-])"
     return bool(re.search(pattern.encode(), data))
+
+
+def whole_word(word: bytes) -> bytes:
+    r"""A pattern like `\bword\b`. It starts with the word itself, which `re` finds far sooner."""
+    return rb"%b(?<!\w%b)\b" % (word, word)
 
 
 def _type_names(among: Iterable[Library]) -> list[str]:

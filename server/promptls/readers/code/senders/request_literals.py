@@ -21,7 +21,7 @@ from promptls.model.finding import Finding
 from promptls.model.request import Request
 from promptls.providers.profiles import DEFAULTS
 from promptls.providers.table import provider_at
-from promptls.readers.code.candidates import FORMAT_WORDS, GEMINI_KEYS
+from promptls.readers.code.candidates import BODY_WORDS, FORMAT_WORDS, GEMINI_KEYS, whole_word
 from promptls.readers.code.senders import sent_to
 from promptls.readers.code.senders.sender import Rank, Sender, SiteReading, unchecked, with_library
 from promptls.schemas import request_bodies
@@ -34,7 +34,7 @@ _SCHEMA_KEYS = (
     *("response_format", "text", "output_config", "output_format", "tools", "functions"),
     *GEMINI_KEYS,
 )
-_KEY = rb"""\b(?:%b)\b["']?\s*[:,}=/#]"""
+_AFTER_KEY = rb"""["']?\s*[:,}=/#]"""
 _API_ADDRESS = rb"""https?://[^\s"'`]+/(?:v1\w*|chat/completions|responses|messages)\b"""
 _OLLAMA_ADDRESS = rb""":11434\b|/api/generate["'`]"""
 _POSTING_FUNCTIONS = ("post", "request", "stringify", "dumps")
@@ -48,9 +48,7 @@ def has_format(source: Source) -> bool:
 
 
 def senders(program: Program, source: Source, library_calls: list[Site]) -> Iterator[Sender]:
-    is_body = all(re.search(_KEY % each, source.data) for each in (b"model", b"messages|input"))
-    is_body |= all(re.search(_KEY % each, source.data) for each in (b"model", b"prompt", b"format"))
-    is_body |= all(re.search(_KEY % each, source.data) for each in (b"contents", b"tools"))
+    is_body = any(all(_has_key(source, key) for key in keys) for keys in BODY_WORDS)
     if is_body or has_format(source) or program.index.is_unfiltered:
         for site in program.holders_of_keys(source, ("model", "schema", "contents", *FORMAT_WORDS)):
             keys = program.keys_of(site)
@@ -73,6 +71,10 @@ def senders(program: Program, source: Source, library_calls: list[Site]) -> Iter
             is_typed |= literal.is_told_by_key and program.call_around(site) != site
             if is_typed and len(keys) > 1 and keys <= set(literal.keys):
                 yield Sender(site, _read_typed)
+
+
+def _has_key(source: Source, key: str) -> bool:
+    return bool(re.search(whole_word(key.encode()) + _AFTER_KEY, source.data))
 
 
 def _text_around(literal: Span) -> bytes:

@@ -98,8 +98,9 @@ def _is_spelled(program: Program, source: Source, name: str) -> bool:
     if not method or program.index.is_unfiltered:
         return True
     # `getattr` and square brackets take a name in quotes.
-    is_used = re.search(rb"""\b%b\b[\s!?)\\]*(?:[./#(\[]|,\s*["']|["'][)\]])""" % part, source.data)
-    return bool(is_used and re.search(rb"""(?:\.\s*|["'])%b\b""" % method, source.data))
+    as_owner = candidates.whole_word(part) + rb"""[\s!?)\\]*(?:[./#(\[]|,\s*["']|["'][)\]])"""
+    as_member = rb"""[."']\s*%b\b""" % method
+    return bool(re.search(as_owner, source.data) and re.search(as_member, source.data))
 
 
 def _calls(program: Program, source: Source, words: list[str]) -> tuple[list[Site], list[str]]:

@@ -16,8 +16,8 @@ from promptls.schemas.request_tools import read_tool
 from promptls.text.source import Source
 
 _SIGNS = (
-    rb"""["'`](?:session\.update|response\.create|function)["'`]|realtime"""
-    rb"""|\binput_schema["']?\s*:\s*\{"""
+    *(rb"""["'`](?:session\.update|response\.create|function)["'`]""", rb"realtime"),
+    rb"""input_schema["']?\s*:\s*\{""",
 )
 # The events of the Realtime API that may hold tools, and the member that does.
 _EVENTS = {"session.update": "session", "response.create": "response"}
@@ -25,7 +25,7 @@ _KEYS = ("session", "response", "tools", "function", "parameters", "input_schema
 
 
 def senders(program: Program, source: Source) -> Iterator[Sender]:
-    if re.search(_SIGNS, source.data) or program.index.is_unfiltered:
+    if any(re.search(each, source.data) for each in _SIGNS) or program.index.is_unfiltered:
         for site in program.holders_of_keys(source, _KEYS):
             keys = program.keys_of(site)
             if program.call_around(site) == site:
