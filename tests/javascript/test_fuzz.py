@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from promptls.languages.javascript.brackets import closers
+from promptls.languages.javascript.closing import closers
 from promptls.text.source import Source
 from support.markers import project
 

@@ -5,7 +5,7 @@ import pytest
 
 from promptls.languages.front_matter import split_front_matter
 from promptls.languages.genai_markdown import CodeBlock, split_script
-from promptls.languages.javascript.brackets import closers
+from promptls.languages.javascript.closing import closers
 from promptls.languages.javascript.parsing import parse
 from promptls.text.source import Source
 
@@ -35,15 +35,15 @@ def test_closers(text, expected):
 
 
 @pytest.mark.parametrize(
-    ("text", "garbled"),
+    ("text", "broken"),
     [
         ("a()\nf({ b: , })\nc()", ["f({ b: , })"]),
         ("run(() => {\n  a()\n  f({ b: , })\n})", ["f({ b: , })"]),
         ("$`C:\\users`; type A = import('a').B[]; f(`\\x`)", []),
     ],
 )
-def test_only_the_broken_statement_is_garbled(text, garbled):
-    assert [span.text for span in parse(source_of(text)).garbled] == garbled
+def test_only_the_statement_with_the_error_is_broken(text, broken):
+    assert [span.text for span in parse(source_of(text)).broken_statements] == broken
 
 
 def test_parsing_again_after_edits_gives_the_tree_of_a_first_parse():

@@ -100,5 +100,5 @@ def test_all_that_azure_gets_is_found_and_shortcuts_change_nothing(
     models, listed = results(tmp_path)
     assert models >= {shape for shape, sdk in sent_by(program, 7, {}) if sdk == "azure"}
 
-    monkeypatch.setattr(WordIndex, "is_unfiltered", True)
+    monkeypatch.setattr(WordIndex, "shortcuts_are_off", True)
     assert results(tmp_path) == (models, listed)

@@ -76,7 +76,7 @@ def commented(files, chance):
 def test_choosing_files_by_their_words_changes_nothing(scenario, language, tmp_path, monkeypatch):
     write(tmp_path, scenario.files(language))
     filtered = in_full(check_folder(tmp_path))
-    monkeypatch.setattr(WordIndex, "is_unfiltered", True)
+    monkeypatch.setattr(WordIndex, "shortcuts_are_off", True)
     assert in_full(check_folder(tmp_path)) == filtered
 
 

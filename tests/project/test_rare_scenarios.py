@@ -12,5 +12,5 @@ def test_with_and_without_the_index_of_words(scenario, language, tmp_path, monke
     write(tmp_path, scenario.files(language))
     expected = scenario.expected(language)
     assert outline(check_folder(tmp_path)) == expected
-    monkeypatch.setattr(WordIndex, "is_unfiltered", True)
+    monkeypatch.setattr(WordIndex, "shortcuts_are_off", True)
     assert outline(check_folder(tmp_path)) == expected

@@ -8,7 +8,7 @@ import pytest
 
 from promptls.analysis import Analysis
 from promptls.languages.python.closing import closers
-from promptls.languages.python.tree import parse
+from promptls.languages.python.parsing import parse
 from promptls.text.source import Source
 from support.markers import PROJECT, check
 

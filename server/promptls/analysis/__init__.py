@@ -20,7 +20,7 @@ from promptls.analysis.ignore_comments import UNUSED_IGNORE, ignore_warnings
 from promptls.analysis.report import Report, distinct, shown, targets_of
 from promptls.analysis.settings import Settings, SettingsError
 from promptls.analysis.settings_files import SettingsFinder
-from promptls.analysis.uncertain_findings import mute_garbled, soften_replaceable
+from promptls.analysis.uncertain_findings import mute_broken_statements, soften_replaceable
 from promptls.languages.expression import Language
 from promptls.model.finding import Finding, Severity
 from promptls.model.request import Reading, Request
@@ -336,8 +336,8 @@ class Analysis:
         if reading.requests:
             found = rules.check(reading.requests, report.targets, report.loader)
             findings += map(soften_replaceable, found)
-        if reading.garbled:
-            findings = [*mute_garbled(findings, reading)]
+        if reading.broken_statements:
+            findings = [*mute_broken_statements(findings, reading)]
         return report._replace(
             findings=shown(findings, report.settings), unfiltered=findings, answers={}
         )

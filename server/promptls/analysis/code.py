@@ -151,7 +151,7 @@ class ProjectCode:
     ) -> Generator[None, None, dict[Path, Candidate]]:
         """The `files` that may affect a file which was asked about."""
         start, index = set(self._project.asked), program.index
-        self._is_read_whole |= index.is_unfiltered or files.keys() <= start
+        self._is_read_whole |= index.shortcuts_are_off or files.keys() <= start
         if self._is_read_whole:
             return files
         for path in self._project.asked:

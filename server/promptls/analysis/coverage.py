@@ -7,7 +7,7 @@ from typing import NamedTuple
 from promptls import rules
 from promptls.analysis.ignore_comments import is_silenced
 from promptls.analysis.report import Report
-from promptls.analysis.uncertain_findings import mute_garbled
+from promptls.analysis.uncertain_findings import mute_broken_statements
 from promptls.model.finding import Finding
 from promptls.model.origin import Notation
 from promptls.model.request import Delivery, Request
@@ -78,7 +78,7 @@ def _uses_in(report: Report) -> Iterator[tuple[object, SchemaUse]]:
 
 
 def _notes_on(request: Request, report: Report) -> list[Finding]:
-    found = mute_garbled(
+    found = mute_broken_statements(
         rules.check([request], report.targets, report.loader),
         report.reading._replace(requests=[request]),
     )

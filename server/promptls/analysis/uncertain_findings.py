@@ -23,13 +23,13 @@ def soften_replaceable(finding: Finding) -> Finding:
     return finding
 
 
-def mute_garbled(findings: Iterable[Finding], reading: Reading) -> Iterator[Finding]:
+def mute_broken_statements(findings: Iterable[Finding], reading: Reading) -> Iterator[Finding]:
     """One note takes the place of whatever was found in text that did not parse."""
-    garbled = _Garbled(reading.garbled)
+    broken = _BrokenStatements(reading.broken_statements)
     schemas = (request.schema.origin.span for request in reading.requests)
-    muted = dict.fromkeys(filter(None, map(garbled.touching, schemas)))
+    muted = dict.fromkeys(filter(None, map(broken.touching, schemas)))
     for finding in findings:
-        if span := garbled.touching(finding.span):
+        if span := broken.touching(finding.span):
             muted[span] = None
         else:
             yield finding
@@ -38,7 +38,7 @@ def mute_garbled(findings: Iterable[Finding], reading: Reading) -> Iterator[Find
         yield Finding("unresolved-schema", Severity.INFO, message, span.first_line())
 
 
-class _Garbled:
+class _BrokenStatements:
     def __init__(self, spans: Iterable[Span]) -> None:
         # Nested spans are dropped, so that the ends are sorted too and can be bisected.
         self._by_source: dict[Source, list[Span]] = {}

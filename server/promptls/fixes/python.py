@@ -13,7 +13,7 @@ from promptls.fixes.bracket_layout import Layout, first_layout
 from promptls.fixes.code_literals import CodeLiteral, append_to_string_edit
 from promptls.fixes.plan import Addition, Declined
 from promptls.languages.python import lexing
-from promptls.languages.python.tree import parse, span_of
+from promptls.languages.python.parsing import parse, span_of
 from promptls.model.origin import Notation, Origin
 from promptls.text.edits import Edit
 from promptls.text.source import Source, Span

@@ -4,7 +4,7 @@ import ast
 
 from promptls.fixes.plan import Declined, FixPlan, insertion
 from promptls.fixes.style import margin_of, starts_line
-from promptls.languages.python.tree import parse, span_of
+from promptls.languages.python.parsing import parse, span_of
 from promptls.text.edits import Edit
 from promptls.text.source import Source, Span
 

@@ -129,7 +129,7 @@ def in_batch(key: Hashable, found: Iterable[Request | Finding]) -> Found:
 def _read_holder(key: str, holder: Expression, api: ApiCall) -> Found:
     """Evaluates only `format`, since the other members hold no schema and may be slow to read."""
     given = holder.member("format")
-    if given or holder.is_open:
+    if given or holder.has_unknown_members:
         value = given.data() if given else holder.unknown()
         yield from read_member(key, value.derived({"format": value}), api)
 

@@ -37,10 +37,12 @@ class LibraryCall:
         self.decorated = decorated
         self._result = result
         # Options with members that cannot be seen, which may or may not hold a schema.
-        self.open_options: Expression | None = None
+        self.incomplete_options: Expression | None = None
         # Unknown expressions that decide the provider. The callers of the enclosing function may
         # supply their values.
-        self.open_route = [callee] if any(each.starts_at_parameter for each in chains) else []
+        self.provider_unknowns = (
+            [callee] if any(each.starts_at_parameter for each in chains) else []
+        )
 
     @property
     def name(self) -> str:
@@ -62,9 +64,9 @@ class LibraryCall:
         return self._result()
 
     def options(self, position: int = 0) -> Expression | None:
-        """The keyword arguments or the options object, after `record_if_open`."""
+        """The keyword arguments or the options object, after `record_if_incomplete`."""
         options = self.arguments.options(position)
-        self.record_if_open(options)
+        self.record_if_incomplete(options)
         return options
 
     def options_if_own(self, packages: Sequence[str], keys: Iterable[str]) -> Expression | None:
@@ -75,20 +77,20 @@ class LibraryCall:
         options = self.arguments.options()
         is_own = any(each.is_from(*packages) for each in self.chains)
         if options and (is_own or any(map(options.member, keys))):
-            self.record_if_open(options)
+            self.record_if_incomplete(options)
             return options
         self.ask_callers_about(options)  # A caller may yet supply one of the keys.
         return None
 
-    def record_if_open(self, options: Expression | None) -> None:
+    def record_if_incomplete(self, options: Expression | None) -> None:
         """Records options that have unknown members, since those may hide a schema."""
-        if options and options.is_open:
-            self.open_options = options
+        if options and options.has_unknown_members:
+            self.incomplete_options = options
 
     def ask_callers_about(self, deciding: Expression | None) -> None:
         """Records an unknown that decides the provider or mode, in case a caller supplies it."""
         if deciding is not None and deciding.comes_from_caller:
-            self.open_route.append(deciding)
+            self.provider_unknowns.append(deciding)
 
     def implied(self, value: Json) -> Traced:
         """Data that the library makes here. `Traced` parts of it keep their own origins."""
@@ -150,7 +152,7 @@ def has_unknown_origin(chain: Chain) -> bool:
 def tool_fields(options: Expression, *keys: str) -> JsonObject:
     """The options that a helper copies into its tool. The name may be among the unseen ones."""
     fields: JsonObject = {key: each.data() for key in keys if (each := options.member(key))}
-    if options.is_open:
+    if options.has_unknown_members:
         fields.setdefault("name", options.unknown())
     return fields
 

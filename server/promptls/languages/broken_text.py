@@ -34,10 +34,10 @@ def closers(source: Source) -> bytes:
         return closing.closers(source.data)
     if file_names.is_javascript(source) or file_names.is_markdown(source):
         from promptls.languages.genai_markdown import code_in_place
-        from promptls.languages.javascript import brackets
+        from promptls.languages.javascript.closing import closers as javascript_closers
 
         code = code_in_place(source) if file_names.is_markdown(source) else source.data
-        return brackets.closers(code)
+        return javascript_closers(code)
     return closing_brackets(source.data)
 
 
@@ -61,14 +61,14 @@ def open_brackets(tokens: Iterable[bytes]) -> bytes:
 def syntax_errors(source: Source) -> int:
     """How many parts of the file do not parse."""
     if file_names.is_python(source):
-        from promptls.languages.python import tree
+        from promptls.languages.python.parsing import parse
 
-        return len(tree.parse(source).garbled)
+        return len(parse(source).broken_statements)
     errors = 0
     if file_names.is_javascript(source) or file_names.is_markdown(source):
         from promptls.languages.javascript import parsing
 
-        errors = len(parsing.parse(source).garbled)
+        errors = len(parsing.parse(source).broken_statements)
     try:
         if file_names.is_json(source) or file_names.is_yaml(source):
             parse_documents(source)

@@ -36,9 +36,9 @@ class Site(NamedTuple):
 class CallerKind(Enum):
     CALL = auto()
     # The method has the right name, but it is not known what it is called on.
-    POSSIBLE_CALL = auto()
+    NAME_MATCH = auto()
     # A constant that was not followed decides whether this class is constructed, or a sibling.
-    DOUBTFUL_CALL = auto()
+    MAY_CONSTRUCT_SIBLING = auto()
     SUBCLASS = auto()
 
 
@@ -66,11 +66,11 @@ class CallContext(ABC):
         self.turns = turns
         self._outer_contexts: dict[Site, Self] = {}
         # The functions whose parameters were read with no caller to supply them.
-        self._open_functions: dict[Site, None] = {}
+        self._functions_read: dict[Site, None] = {}
         # For each class, the members that were read. A subclass may replace them.
-        self._open_classes: dict[Site, set[str]] = {}
+        self._members_read: dict[Site, set[str]] = {}
         # The other loops whose variable was read, and how many items each has.
-        self._open_loops: dict[Site, int] = {}
+        self._loops_read: dict[Site, int] = {}
         # Set once a caller turns out to run another class's method, and so not the one named.
         self._is_impossible = False
 
@@ -98,23 +98,23 @@ class CallContext(ABC):
         """The nodes of the functions and classes that are or hold the site, and of their bases."""
 
     @property
-    def needs(self) -> list[Site]:
+    def needing_callers(self) -> list[Site]:
         """What callers could supply: inner functions first, since they are called last."""
-        functions = {site: None for each in self._with_outer() for site in each._open_functions}
-        return [*sorted(functions, key=lambda site: -site.span.start), *self.open_classes]
+        functions = {site: None for each in self._with_outer() for site in each._functions_read}
+        return [*sorted(functions, key=lambda site: -site.span.start), *self.members_read]
 
     @property
-    def open_classes(self) -> dict[Site, set[str]]:
+    def members_read(self) -> dict[Site, set[str]]:
         found: dict[Site, set[str]] = {}
         for each in self._with_outer():
-            for cls, members in each._open_classes.items():
+            for cls, members in each._members_read.items():
                 found.setdefault(cls, set()).update(members)
         return found
 
     @property
-    def open_loops(self) -> dict[Site, int]:
+    def loops_needing_turn(self) -> dict[Site, int]:
         """Outer loops come first, since they may decide the items of inner ones."""
-        loops = (loop for each in reversed(self._with_outer()) for loop in each._open_loops.items())
+        loops = (loop for each in reversed(self._with_outer()) for loop in each._loops_read.items())
         return {loop: count for loop, count in loops if loop not in self.turns}
 
     @property
@@ -132,31 +132,31 @@ class CallContext(ABC):
         )
 
     def ignore_subclasses(self) -> None:
-        self._open_classes.clear()
+        self._members_read.clear()
 
     def item_of(self, loop: Site, items: Sequence[T]) -> T | None:
         """The item that a loop's variable holds in this context, if one was chosen."""
         if loop in self.turns:
             return next(iter(items[self.turns[loop] :]), None)
         if len(items) > 1:
-            self._open_loops[loop] = len(items)
+            self._loops_read[loop] = len(items)
         return None
 
-    def for_each_turn(
-        self, read: Callable[[Self], T], room: int = MAX_LOOP_TURNS
+    def for_each_loop_turn(
+        self, read: Callable[[Self], T], max_turns: int = MAX_LOOP_TURNS
     ) -> Iterator[tuple[Self, T]]:
         """What `read` gives, once for each item of the loops whose variables it reads.
 
         That keeps the parts of one item, such as a tool's name and its schema, together.
         """
         result = read(self)
-        loop, count = next(iter(self.open_loops.items()), (None, 0))
-        if loop is None or not 0 < count <= room:
+        loop, count = next(iter(self.loops_needing_turn.items()), (None, 0))
+        if loop is None or not 0 < count <= max_turns:
             yield self, result
             return
         for index in range(count):
             turn = type(self)(self._program, self.callers, {**self.turns, loop: index})
-            yield from turn.for_each_turn(read, room // count)
+            yield from turn.for_each_loop_turn(read, max_turns // count)
 
     def _context_of(self, site: Site) -> Self:
         """The context in which the code around a site is evaluated."""
@@ -171,13 +171,13 @@ class CallContext(ABC):
         for outer in self._outer_contexts.values():
             if outer is not self and outer._is_caller(site):
                 return outer._context_of(site)
-        callers = self._callers_behind(site, shared)
+        callers = self._callers_supplying(site, shared)
         if len(callers) == len(self.callers):
             return self
 
         outer = self._shared_context(shared, site, callers, {})
         for loop, index in self.turns.items():
-            if loop in outer.open_loops:
+            if loop in outer.loops_needing_turn:
                 outer = self._shared_context(shared, site, callers, {**outer.turns, loop: index})
         return outer
 
@@ -196,7 +196,7 @@ class CallContext(ABC):
     def _is_caller(self, site: Site) -> bool:
         return any(each.site == site for each in self.callers.values())
 
-    def _callers_behind(self, site: Site, shared: SharedContexts) -> dict[Site, Caller]:
+    def _callers_supplying(self, site: Site, shared: SharedContexts) -> dict[Site, Caller]:
         """Those that supply the code around the site, and those that supply them in turn."""
         for each in (site, *self.callers, *(caller.site for caller in self.callers.values())):
             if each not in shared.owners:

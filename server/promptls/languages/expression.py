@@ -80,7 +80,7 @@ class Expression(ABC):
 
     @property
     @abstractmethod
-    def is_open(self) -> bool:
+    def has_unknown_members(self) -> bool:
         """True if it may have members that cannot be seen, as anything unknown may."""
 
     @property

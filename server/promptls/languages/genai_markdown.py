@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from promptls.languages.front_matter import split_front_matter
-from promptls.languages.javascript.brackets import closing_brace
+from promptls.languages.javascript.closing import closing_brace
 from promptls.text.source import Source, Span
 
 _FENCE = rb"(?<![^\r\n]) {0,3}(`{3,}+(?![^\r\n`]*+`)|~{3,}+)([^\r\n]*+)(?:\r\n|\r|\n|\Z)"

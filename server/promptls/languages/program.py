@@ -110,7 +110,7 @@ class Program(ABC):
     def comments(self, source: Source) -> list[Span]: ...
 
     @abstractmethod
-    def garbled(self, source: Source) -> list[Span]:
+    def broken_statements(self, source: Source) -> list[Span]:
         """The statements that do not parse."""
 
     @abstractmethod
@@ -156,7 +156,12 @@ class Program(ABC):
     @property
     def shared_contexts(self) -> SharedContexts | None:
         """None while a registry is being filled, when others would be seen half empty."""
-        return None if self._being_searched or self.index.is_unfiltered else self._shared_contexts
+        return (
+            None if self._being_searched or self.index.shortcuts_are_off else self._shared_contexts
+        )
+
+    def is_call(self, site: Site) -> bool:
+        return self.call_around(site) == site
 
     def outside_comments(self, source: Source, matches: list[Match[bytes]]) -> list[Match[bytes]]:
         comments = self.comments(source) if matches else []
@@ -207,7 +212,7 @@ class Program(ABC):
             self._drop_modules(None)
             self._calls_by_path.clear()
 
-    def remembered(self, key: Hashable, paths: Collection[Path], compute: Callable[[], T]) -> T:
+    def cached_query(self, key: Hashable, paths: Collection[Path], compute: Callable[[], T]) -> T:
         """A query whose result is kept until one of `paths`, or a file that they use, changes."""
         if key not in self._results:
             if self._is_in_query:  # It may see a value that the outer query has not finished.
@@ -242,7 +247,7 @@ class Program(ABC):
         It follows the names that are given to the target, and looks only at files that hold one.
         """
         home = target.span.source.path
-        found = self.remembered(("names", target), [home], lambda: self._names_of(target))
+        found = self.cached_query(("names", target), [home], lambda: self._names_of(target))
         yield list(found.callers)
         names, seen = list(dict.fromkeys(found.names)), set(found.callers)
         for name in names:
@@ -263,7 +268,7 @@ class Program(ABC):
             return self._references(target, source, name) if source else References()
 
         paths = {path, target.span.source.path}
-        return self.remembered(("references", target, path, name), paths, search)
+        return self.cached_query(("references", target, path, name), paths, search)
 
     @property
     def has_read_registry(self) -> bool:
@@ -293,7 +298,7 @@ class Program(ABC):
                     continue
                 extended = {**callers, need: caller}
                 read = partial(self._forwarding_functions, function)
-                turns = list(self.context(extended).for_each_turn(read))
+                turns = list(self.context(extended).for_each_loop_turn(read))
                 contexts = [context for context, _ in turns]
                 needs = [each for _, outer in turns for each in outer if each not in extended]
                 can_go_on = needs and len(extended) < _REGISTRY_DEPTH
@@ -304,4 +309,4 @@ class Program(ABC):
         """The functions and classes that only pass their own arguments on to this one."""
         passed = [each for each in self._arguments_in(context, function) if each.comes_from_caller]
         owners = {parameter.owner for each in passed for parameter in each.parameters()}
-        return [each for each in context.needs if each.node in owners]
+        return [each for each in context.needing_callers if each.node in owners]

@@ -35,7 +35,7 @@ class _Group:
 
 class WordIndex:
     # Set by tests, to show that choosing files by their words changes no result.
-    is_unfiltered = False
+    shortcuts_are_off = False
 
     def __init__(self, expected: Iterable[str] = ()) -> None:
         """The `expected` words are looked for as each file is added, which is faster."""
@@ -78,10 +78,10 @@ class WordIndex:
             files.discard(path)
 
     def has(self, path: Path, word: str) -> bool:
-        return self.is_unfiltered or f" {word} ".encode() in self._vocabularies.get(path, b"")
+        return self.shortcuts_are_off or f" {word} ".encode() in self._vocabularies.get(path, b"")
 
     def files_with(self, word: str) -> set[Path]:
-        if self.is_unfiltered:
+        if self.shortcuts_are_off:
             return set(self._vocabularies)
         key = word.encode()
         if key not in self._files_by_word:
@@ -113,7 +113,7 @@ class WordIndex:
         """The files that may import the package. A trailing `*` matches any ending."""
         if package not in self._importers:
             *whole, last = re.findall(r"\w+\*?", package)
-            if last.endswith("*") and not self.is_unfiltered:
+            if last.endswith("*") and not self.shortcuts_are_off:
                 found = self._files_with_prefix(f" {last[:-1]}".encode())
             else:
                 found = self.files_with(last)

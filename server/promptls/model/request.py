@@ -140,7 +140,7 @@ class Reading(NamedTuple):
     # the schema that it stands for.
     referent: Callable[[int], tuple[Span, Span] | None] | None = None
     # Text that the parser could not make sense of. What is found there is probably false.
-    garbled: Sequence[Span] = ()
+    broken_statements: Sequence[Span] = ()
     # For completion: the values that an option may have, given its offset and its key.
     choices: Callable[[int, str], Sequence[str]] | None = None
     # In code, those of `requests` that no caller, subclass or call in another file could change.

@@ -12,7 +12,7 @@ from promptls.fixes.plan import Declined, FixPlan
 from promptls.fixes.pydantic.syntax import arguments_of, entry_of, syntax_of
 from promptls.fixes.python_imports import ensure_imported
 from promptls.fixes.style import Style
-from promptls.languages.python.tree import span_of
+from promptls.languages.python.parsing import span_of
 from promptls.model.origin import Notation
 from promptls.model.traced import Traced
 from promptls.model.values import JsonObject, is_known

@@ -6,7 +6,7 @@ from promptls.fixes.plan import Declined, FixPlan, insertion
 from promptls.fixes.pydantic.syntax import arguments_of, last_name
 from promptls.fixes.python_imports import ensure_imported
 from promptls.fixes.style import Style, margin_of, match_at, starts_line
-from promptls.languages.python.tree import span_of
+from promptls.languages.python.parsing import span_of
 from promptls.model.origin import Notation
 from promptls.schemas.pydantic.origins import PydanticSyntax
 from promptls.text.edits import Edit

@@ -17,7 +17,7 @@ from promptls.fixes.pydantic.syntax import (
     type_arguments,
 )
 from promptls.fixes.python_imports import ensure_imported, module_of
-from promptls.languages.python.tree import parse, span_of
+from promptls.languages.python.parsing import parse, span_of
 from promptls.model.traced import Traced
 from promptls.schemas.pydantic.schema_builder import CONSTRAINTS
 from promptls.text.edits import Edit

@@ -6,7 +6,7 @@ from promptls.fixes.containers import literal_at
 from promptls.fixes.plan import Declined, FixPlan
 from promptls.fixes.python import PythonLiteral
 from promptls.fixes.style import match_at
-from promptls.languages.python.tree import name_span, span_of
+from promptls.languages.python.parsing import name_span, span_of
 from promptls.model.origin import Notation, Origin
 from promptls.model.traced import Traced
 from promptls.schemas.pydantic.origins import PydanticSyntax

@@ -56,7 +56,7 @@ def _function_tool(function: Expression, options: Expression | None) -> Traced |
     from docstring_parser import ParseError, parse  # The SDK uses this parser too.
 
     signature = Signature.of(function)
-    if signature is None or not signature.is_simple or (options and options.is_open):
+    if signature is None or not signature.is_simple or (options and options.has_unknown_members):
         return None
     try:
         docstring = parse(signature.docstring or "")

@@ -32,7 +32,7 @@ def read_complete(call: LibraryCall) -> Found:
 def read_post(call: LibraryCall) -> Found:
     options = call.arguments.get(0)
     body = options and options.member("body")
-    call.record_if_open(body or options)
+    call.record_if_incomplete(body or options)
     return _read_as_written(call, body)
 
 

@@ -36,7 +36,7 @@ def read_invoke(call: LibraryCall) -> Found:
     given = options and options.member("body")
     for each in given.alternatives() if given else ():
         body = _serialised(each)
-        call.record_if_open(body or each)
+        call.record_if_incomplete(body or each)
         if body:
             yield from read_body(body, _api(call, options), _INVOKE_BODY_KEYS)
             yield from _read_tool_config(body, _api(call, options))  # Nova takes Converse's shape.
@@ -62,14 +62,14 @@ def _member_or_rest(holder: Expression | None, *path: str) -> Expression | None:
     for key in path:
         member = holder and holder.member(key)
         if member is None:
-            return holder if holder and holder.is_open else None
+            return holder if holder and holder.has_unknown_members else None
         holder = member
     return holder
 
 
 def _read_format(call: LibraryCall, definition: Expression, api: ApiCall) -> Found:
     data, schema = definition.data(), definition.member("schema")
-    if not isinstance(data.value, dict) or (schema is None and definition.is_open):
+    if not isinstance(data.value, dict) or (schema is None and definition.has_unknown_members):
         yield unresolved_request(Role.RESPONSE, definition, api)
         return
     if schema:

@@ -16,7 +16,7 @@ from promptls.schemas.pydantic import expressions as pydantic
 
 
 def read_task(call: LibraryCall) -> Found:
-    call.record_if_open(call.arguments.options())
+    call.record_if_incomplete(call.arguments.options())
     agent = call.arguments.option("agent")
     call.ask_callers_about(agent)
     api = _api_of_agent(call, agent.chains() if agent else [])
@@ -26,7 +26,7 @@ def read_task(call: LibraryCall) -> Found:
 
 
 def read_agent(call: LibraryCall) -> Found:
-    call.record_if_open(call.arguments.options())
+    call.record_if_incomplete(call.arguments.options())
     api = _api_of_llm(call, call.arguments.option("llm"))
     yield from _for_installed_version(
         call, _read_output(call.arguments.option("response_format"), api)

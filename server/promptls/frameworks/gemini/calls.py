@@ -33,7 +33,7 @@ def read_interaction(call: LibraryCall) -> Found:
 def read_generate(call: LibraryCall) -> Found:
     options = call.arguments.options()
     config = options and options.member("config")
-    call.record_if_open(config or options)
+    call.record_if_incomplete(config or options)
     if options is None or config is None:
         return
     api = call.with_model(with_provider(call.api, "gemini"), options.member("model"))
@@ -87,7 +87,7 @@ def _read_tool(call: LibraryCall, tool: Expression, api: ApiCall, parameters: _C
         from promptls.frameworks.gemini.pydantic import function_tool
 
         yield from read_member("tools", tool.implied([function_tool(tool) or tool.unknown()]), api)
-    elif tool.is_open:
+    elif tool.has_unknown_members:
         yield unresolved_request(Role.TOOL, tool, api)
 
 

@@ -20,7 +20,7 @@ def read_generate(call: LibraryCall) -> Found:
     is_prompt = call.name.startswith("generateContent") and options and not options.is_object
     if options is None or is_prompt:
         return
-    call.record_if_open(options)
+    call.record_if_incomplete(options)
     api = call.with_model(with_provider(call.api, "gemini"), _model(call))
     if not call.is_python:
         yield from read_body(options, api, ("generationConfig", "tools"))
@@ -51,7 +51,7 @@ def _read_config(config: Expression, api: ApiCall) -> Found:
     if given := fields.member("response_schema"):
         schema = map_alternatives(given, python.response_schema)
         yield from read_member("generationConfig", schema.derived({"responseSchema": schema}), api)
-    elif fields.is_open:
+    elif fields.has_unknown_members:
         yield unresolved_request(Role.RESPONSE, fields, api)
 
 

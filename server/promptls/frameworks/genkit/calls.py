@@ -21,7 +21,7 @@ def read_generation(call: LibraryCall) -> Found:
     is_certain = call.name == "definePrompt" or not all(map(has_unknown_origin, call.chains))
     output, tools = options.member("output"), options.member("tools")
     if is_certain:
-        call.record_if_open(options)
+        call.record_if_incomplete(options)
     elif not options.at("output.schema"):
         return
     if not output and not tools:
@@ -42,7 +42,7 @@ def read_tool_helper(call: LibraryCall) -> Found:
 def _read_output(output: Expression, model: GenkitModel, has_tools: bool) -> Found:
     schema = output.member("jsonSchema") or output.member("schema")
     if schema is None:
-        if output.is_open:
+        if output.has_unknown_members:
             yield unresolved_request(Role.RESPONSE, output, model.api)
         return
     kind, flag = output.member("format"), output.member("constrained")
@@ -67,7 +67,7 @@ def _read_listed_tool(tool: Expression, api: ApiCall) -> Found:
     given = chain and chain.arguments and chain.arguments.get(0)
     if chain and given and chain.name in _TOOL_HELPERS:
         yield from _read_tool(given, api)
-    elif tool.is_open and not (chain and chain.name == "definePrompt"):
+    elif tool.has_unknown_members and not (chain and chain.name == "definePrompt"):
         yield unresolved_request(Role.TOOL, tool, api)
 
 
@@ -87,5 +87,5 @@ def _read_tool(tool: Expression, api: ApiCall) -> Found:
             name=sent_name,
             description=description and description.data(),
         )
-    elif tool.is_open:
+    elif tool.has_unknown_members:
         yield unresolved_request(Role.TOOL, tool, api)

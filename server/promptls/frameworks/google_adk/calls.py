@@ -34,7 +34,7 @@ _OWN_PREFIXES = ("projects", "models", "apigee")
 
 
 def read_agent(call: LibraryCall) -> Found:
-    call.record_if_open(call.arguments.options())
+    call.record_if_incomplete(call.arguments.options())
     model, tools = call.arguments.option("model"), call.arguments.option("tools")
     api, is_gemini_sdk = _api_of(call, model), not (model and _is_litellm(model))
     given = call.arguments.option("output_schema")

@@ -68,7 +68,7 @@ def read_older_agent(call: LibraryCall) -> Found:
     is_langgraph = any(each.is_from("langgraph*", "@langchain/langgraph") for each in call.chains)
     if "react" in call.name.lower() and not is_langgraph:
         return  # LangChain's agent of this name only describes its tools in the prompt.
-    call.record_if_open(call.arguments.options())
+    call.record_if_incomplete(call.arguments.options())
     models, tools = _models_and_tools(call)
     yield from read_tools(call, tools, models)
     if value := call.arguments.option("response_format", "responseFormat"):

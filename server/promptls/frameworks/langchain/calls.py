@@ -30,7 +30,7 @@ from promptls.text.wording import code
 def read_structured_output(call: LibraryCall) -> Found:
     schema, options = call.arguments.get(0, "schema"), call.arguments.options(1)
     if schema is None:
-        call.record_if_open(call.arguments.keywords)
+        call.record_if_incomplete(call.arguments.keywords)
         return
     models = models_of_chains(call, call.chains)
     flags = strict_values(options and options.member("strict"))
@@ -143,7 +143,7 @@ def _read_format(call: LibraryCall, schema: Expression, models: list[ChatModel])
 def _methods(call: LibraryCall, options: Expression | None) -> list[str | None]:
     """Each value that `method` may have, in one spelling for both languages."""
     method = options and options.member("method")
-    if method is None and not (options and options.is_open):
+    if method is None and not (options and options.has_unknown_members):
         return [None]
     texts = [each.text() for each in method.alternatives()] if method else [None]
     if None in texts:

@@ -59,12 +59,12 @@ def from_data(data: Expression) -> GivenSchema | None:
         kind = SchemaKind.OPENAI_TOOL if data.member("function") else SchemaKind.DEFINITION
         given = GivenSchema(kind, schema, json_schema(schema), strict=holder.member("strict"))
         return given.with_name_and_description(name, holder.member("description"))
-    if holder is not data and holder.is_open:
+    if holder is not data and holder.has_unknown_members:
         return GivenSchema.unknown(holder)
     declared = data.member("type")
     is_schema = any(map(data.member, ("properties", "title", "anyOf", "oneOf", "items", "$ref")))
     if data.is_object and not (
-        data.is_open or is_schema or (declared and declared.text() == "object")
+        data.has_unknown_members or is_schema or (declared and declared.text() == "object")
     ):
         return None
     return GivenSchema(SchemaKind.JSON_SCHEMA, data, json_schema(data))

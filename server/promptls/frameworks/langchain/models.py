@@ -129,7 +129,7 @@ def _of_chain(call: LibraryCall, chain: Chain) -> list[ChatModel]:
         is_model_class = "Chat" in made.name and not made.name.startswith("Base")
         return [_model(call, _OTHER, made.arguments)] if is_model_class else likely_models(call)
     if has_unknown_origin(chain):
-        call.open_route.append(call.callee)
+        call.provider_unknowns.append(call.callee)
         api = (
             call.api
             if model_class.provider == "openai"
@@ -144,7 +144,7 @@ def _of_chain(call: LibraryCall, chain: Chain) -> list[ChatModel]:
     has_default = model_class.provider == "openai" or (
         model_class.provider == "azure" and not call.is_python
     )
-    if name is None and has_default and not (model.options and model.options.is_open):
+    if name is None and has_default and not (model.options and model.options.has_unknown_members):
         return [model._replace(api=model.api._replace(model=_DEFAULT_OPENAI_MODEL))]
     call.ask_callers_about(name)
     return [model._replace(api=call.with_model(model.api, name))]
@@ -155,7 +155,7 @@ def _from_factory(call: LibraryCall, arguments: Arguments) -> list[ChatModel]:
     options = rest.options()
     provider = rest.option("model_provider", "modelProvider")
     has_prefix = name is not None and ":" in (name.text() or "")
-    if provider is None and options and options.is_open and not has_prefix:
+    if provider is None and options and options.has_unknown_members and not has_prefix:
         call.ask_callers_about(options)
         return likely_models(call)
     if name is None or rest.option("configurable_fields", "configurableFields"):
@@ -201,7 +201,11 @@ def _model(
 
 def _openai_api(call: LibraryCall, arguments: Arguments) -> ApiCall:
     client = arguments.option("configuration")
-    api = call.api if client and client.is_open else at_base_url(call, arguments, *_ADDRESSES)
+    api = (
+        call.api
+        if client and client.has_unknown_members
+        else at_base_url(call, arguments, *_ADDRESSES)
+    )
     if api.provider is None and (client or arguments.option(*_ADDRESSES)):
         # An address that is set at run time is often that of a gateway or a local server.
         return merge_apis(api, (api, with_provider(api, OTHER_PROVIDER)))

@@ -136,7 +136,7 @@ def _from_library_call(value: Expression, chain: Chain, arguments: Arguments) ->
         if function and maker == "StructuredTool":
             return _from_function(function, name, options)
         given = _from_arguments_schema(schema)
-    elif maker == "Tool" and not (options and options.is_open):
+    elif maker == "Tool" and not (options and options.has_unknown_members):
         given = GivenSchema(
             SchemaKind.DEFINITION, value, WrappedSchema(value.implied(_SINGLE_STRING_INPUT), None)
         )
@@ -163,7 +163,7 @@ def _from_function(
             given = given._replace(
                 name=signature.implied(signature.name), description=docstring or given.description
             )
-    elif options and options.is_open:
+    elif options and options.has_unknown_members:
         given = GivenSchema.unknown(options)
     elif signature:
         given = _from_signature(function, signature, parses)

@@ -79,7 +79,7 @@ def openai_format(given: GivenSchema, name: str) -> WrappedSchema:
 
 def _from_options(options: Expression) -> GivenSchema:
     value = options.member("schema")
-    if value is None and options.is_open:
+    if value is None and options.has_unknown_members:
         return GivenSchema.unknown(options)
     schema = value and zod_schema(value)
     if value is None or (schema and schema.tree.kind == "string"):

@@ -56,7 +56,7 @@ def read_tool_call(call: LibraryCall) -> Found:
 
 
 def read_agent(call: LibraryCall) -> Found:
-    call.record_if_open(call.arguments.options())
+    call.record_if_incomplete(call.arguments.options())
     llm, is_factory = _given_llm(call), call.name.startswith("from_")
     yield from _read_output(call.arguments.option("output_cls"), llm)
     tools = call.arguments.get(0 if is_factory else None, "tools")

@@ -43,7 +43,7 @@ def read_run(call: LibraryCall) -> Found:
     chains = [each for each in call.chains if _is_agent(each)]
     # `generate` and `stream` are common names, so an unknown object needs Mastra's own option.
     if options and (chains or options.member("structuredOutput")):
-        call.record_if_open(options)
+        call.record_if_incomplete(options)
         agents = [_definition_of(each) for each in call.chains]
         yield from _read_options(call, options, agents)
 
@@ -136,7 +136,7 @@ def _read_options(call: LibraryCall, options: Expression, agents: list[Expressio
     if schema:
         read = partial(_requests, call, Role.RESPONSE, schema, models, _RESPONSE_FIELDS)
         yield from _strictness(call, options, models).requests(read)
-    elif output and output.is_open:
+    elif output and output.has_unknown_members:
         yield unresolved_request(Role.RESPONSE, output, _api(call, models))
     if tools := options.member("clientTools"):
         yield from read_tool_set(tools, partial(_read_tool, call, models))
@@ -174,7 +174,7 @@ def _read_tool(
         read = partial(_requests, call, Role.TOOL, _value_or_result(schema), models, fields)
         is_strict = flag.flag() if flag else False
         yield from Strictness.by_flag(is_strict, Delivery.GUIDANCE, "strict").requests(read)
-    elif tool.is_open:
+    elif tool.has_unknown_members:
         yield unresolved_request(Role.TOOL, tool, _api(call, models))
 
 

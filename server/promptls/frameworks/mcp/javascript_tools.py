@@ -90,7 +90,7 @@ def _from_options(
     tool = name_and_description(name, options.member("description"))
     if schema := options.member(input_key):
         tool["inputSchema"] = map_alternatives(schema, lambda each: convert(each, True))
-    elif options.is_open:
+    elif options.has_unknown_members:
         tool["inputSchema"] = options.unknown()
     else:
         tool["inputSchema"] = _no_arguments(name or options, is_closed=input_key == "parameters")

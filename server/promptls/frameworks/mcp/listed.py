@@ -24,7 +24,8 @@ def is_on_server(call: LibraryCall, is_given_tool: bool) -> bool:
 
     An object of unknown origin counts if it is clearly given a tool, or is named like a server.
     """
-    call.open_route.clear()  # An MCP server names no provider, so callers need not be searched.
+    # An MCP server names no provider, so callers need not be searched.
+    call.provider_unknowns.clear()
     if any(each.package for each in call.chains):
         return True
     receiver, _, _ = call.site.text.rpartition(".")
@@ -39,7 +40,7 @@ def name_and_description(name: Expression | None, description: Expression | None
 def read_tool_class(call: LibraryCall) -> Found:
     """Python's `Tool(name=…, inputSchema=…)`."""
     options = call.arguments.options()
-    if options and (options.is_open or options.member("name")):
+    if options and (options.has_unknown_members or options.member("name")):
         yield from _read_tool_object(call.site, options)
 
 
@@ -51,12 +52,12 @@ def read_handler(call: LibraryCall) -> Found:
     is_listing = any(each.name == "ListToolsRequestSchema" for each in method.chains())
     if not is_listing and method.text() != "tools/list":
         return
-    call.open_route.clear()
+    call.provider_unknowns.clear()
     answer = handler.result() or handler
     if tools := answer.member("tools"):
         for tool, batch in each_tool(tools):
             yield from in_batch(batch, _read_tool_object(call.site, tool))
-    elif answer.is_open:
+    elif answer.has_unknown_members:
         yield from _read_tool_object(call.site, answer)
 
 
@@ -76,7 +77,7 @@ def _read_tool_object(site: Span, given: Expression) -> Found:
     # FastMCP's own class calls the input schema `parameters`.
     if "inputSchema" not in tool and (schema := given.member("parameters")):
         tool["inputSchema"] = schema.data()
-    if given.is_open:
+    if given.has_unknown_members:
         if "inputSchema" in tool:
             tool.setdefault("name", given.unknown())
         else:

@@ -51,7 +51,7 @@ class OfficialSdk(NamedTuple):
         return _as_draft_7(method, schema, is_input)
 
     def _not_zod(self, method: str, given: Expression) -> Json:
-        if not given.is_object or given.is_open:
+        if not given.is_object or given.has_unknown_members:
             return given.unknown()
         if not given.members():
             draft = _DRAFT_2020 if self.release >= (2,) else zod3.DRAFT_7

@@ -24,7 +24,7 @@ def api_of(call: LibraryCall, chains: list[Chain] | None = None, depth: int = 0)
 def at_base_url(call: LibraryCall, arguments: Arguments, *names: str) -> ApiCall:
     """The API at the address in one of the options `names`. With no address, it is OpenAI's."""
     address, options = arguments.option(*names), arguments.options()
-    if address is None and options and options.is_open:
+    if address is None and options and options.has_unknown_members:
         call.ask_callers_about(options)
         return call.api
     api = call.at_address(address, "openai")

@@ -22,7 +22,7 @@ def build_format(call: LibraryCall) -> Traced | None:
     if schema is None:
         return None
     definition: JsonObject = {"strict": True}
-    if name or (schema.is_open and not zod_schema(schema)):
+    if name or (schema.has_unknown_members and not zod_schema(schema)):
         definition["name"] = name.data() if name else schema.unknown()
     if description := options and options.member("description"):
         definition["description"] = description.data()
@@ -39,7 +39,7 @@ def build_tool(call: LibraryCall) -> Traced | None:
         return None
     written = {key: options.member(key) for key in ("name", "description")}
     function: JsonObject = {key: each.data() for key, each in written.items() if each}
-    if options.is_open:
+    if options.has_unknown_members:
         function.setdefault("name", options.unknown())
     function |= {"parameters": _converted(call, schema, written["name"]), "strict": True}
     if call.name == "zodFunction":

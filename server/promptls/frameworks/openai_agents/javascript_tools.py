@@ -34,7 +34,7 @@ def tool(maker: str, arguments: Arguments) -> JsonObject | None:
     options = arguments.get(position)
     given = options and options.member(schema_key)
     if options is None or given is None:
-        is_hidden = options and options.is_open and maker == "tool"
+        is_hidden = options and options.has_unknown_members and maker == "tool"
         return {"name": maker, "parameters": options.unknown()} if options and is_hidden else None
     written, flag = options.member(name_key), options.member("strict")
     text = written and written.text()

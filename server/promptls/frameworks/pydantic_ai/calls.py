@@ -14,7 +14,7 @@ _MAX_WRAPPERS = 8
 
 
 def read_agent(call: LibraryCall) -> Found:
-    call.record_if_open(call.arguments.options())
+    call.record_if_incomplete(call.arguments.options())
     api = _api_of_model(call, call.arguments.get(0, "model"))
     yield from outputs.read(call.arguments.option(*_OUTPUT_KEYS), api)
     yield from _read_tools(call.arguments.option("tools"), api)
@@ -26,7 +26,7 @@ def read_run(call: LibraryCall) -> Found:
         model = call.arguments.option("model")
         yield from outputs.read(given, _api_of_model(call, model) if model else _api_of_agent(call))
     elif any(each.is_from("pydantic_ai") for each in call.chains):
-        call.record_if_open(call.arguments.options())
+        call.record_if_incomplete(call.arguments.options())
 
 
 def read_toolset(call: LibraryCall) -> Found:

@@ -33,7 +33,7 @@ def read_object_call(call: LibraryCall) -> Found:
     elif schema:
         labels = options.member("schemaName"), options.member("schemaDescription")
         yield from _read_response(call, options, schema, kind or "", labels)
-    elif options.is_open and kind != "no-schema":
+    elif options.has_unknown_members and kind != "no-schema":
         yield unresolved_request(Role.RESPONSE, options, call.api)
 
 
@@ -94,7 +94,7 @@ def _read_tool(
     key, other_key = ("parameters", "inputSchema") if major < 5 else ("inputSchema", "parameters")
     schema = tool.member(key) or tool.member(other_key)
     if schema is None:
-        if tool.is_open:
+        if tool.has_unknown_members:
             yield unresolved_request(Role.TOOL, tool, api)
         return
     description = tool.member("description")
@@ -106,7 +106,7 @@ def _read_tool(
         api,
         name=name,
         description=description and description.data(),
-        convert=sent_schema if tool.member(key) or tool.is_open else under_wrong_key,
+        convert=sent_schema if tool.member(key) or tool.has_unknown_members else under_wrong_key,
     )
     yield from strictness.of_tool(call, options, tool).requests(read)
 
@@ -118,7 +118,7 @@ def _read_output(call: LibraryCall, output: Expression, options: Expression | No
         schema = given.member(_OUTPUTS[chain.name]) or given
         labels = given.member("name"), given.member("description")
         yield from _read_response(call, options, schema, chain.name, labels)
-    elif output.is_open and not _is_text_output(output):
+    elif output.has_unknown_members and not _is_text_output(output):
         yield unresolved_request(Role.RESPONSE, output, call.api)
 
 

@@ -81,7 +81,7 @@ def provider_flag(options: Expression | None, name: str, default: bool) -> bool 
         return flag.flag()
     given = options and options.member("providerOptions")
     holders = (given or options, *(given and given.member(each) for each in _OPENAI_KEYS))
-    return None if any(each and each.is_open for each in holders) else default
+    return None if any(each and each.has_unknown_members for each in holders) else default
 
 
 def _set_by_middleware(model: Expression | None, name: str) -> Expression | None:
@@ -133,7 +133,7 @@ def _by_model(
         if_not_strict = Delivery.GUIDANCE if mode == "tool" else Delivery.LOOSE
     elif setting:
         flag = setting.flag()
-    elif model.api.model is None or (model.settings and model.settings.is_open):
+    elif model.api.model is None or (model.settings and model.settings.has_unknown_members):
         flag = None
     else:
         knows_gpt_5 = release_of_package(call.callee, model.package) >= _FIRST_TO_KNOW_GPT_5

@@ -60,7 +60,9 @@ def as_json_schema(given: Expression, major: int = NEWEST[0]) -> WrappedSchema:
             return json_schema(inner)
         options = chain.arguments.get(1)
         flag = options and options.member("useReferences")
-        uses_references = flag.flag() if flag else None if options and options.is_open else False
+        uses_references = (
+            flag.flag() if flag else None if options and options.has_unknown_members else False
+        )
         if chain.name != "zodSchema" or uses_references is None:
             return WrappedSchema(given.unknown(), None)
         given = inner

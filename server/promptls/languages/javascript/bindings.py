@@ -96,7 +96,7 @@ def passed_value(scope: Scope, parameter: Node) -> Value:
             f"{name} is a parameter, so the caller decides it", scope.why_no_arguments
         )
         if scope.context and parameter in parameters:
-            scope.context.note_function(scope)
+            scope.context.note_parameter_read(scope)
             own = Parameter(scope.node, str(parameters.index(parameter)))
             reason = depending_on(reason, lambda: [own])
         return Opaque(scope.source, parameter, reason, is_parameter=True)
@@ -164,7 +164,7 @@ def _part_of(scope: Scope, whole: Value, entry: Node, part: Node) -> Value:
     rest = whole.rest
     if rest:
         possible = {key: slot for key, slot in rest.possible.items() if key not in taken}
-        rest = Rest(rest, possible, rest.is_open, rest.replaceable - taken, rest.unnamed)
+        rest = Rest(rest, possible, rest.allows_any_key, rest.replaceable - taken, rest.unnamed)
     return Object(scope.source, entry, members, rest)
 
 

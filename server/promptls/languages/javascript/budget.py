@@ -33,7 +33,7 @@ class Budget:
             raise Exhausted
 
     @property
-    def complaint(self) -> str:
+    def reason(self) -> str:
         if self.steps <= 0:
             return f"working it out takes more than {MAX_EVALUATION_STEPS:,} steps"
         return f"working it out goes more than {MAX_EVALUATION_DEPTH} levels deep"

@@ -1,120 +1,182 @@
-"""Changes made to a value in place, as paths into it, and what is left known after them."""
+"""What a variable holds at the place where it is read, after the plain writes to it.
+
+A write in a branch that may not be taken leaves both outcomes. One in a loop over known items is
+made once for each. One in another function is made once for each call of that function.
+"""
 
 from __future__ import annotations
 
-from enum import Enum, auto
-from typing import TYPE_CHECKING, TypeAlias
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from promptls.languages.javascript.alternatives import for_each, possibly
-from promptls.languages.javascript.spreads import either
-from promptls.languages.javascript.values import (
-    UNDEFINED,
-    Array,
-    Either,
-    Literal,
-    Object,
-    Opaque,
-    Rest,
-    Slot,
-    Value,
-)
+from tree_sitter import Node
+
+from promptls.languages.javascript import guards
+from promptls.languages.javascript.declarations import FUNCTIONS, SCOPES
+from promptls.languages.javascript.loops import items_for, iterable_of
+from promptls.languages.javascript.parsing import callee_of, field, text
+from promptls.languages.javascript.values import Value
+from promptls.languages.javascript.writes import Write, WriteKind, after_write
+from promptls.text.limits import MAX_LOOP_TURNS
 
 if TYPE_CHECKING:
-    from promptls.languages.javascript.program import JavaScriptProgram
+    from promptls.languages.javascript.scope import Scope
 
-_MOST_PATHS = 100
-
-
-class Wildcard(Enum):
-    """A step of a path that is not a known key."""
-
-    ANY = auto()  # Some key or index.
-    END = auto()  # Past the last item, where `push` writes.
-    RESULT = auto()  # Into what a function returns.
-    BELOW = auto()  # Anywhere from here down. Always last.
+_CONSTANTS = ("true", "false", "null", "undefined", "number", "string")
+_LOOPS = ("for_statement", "for_in_statement", "while_statement", "do_statement")
 
 
-# The last step of each path is what is written or deleted.
-Changes: TypeAlias = frozenset[tuple[str | Wildcard, ...]]
-NOTHING = Changes()
-ANYTHING = Changes({(Wildcard.BELOW,)})
-
-
-def under(step: str | Wildcard, changes: Changes) -> Changes:
-    """The changes to a whole, given those to one part."""
-    if len(changes) > _MOST_PATHS:
-        changes = ANYTHING
-    return Changes((step, *path) for path in changes)
-
-
-def inside(step: str | Wildcard, changes: Changes) -> Changes:
-    """The changes to one part, given those to the whole. To replace a part is not to change it."""
-    return Changes(
-        path[1:] or path
-        for path in shared_by_copy(changes)
-        if path[0] in (step, Wildcard.ANY, Wildcard.BELOW) or step is Wildcard.ANY
-    )
-
-
-def shared_by_copy(changes: Changes) -> Changes:
-    """The changes to a shallow copy that reach its original."""
-    return Changes(path for path in changes if len(path) > 1 or path[0] is Wildcard.BELOW)
-
-
-def after_changes(value: Value, changes: Changes, reason: str, program: JavaScriptProgram) -> Value:
-    if not changes or not program.is_changeable(value):
-        return value
-    if isinstance(value, Either):
-        return for_each(value, lambda each: after_changes(each, changes, reason, program))
-    unknown = Opaque(value.source, value.place, reason)
-    value = program.contents(value)
-    if kept := _after_changes_inside_entries(value, changes, reason, program):
-        return kept
-    if isinstance(value, Array):
-        if changes != {(Wildcard.END,)}:
-            return unknown
-        items = [*value.items, possibly(unknown, [Slot.of(unknown)])]
-        return Array(value.source, value.place, items, is_complete=False)
-    if not isinstance(value, Object):
-        return unknown
-    members, rest = dict(value.members), value.rest
-    possible = dict(rest.possible) if rest else {}
-    for key in {path[0] for path in changes}:
-        if isinstance(key, Wildcard):
-            return unknown
-        if (key,) in changes or key in possible:
-            before = members.pop(key, None) or possible.get(key)
-            absent = Slot.of(Literal(value.source, value.place, UNDEFINED))
-            possible[key] = Slot.of(either(unknown, Slot.of(unknown), absent), before)
-        elif slot := members.get(key):
-            member = after_changes(slot.value, inside(key, changes), reason, program)
-            members[key] = Slot.of(member, slot)
-    if possible:
-        before_rest = rest or Rest(unknown, is_open=False)
-        possible = dict(sorted(possible.items()))
-        rest = Rest(
-            unknown, possible, before_rest.is_open, before_rest.replaceable, before_rest.unnamed
+class WriteSequence:
+    def __init__(
+        self, home: Scope, name: str, writes: Sequence[Write], reader: Scope, use: Node | None
+    ) -> None:
+        """`home` declares the name. With no `use`, the value is read once all has run."""
+        self._declaring_scope = home
+        self._name = name
+        self._writes = writes
+        self._use = use
+        # The scopes that the reader is in, which already know their arguments and turns.
+        self._around_use: dict[Node, Scope] = {}
+        scope: Scope | None = reader
+        while scope and scope is not home:
+            if not scope.variable_override:
+                self._around_use[scope.node] = scope
+            scope = scope.parent
+        self._is_read_later = any(
+            node.type in FUNCTIONS and not iterable_of(node) for node in self._around_use
         )
-    return value.with_members(members, rest)
+
+    def applied_to(self, value: Value) -> Value:
+        for write in self._writes:
+            path = self._path_to(write.node)
+            function = next((each for each in reversed(path[1:]) if _is_called_later(each)), None)
+            if function and not self._holds_use(function):
+                value = self._after_calls(value, write, function)
+            elif (is_certain := self._is_seen(write, path)) is not False:
+                value = self._run(value, write, self._declaring_scope, path, bool(is_certain))
+        return value
+
+    @property
+    def is_written_in_unbounded_loop(self) -> bool:
+        """Whether a loop of unknown length, which is inside the variable's scope, writes to it."""
+        around = (node for write in self._writes for node in self._path_to(write.node)[1:])
+        return any(each.type in _LOOPS and not iterable_of(each) for each in around)
+
+    def _path_to(self, node: Node) -> list[Node]:
+        """From the variable's scope down to the node."""
+        path = [*(self._declaring_scope.module.code.ancestors(node) or ()), node]
+        return (
+            path[path.index(self._declaring_scope.node) :]
+            if self._declaring_scope.node in path
+            else [node]
+        )
+
+    def _after_calls(self, value: Value, write: Write, function: Node) -> Value:
+        module, path = self._declaring_scope.module, self._path_to(write.node)
+        # `items = items.filter(…)` and `if (!done) done = true` read what was there before.
+        if write.node in module.writes_under_way:
+            return value
+        # For `isReady = true`, who calls the function tells nothing.
+        is_constant = (
+            write.kind is WriteKind.REPLACE and field(write.node, "right").type in _CONSTANTS
+        )
+        this = self._declaring_scope.this
+        runs = [] if is_constant else module.program.runs_of(module.site(function), this)
+        module.writes_under_way.append(write.node)
+        try:
+            for run in runs:
+                value = self._run(value, write, run, path[path.index(function) :], is_certain=False)
+            return (
+                value
+                if runs
+                else self._run(value, write, self._declaring_scope, path, is_certain=False)
+            )
+        finally:
+            module.writes_under_way.pop()
+
+    def _is_seen(self, write: Write, path: list[Node]) -> bool | None:
+        """Whether the reader sees the write if it is made. None if it may or may not."""
+        use = self._use
+        if use is None:
+            return True
+        shared = [each for each in path[1:] if self._holds_use(each)]
+        if any(each.type in _LOOPS or each.type in FUNCTIONS for each in shared):
+            is_last = write.node.end_byte <= use.start_byte and write.kind is WriteKind.REPLACE
+            if not is_last:  # An earlier turn, or an earlier call, may have made it.
+                return None
+        if write.node.end_byte > use.start_byte:
+            # An object that was handed on may still be changed before it is sent.
+            return None if self._is_read_later or write.kind is not WriteKind.REPLACE else False
+        if shared and shared[-1].type in ("if_statement", "ternary_expression"):
+            return self._holds_use(field(shared[-1], "condition")) and None
+        apart = (each for each in path[len(shared) + 1 :] if each.type == "statement_block")
+        if any(guards.leaves(each, ("return_statement", "throw_statement")) for each in apart):
+            return None if self._is_read_later or write.kind is not WriteKind.REPLACE else False
+        return True
+
+    def _run(
+        self, value: Value, write: Write, scope: Scope, path: list[Node], is_certain: bool
+    ) -> Value:
+        """Goes from `path[0]`, for which `scope` stands, down to the write."""
+        scope = scope.with_variable(self._name, value)
+        for index, inner in enumerate(path[1:], start=1):
+            outer = path[index - 1]
+            is_passed = self._holds_use(inner) or (
+                self._holds_use(outer) and outer.type not in guards.BRANCHING
+                and outer.type != "binary_expression"
+            )  # fmt: skip
+            entered = is_passed or guards.enters(outer, inner, scope)
+            if entered is False:
+                return value
+            is_certain = is_certain and bool(entered) and outer.type != "try_statement"
+            is_own_turn = is_certain and self._holds_use(inner)
+            if (iterable := iterable_of(inner)) and not is_own_turn:
+                return self._run_loop(value, write, scope, path[index:], iterable, is_certain)
+            if inner.type in SCOPES:
+                known = (
+                    self._around_use.get(inner) if is_own_turn or inner.type in FUNCTIONS else None
+                )
+                scope = (known or scope.inner(inner)).with_variable(self._name, value)
+        return after_write(value, write, scope, is_certain)
+
+    def _run_loop(
+        self,
+        value: Value,
+        write: Write,
+        scope: Scope,
+        path: list[Node],
+        iterable: Node,
+        is_certain: bool,
+    ) -> Value:
+        loop = path[0]
+        items = items_for(scope, iterable)
+        if len(items) > MAX_LOOP_TURNS:
+            return scope.opaque(loop, f"it is built in more than {MAX_LOOP_TURNS} turns of a loop")
+        # Each write goes through all turns before the next does, which would mix up their order.
+        is_alone = sum(_holds(loop, each.node) for each in self._writes) == 1
+        is_cut_short = any(guards.has_keyword_inside(scope, loop, k) for k in ("break", "return"))
+        is_whole = loop.type == "for_in_statement" or field(
+            iterable.parent or loop, "property"
+        ).text in (b"forEach", b"map")
+        is_certain = is_certain and is_alone and is_whole and not is_cut_short
+        for item, is_there in items:
+            is_made = is_there or self._only_adds_fields(write)
+            value = self._run(value, write, scope.inner(loop, [item]), path, is_certain and is_made)
+        return value
+
+    def _only_adds_fields(self, write: Write) -> bool:
+        """For `schema = schema.extend(…)`, the fullest schema stands for all that it may be."""
+        right = field(write.node, "right")
+        is_call = write.kind is WriteKind.REPLACE and right.type == "call_expression"
+        return is_call and text(callee_of(right)) == f"{self._name}.extend"
+
+    def _holds_use(self, node: Node) -> bool:
+        return self._use is not None and _holds(node, self._use)
 
 
-def _after_changes_inside_entries(
-    value: Value, changes: Changes, reason: str, program: JavaScriptProgram
-) -> Value | None:
-    """For a collection of which some entry is changed, while none is added, replaced or removed."""
-    if any(path[0] is not Wildcard.ANY or len(path) == 1 for path in changes):
-        return None
+def _is_called_later(node: Node) -> bool:
+    return node.type in FUNCTIONS and not iterable_of(node)
 
-    def changed(slot: Slot) -> Slot:
-        inner = inside(Wildcard.ANY, changes)
-        return Slot.of(after_changes(slot.value, inner, reason, program), slot)
 
-    if isinstance(value, Array) and value.is_complete:
-        return Array(value.source, value.place, list(map(changed, value.items)), is_complete=True)
-    if not isinstance(value, Object) or (value.rest and value.rest.is_open):
-        return None
-    rest = value.rest
-    if rest:
-        possible = {key: changed(slot) for key, slot in rest.possible.items()}
-        rest = Rest(rest.cause, possible, False, rest.replaceable)
-    return value.with_members({key: changed(slot) for key, slot in value.members.items()}, rest)
+def _holds(outer: Node, inner: Node) -> bool:
+    return outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte

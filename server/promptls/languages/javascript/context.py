@@ -13,8 +13,8 @@ from promptls.languages.javascript import guards
 from promptls.languages.javascript.alternatives import options_of
 from promptls.languages.javascript.bindings import passed_value
 from promptls.languages.javascript.declarations import CLASSES, FUNCTIONS, SCOPES, parameters_of
+from promptls.languages.javascript.evaluators import arguments_of
 from promptls.languages.javascript.expression import JavaScriptExpression
-from promptls.languages.javascript.expressions import arguments_of
 from promptls.languages.javascript.instances import (
     class_value,
     instance_of,
@@ -88,7 +88,7 @@ class JavaScriptContext(CallContext):
         given = self._expression(Slot.of(passed_value(run, parameters_of(node)[int(position)])))
         return (
             given.members().get(keys[0])
-            if keys and given.is_object and not given.is_open
+            if keys and given.is_object and not given.has_unknown_members
             else given
         )
 
@@ -104,14 +104,14 @@ class JavaScriptContext(CallContext):
             unbound = self._scopes[node] = outer.inner(node)
             unbound.context = self
             if node.type in FUNCTIONS and (caller := self.callers.get(module.site(node))):
-                self._scopes[node] = self._entered(outer, node, caller)
+                self._scopes[node] = self._run_for_caller(outer, node, caller)
         return self._scopes[node]
 
-    def note_function(self, scope: Scope) -> None:
-        self._open_functions[scope.module.site(scope.node)] = None
+    def note_parameter_read(self, scope: Scope) -> None:
+        self._functions_read[scope.module.site(scope.node)] = None
 
-    def note_class(self, cls: Class, member: str) -> None:
-        self._open_classes.setdefault(cls.scope.module.site(cls.declaration), set()).add(member)
+    def note_member_read(self, cls: Class, member: str) -> None:
+        self._members_read.setdefault(cls.scope.module.site(cls.declaration), set()).add(member)
 
     def instance(self, cls: Class) -> Instance:
         """An instance of the class, built as this context's caller builds it, if there is one."""
@@ -141,7 +141,7 @@ class JavaScriptContext(CallContext):
                     return cls
         return None
 
-    def _entered(self, outer: Scope, function: Node, caller: Caller) -> Scope:
+    def _run_for_caller(self, outer: Scope, function: Node, caller: Caller) -> Scope:
         scope, call = self._place(caller.site)
         for callback in parts(field(call, "arguments"))[:1]:  # As in `schemas.map(ask)`.
             listed = visited_by(callback)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from promptls.languages.expression import Arguments, Chain, Expression, Language, Link
 from promptls.languages.javascript.alternatives import each_possible, one_of, options_in
-from promptls.languages.javascript.options import possible_members
+from promptls.languages.javascript.call_options import possible_members
 from promptls.languages.javascript.primitives import is_nullish
 from promptls.languages.javascript.tracing import to_traced
 from promptls.languages.javascript.values import (
@@ -88,7 +88,7 @@ class JavaScriptExpression(Expression):
                     value.source, value.place, why_unknown(value), is_from_parameter(value)
                 )
                 found.append((Slot.of(unknown, self.slot), False))
-            elif value.rest and value.rest.is_open:
+            elif value.rest and value.rest.allows_any_key:
                 slots = value.rest.unnamed or [Slot.of(value.rest, self.slot)]
                 found += ((each, False) for each in slots)
         items: list[Expression] = []
@@ -110,9 +110,9 @@ class JavaScriptExpression(Expression):
         return isinstance(self.slot.value, Function)
 
     @property
-    def is_open(self) -> bool:
+    def has_unknown_members(self) -> bool:
         return any(
-            bool(each.rest and each.rest.is_open)
+            bool(each.rest and each.rest.allows_any_key)
             if isinstance(each, Object)
             else isinstance(each, Opaque | External)
             for each in self._contents()
@@ -128,7 +128,11 @@ class JavaScriptExpression(Expression):
 
     def spreads(self) -> list[Expression]:
         rests = (each.rest for each in self._contents() if isinstance(each, Object))
-        return [self._expression_of(Slot.of(each.cause)) for each in rests if each and each.is_open]
+        return [
+            self._expression_of(Slot.of(each.cause))
+            for each in rests
+            if each and each.allows_any_key
+        ]
 
     def constant(self) -> Json:
         (first, *others) = options_in(self.slot) or [self.slot]

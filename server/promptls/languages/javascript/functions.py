@@ -1,7 +1,7 @@
 """Calls of the program's own functions.
 
 Only the ways to each `return` are followed. What a body does to a variable is worked out when that
-variable is read; see `assignments`.
+variable is read; see `changes`.
 """
 
 from __future__ import annotations
@@ -36,11 +36,11 @@ _LOOP_OVER_ALL_KEYS = rb"\bObject\.(?:entries|keys)\(\w+\)"
 
 
 def function_value(scope: Scope, function: Node) -> Function:
-    is_shared = scope is scope.module.scope and _maps_text(function)
+    is_shared = scope is scope.module.scope and _takes_and_returns_string(function)
     return Function(scope, function, _text_result if is_shared else _result)
 
 
-def _maps_text(function: Node) -> bool:
+def _takes_and_returns_string(function: Node) -> bool:
     """Whether its signature is `(text: string): string`."""
     parameters = parameters_of(function)
     if len(parameters) != 1:
@@ -72,10 +72,10 @@ def _result(scope: Scope, function: Node) -> Value:
         raise NotModelled
     # Recursion that no known condition stops would never end.
     undecided = scope.module.program.undecided_calls
-    walked = _walked_value(scope, function)
+    walked = _recursive_argument(scope, function)
     # On something unknown it would take every branch at every level, and still tell nothing.
-    is_hopeless = walked and all(isinstance(each, Opaque) for each in options_of(walked))
-    if undecided.count(function) > 1 or is_hopeless:
+    is_unknown_tree = walked and all(isinstance(each, Opaque) for each in options_of(walked))
+    if undecided.count(function) > 1 or is_unknown_tree:
         return scope.opaque(function, "the function that makes it calls itself")
     if body.type != "statement_block":
         return scope.evaluate(body)
@@ -88,10 +88,10 @@ def _result(scope: Scope, function: Node) -> Value:
     if not returns.values:
         return scope.opaque(function, "the function that makes it throws")
     result = one_of(returns.cause, returns.values) if returns.cause else returns.values[0]
-    return walked if walked and _only_cleans(scope, function, walked, result) else result
+    return walked if walked and _is_sanitizer(scope, function, walked, result) else result
 
 
-def _walked_value(scope: Scope, function: Node) -> Value | None:
+def _recursive_argument(scope: Scope, function: Node) -> Value | None:
     """The only argument of a function that calls itself, as one does to go through a tree."""
     name, arguments = function.child_by_field_name("name"), scope.arguments or ()
     if name is None or len(arguments) != 1 or len(parameters_of(function)) != 1:
@@ -100,7 +100,7 @@ def _walked_value(scope: Scope, function: Node) -> Value | None:
     return arguments[0].value if any(map(call_of, uses)) else None
 
 
-def _only_cleans(scope: Scope, function: Node, given: Value, result: Value) -> bool:
+def _is_sanitizer(scope: Scope, function: Node, given: Value, result: Value) -> bool:
     """For a function that redacts or trims any data, and gives its argument back if it need not.
 
     Its copy cannot be worked out, but would be of no use to the program with another schema in it.

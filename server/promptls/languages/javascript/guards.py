@@ -84,7 +84,7 @@ def assumed_truth(condition: Node, scope: Scope) -> bool | None:
 
 
 def _run_around(scope: Scope | None) -> Scope | None:
-    while scope and (scope.written or scope.node.type not in FUNCTIONS):
+    while scope and (scope.variable_override or scope.node.type not in FUNCTIONS):
         scope = scope.parent
     return scope
 

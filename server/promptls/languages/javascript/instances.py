@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from promptls.languages.javascript.alternatives import one_of
-from promptls.languages.javascript.assignments import Assignments
+from promptls.languages.javascript.changes import WriteSequence
 from promptls.languages.javascript.declarations import FUNCTIONS, IMPORTS, parameters_of
 from promptls.languages.javascript.functions import function_value
 from promptls.languages.javascript.objects import array_value, method_slot
@@ -220,9 +220,9 @@ def _field_value(
         value = body.literal(name, UNDEFINED)
     if constructor:
         own = [each for each in writes if each.node.parent and _is_in(constructor.node, each.node)]
-        value = Assignments(constructor, "", own, constructor, None).applied_to(value)
+        value = WriteSequence(constructor, "", own, constructor, None).applied_to(value)
         writes = [each for each in writes if each not in own]
-    value = Assignments(body, "", writes, body, None).applied_to(value)
+    value = WriteSequence(body, "", writes, body, None).applied_to(value)
     if any(write_to(each) and not plain_write(each) for each in accesses):
         value = unknown
     elif module.uses.is_set_from_outside(key, accesses):

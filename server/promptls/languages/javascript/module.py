@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from promptls.languages.contexts import Site
+from promptls.languages.javascript.call_results import CallResults
 from promptls.languages.javascript.declarations import SCOPES, declared_by, declared_in
 from promptls.languages.javascript.mutations import Mutations
 from promptls.languages.javascript.objects import in_key_order, key_of, member
@@ -18,7 +19,6 @@ from promptls.languages.javascript.parsing import (
     parts,
     text,
 )
-from promptls.languages.javascript.results import CallResults
 from promptls.languages.javascript.scope import Scope
 from promptls.languages.javascript.uses import Uses
 from promptls.languages.javascript.values import External, Object, Opaque, Rest, Slot, Value
@@ -49,7 +49,7 @@ class Module:
         self.scope = Scope(self, self.code.root, None)
         # What each specifier has been found to name.
         self.imports: dict[str, Module | Value] = {}
-        self._declared_values: dict[int, Value] = {}
+        self._values_without_mutations: dict[int, Value] = {}
         self._scopes: dict[int, Scope] = {}
         self._scope_of: dict[int, Scope | None] = {}
         self._declarations: dict[int, dict[str, list[Node]]] = source.derive(_no_declarations_yet)
@@ -67,12 +67,12 @@ class Module:
         scope = self.scope_at(node)
         return scope.evaluate(node) if scope else self.scope.opaque(node, "it is nested too deeply")
 
-    def declared_value(self, node: Node) -> Value:
+    def value_without_mutations(self, node: Node) -> Value:
         """The value before any change in place. Looking for those would cost far more."""
-        if node.id not in self._declared_values:
-            module = self.program.unchanging.module(self.source)
-            self._declared_values[node.id] = module.evaluate(node)
-        return self._declared_values[node.id]
+        if node.id not in self._values_without_mutations:
+            module = self.program.without_mutations.module(self.source)
+            self._values_without_mutations[node.id] = module.evaluate(node)
+        return self._values_without_mutations[node.id]
 
     def variable(self, name: str) -> Slot | None:
         """A name that the top of the file declares."""

@@ -1,6 +1,6 @@
 """Which parts of a value the code changes in place.
 
-This is for the changes that `assignments` does not follow. Order is ignored: a change anywhere
+This is for the changes that `changes` does not follow. Order is ignored: a change anywhere
 makes that part unknown everywhere. A value is followed through aliases, containers, arguments and
 results. A package is trusted not to change what it is given, and so is any other code that cannot
 be seen, unless it is called for no other reason.
@@ -15,7 +15,7 @@ from tree_sitter import Node
 
 from promptls.languages.javascript.alternatives import options_of
 from promptls.languages.javascript.budget import Exhausted
-from promptls.languages.javascript.changes import (
+from promptls.languages.javascript.changed_paths import (
     ANYTHING,
     NOTHING,
     Changes,
@@ -236,7 +236,7 @@ class Mutations:
 
     def _possible_keys(self, index: Node) -> list[str | Wildcard]:
         """Such as those of a loop over constant keys. Empty unless all are known."""
-        options = options_of(self._module.declared_value(index))
+        options = options_of(self._module.value_without_mutations(index))
         keys = [e.value for e in options if isinstance(e, Literal) and isinstance(e.value, str)]
         return [*keys] if len(keys) == len(options) else []
 
@@ -280,7 +280,7 @@ class Mutations:
             method = text(field(callee_node, "property"))
             if method in _VISITING or method == "push":
                 return self._as_argument_of_array(call, method, position)
-        callee = self._module.declared_value(callee_node)
+        callee = self._module.value_without_mutations(callee_node)
         if isinstance(callee, Function):
             return self._of_parameter(callee, position)
         is_statement = call.parent is not None and call.parent.type == "expression_statement"
@@ -302,7 +302,7 @@ class Mutations:
 
     def _of_callback(self, call: Node, position: int) -> Changes:
         callback = next(iter(parts(field(call, "arguments"))), None)
-        function = self._module.declared_value(callback) if callback else None
+        function = self._module.value_without_mutations(callback) if callback else None
         return self._of_parameter(function, position) if isinstance(function, Function) else NOTHING
 
     def _of_parameter(self, function: Function, position: int) -> Changes:

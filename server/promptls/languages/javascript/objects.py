@@ -16,7 +16,7 @@ from promptls.languages.javascript.alternatives import (
     possibly,
 )
 from promptls.languages.javascript.functions import function_value
-from promptls.languages.javascript.literals import WrittenObject
+from promptls.languages.javascript.literal_cache import WrittenObject
 from promptls.languages.javascript.parsing import field, has_keyword, parts, text
 from promptls.languages.javascript.primitives import (
     NotModelled,
@@ -204,7 +204,7 @@ def entries_of(scope: Scope, holder: Object, make: Callable[[Slot, Slot], Slot])
     if rest is None:
         return named(holder.members)
     unknown = Slot.of(Opaque(rest.source, rest.place, rest.reason, rest.is_parameter))
-    unnamed = rest.unnamed or ([unknown] if rest.is_open else [])
+    unnamed = rest.unnamed or ([unknown] if rest.allows_any_key else [])
     possible = {key: _when_present(slot) for key, slot in rest.possible.items()}
     others = [*named(possible), *(make(unknown, each) for each in unnamed)]
     # The others come first, since nothing is known of the order.
@@ -274,11 +274,11 @@ def member(scope: Scope, owner: Value, key: str, node: Node | None = None) -> Va
 
 def _member_of_object(scope: Scope, owner: Object, key: str, node: Node) -> Value:
     if isinstance(owner, Instance) and owner.context:
-        owner.context.note_class(owner.of, key)
+        owner.context.note_member_read(owner.of, key)
     rest = owner.rest
     if slot := owner.members.get(key) or (rest.possible.get(key) if rest else None):
         return either(rest, slot, Slot.of(rest)) if rest and key in rest.replaceable else slot.value
-    if not (rest and rest.is_open) and key not in _INHERITED:
+    if not (rest and rest.allows_any_key) and key not in _INHERITED:
         return scope.literal(node, UNDEFINED)
     if rest and rest.unnamed:
         return one_of(

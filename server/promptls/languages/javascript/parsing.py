@@ -104,16 +104,16 @@ class Code:
         return found
 
     @cached_property
-    def garbled(self) -> list[Span]:
+    def broken_statements(self) -> list[Span]:
         """The innermost statement around each syntax error."""
-        return [self.span(node) for node in self._garbled_statements.values()]
+        return [self.span(node) for node in self._broken_statement_nodes.values()]
 
-    def is_garbled(self, node: Node) -> bool:
-        statements = self._garbled_statements
+    def is_in_broken_statement(self, node: Node) -> bool:
+        statements = self._broken_statement_nodes
         return bool(statements) and any(n.id in statements for n in self.ancestors(node) or ())
 
     @cached_property
-    def _garbled_statements(self) -> dict[int, Node]:
+    def _broken_statement_nodes(self) -> dict[int, Node]:
         statements: dict[int, Node] = {}
         pending = [(self.root, self.root)] if self.root.has_error else []
         while pending:

@@ -14,6 +14,7 @@ from promptls.languages.contexts import CallContext, Caller, Site
 from promptls.languages.expression import Expression, Language, is_in_package
 from promptls.languages.javascript import sites
 from promptls.languages.javascript.budget import Budget
+from promptls.languages.javascript.call_results import CallResults
 from promptls.languages.javascript.context import JavaScriptContext
 from promptls.languages.javascript.declarations import parameters_of
 from promptls.languages.javascript.expression import JavaScriptExpression
@@ -29,7 +30,6 @@ from promptls.languages.javascript.parsing import (
 )
 from promptls.languages.javascript.references import ReferenceSearch
 from promptls.languages.javascript.resolution import Resolver, is_relative, package_name
-from promptls.languages.javascript.results import CallResults
 from promptls.languages.javascript.scope import Scope
 from promptls.languages.javascript.tracing import from_traced
 from promptls.languages.javascript.values import (
@@ -93,7 +93,7 @@ class JavaScriptProgram(Program):
         self._modules: dict[Path, Module] = {}
 
     @cached_property
-    def unchanging(self) -> JavaScriptProgram:
+    def without_mutations(self) -> JavaScriptProgram:
         """A second program that ignores changes in place.
 
         It resolves a callee while the search for such changes is still under way.
@@ -119,9 +119,9 @@ class JavaScriptProgram(Program):
             self._modules[source.path] = Module(self, source)
         return self._modules[source.path]
 
-    def all_garbled(self) -> list[Span]:
+    def all_broken_statements(self) -> list[Span]:
         """What does not parse, in each file that has been looked at."""
-        return [span for module in self._modules.values() for span in module.code.garbled]
+        return [span for module in self._modules.values() for span in module.code.broken_statements]
 
     def is_changeable(self, value: Value) -> bool:
         """Whether it may be plain data, even if a package made it."""
@@ -214,8 +214,8 @@ class JavaScriptProgram(Program):
     def comments(self, source: Source) -> list[Span]:
         return source.derive(_comments)
 
-    def garbled(self, source: Source) -> list[Span]:
-        return parse(source).garbled
+    def broken_statements(self, source: Source) -> list[Span]:
+        return parse(source).broken_statements
 
     def referent(self, source: Source, offset: int) -> tuple[Span, Span] | None:
         found = name_at(source, offset)
@@ -238,12 +238,12 @@ class JavaScriptProgram(Program):
 
     def _start_budget(self) -> None:
         self.budget.restart()
-        for program in (self, self.unchanging):
+        for program in (self, self.without_mutations):
             program.call_results = CallResults()
 
     def _drop_modules(self, paths: Collection[Path] | None) -> None:
         super()._drop_modules(paths)
-        for program in (self, self.unchanging):
+        for program in (self, self.without_mutations):
             for path in list(program._modules) if paths is None else paths:
                 program._modules.pop(path, None)
 

@@ -64,22 +64,22 @@ class ReferenceSearch:
         self._names: list[Name] = []
 
     def own_names(self) -> References:
-        self._name_definition(self._owner if self._is_constructor and self._owner else self._target)
+        self._note_names_of(self._owner if self._is_constructor and self._owner else self._target)
         return References(self._callers, self._names)
 
     def references(self, name: Name) -> References:
         module, word = self._module, name.word
         if word == _COMPUTED_CALLS:
             calls = map(module.site, sites.computed_calls(module))
-            return References([Caller(each, CallerKind.POSSIBLE_CALL) for each in calls], [])
+            return References([Caller(each, CallerKind.NAME_MATCH) for each in calls], [])
         self._names += (*sites.renamings(module, word), *sites.default_imports(module, word))
         if word == self._member:
-            self._name_computed_calls(word)
+            self._note_computed_calls(word)
         for node in sites.reads_of(module, word):
             known = len(self._names)
             self._follow(node)
-            # The same word names other things elsewhere, which must not spread the search.
-            if len(self._names) > known and not self._may_spread(node):
+            # The same word names other things elsewhere, which must not widen the search.
+            if len(self._names) > known and not self._may_widen_search(node):
                 del self._names[known:]
         return References(self._callers, self._names)
 
@@ -87,18 +87,18 @@ class ReferenceSearch:
     def _is_constructor(self) -> bool:
         return self._member == "constructor"
 
-    def _name_computed_calls(self, method: str) -> None:
+    def _note_computed_calls(self, method: str) -> None:
         """A method's name as a string may choose it here, or in a function that is given it."""
         for token in self._module.code.tokens(method):
             if token.type == "string_fragment" and token.parent:
                 self._names.append(Name(_COMPUTED_CALLS, self._module.source.path))
                 holder = wrapped(token.parent)[1]
                 if holder and holder.type == "arguments" and holder.parent:
-                    callee = self._module.declared_value(field(holder.parent, "function"))
+                    callee = self._module.value_without_mutations(field(holder.parent, "function"))
                     if isinstance(callee, Function):
                         self._names.append(Name(_COMPUTED_CALLS, callee.source.path))
 
-    def _name_definition(self, node: Node) -> None:
+    def _note_names_of(self, node: Node) -> None:
         name = node.child_by_field_name("name")
         if node.type == "method_definition" and name:
             self._names.append(Name(text(name)))
@@ -130,36 +130,36 @@ class ReferenceSearch:
                 node = parent
             elif parent.type == "arguments" and parent.parent:
                 if visited_by(node) and any(
-                    map(self._is_target, options_of(self._module.declared_value(node)))
+                    map(self._is_target, options_of(self._module.value_without_mutations(node)))
                 ):
                     self._callers.append(Caller(self._module.site(parent.parent)))
                     return
-                if not self._pass_on(node, parent.parent):
+                if not self._follow_argument(node, parent.parent):
                     return
                 node = parent.parent
             else:
-                self._name(node, parent)
+                self._note_use(node, parent)
                 return
 
-    def _name(self, node: Node, parent: Node) -> None:
+    def _note_use(self, node: Node, parent: Node) -> None:
         around = (self._module.code.ancestors(node) or [])[::-1]
         if parent.type == "extends_clause":
             subclass = next(each for each in around if each.type in CLASSES)
             if self._is_constructor:
-                self._name_definition(subclass)
-            elif self._is_target(self._module.declared_value(node)):
+                self._note_names_of(subclass)
+            elif self._is_target(self._module.value_without_mutations(node)):
                 self._callers.append(Caller(self._module.site(subclass), CallerKind.SUBCLASS))
         elif parent.type == "return_statement" or field(parent, "body") == node:
             if function := next((each for each in around if each.type in FUNCTIONS), None):
-                self._name_definition(function)
+                self._note_names_of(function)
         else:
             self._names += sites.names_given_to(self._module, node)
 
-    def _pass_on(self, argument: Node, call: Node) -> bool:
+    def _follow_argument(self, argument: Node, call: Node) -> bool:
         """Notes the parameter that receives it, and tells whether the result may be it too."""
         if self._target.type in CLASSES:
             return False
-        callee = self._module.declared_value(call.child_by_field_name("function") or call)
+        callee = self._module.value_without_mutations(call.child_by_field_name("function") or call)
         if isinstance(callee, Function) and isinstance(callee.place, Node):
             position = parts(field(call, "arguments")).index(argument)
             for parameter in parameters_of(callee.place)[position : position + 1]:
@@ -167,7 +167,7 @@ class ReferenceSearch:
         return self._may_hold_target(call)
 
     def _kind_of_call(self, callee: Node) -> CallerKind | None:
-        options = options_of(self._module.declared_value(callee))
+        options = options_of(self._module.value_without_mutations(callee))
         if callee.type != "member_expression" and not any(
             isinstance(e, Function | Class) for e in options
         ):
@@ -187,14 +187,14 @@ class ReferenceSearch:
         if isinstance(callee, Function):
             this, name = callee.scope.this, text(field(callee.node, "name"))
             is_inexact = isinstance(this, Instance) and this.arguments is None
-            return CallerKind.POSSIBLE_CALL if is_inexact and self._overrides(this, name) else None
+            return CallerKind.NAME_MATCH if is_inexact and self._overrides(this, name) else None
         if isinstance(callee, OpaqueMember) and callee.arguments is None:
             is_same = callee.name == self._member
             if is_same and isinstance(callee.target, Instance):  # It is declared as abstract.
                 return CallerKind.CALL if self._overrides(callee.target, callee.name) else None
-            return CallerKind.POSSIBLE_CALL if is_same else None
+            return CallerKind.NAME_MATCH if is_same else None
         is_parameter = isinstance(callee, Opaque) and isinstance(callee.place, Node)
-        return CallerKind.POSSIBLE_CALL if is_parameter else None
+        return CallerKind.NAME_MATCH if is_parameter else None
 
     def _overrides(self, this: Value | None, name: str) -> bool:
         if not isinstance(this, Instance) or self._owner is None or name != self._member:
@@ -212,12 +212,12 @@ class ReferenceSearch:
         """Results that are plainly something else end the search, which keeps it small."""
         return any(
             isinstance(each, Function) or self._kind_of_callee(each) is CallerKind.CALL
-            for each in options_of(self._module.declared_value(call))
+            for each in options_of(self._module.value_without_mutations(call))
         )
 
-    def _may_spread(self, mention: Node) -> bool:
+    def _may_widen_search(self, mention: Node) -> bool:
         """Whether it is, holds or may return the target, or hands on a callback as it is."""
-        value, parent = self._module.declared_value(mention), wrapped(mention)[1]
+        value, parent = self._module.value_without_mutations(mention), wrapped(mention)[1]
         if parent and parent.type in _PASSING_NODES and is_from_parameter(value):
             return True
         is_function = any(

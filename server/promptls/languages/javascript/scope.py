@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tree_sitter import Node
 
-from promptls.languages.javascript.assignments import Assignments
 from promptls.languages.javascript.bindings import bound_value
 from promptls.languages.javascript.budget import Exhausted
-from promptls.languages.javascript.expressions import EVALUATORS, global_value, unsupported
+from promptls.languages.javascript.changes import WriteSequence
+from promptls.languages.javascript.evaluators import EVALUATORS, global_value, unsupported
 from promptls.languages.javascript.instances import declared_instance
 from promptls.languages.javascript.parsing import text
 from promptls.languages.javascript.primitives import NotModelled, truth
@@ -44,7 +44,7 @@ class Variable(NamedTuple):
 class Scope:
     __slots__ = (
         *(
-            "_are_written",
+            "_written_names",
             "_values",
             "arguments",
             "assumed",
@@ -55,7 +55,7 @@ class Scope:
             "node",
             "parent",
         ),
-        *("source", "this", "why_no_arguments", "written"),
+        *("source", "this", "why_no_arguments", "variable_override"),
     )
 
     def __init__(
@@ -80,13 +80,13 @@ class Scope:
         self.memo: dict[int, Value] = {}
         self._values: dict[str, Value] = {}
         # The variables whose value depends on where they are read. `_values` has their first.
-        self._are_written: tuple[str, ...] = ()
+        self._written_names: tuple[str, ...] = ()
         # It is notified when code reads a parameter or loop variable that has no value here.
         self.context: JavaScriptContext | None = None
         # For the body of a class.
         self.this: Value | None = None
         # A variable's name and its value so far, while a write to it is evaluated.
-        self.written: tuple[str, Value] | None = None
+        self.variable_override: tuple[str, Value] | None = None
 
     def inner(self, node: Node, arguments: Sequence[Slot] | None = None) -> Scope:
         return Scope(self.module, node, self, arguments)
@@ -96,7 +96,7 @@ class Scope:
         if not name:
             return self
         scope = Scope(self.module, self.node, self)
-        scope.written, scope.this = (name, value), self.this
+        scope.variable_override, scope.this = (name, value), self.this
         return scope
 
     def down_to(self, static: Scope | None) -> Scope:
@@ -114,7 +114,7 @@ class Scope:
         """All recursion passes through here, where the budget bounds it."""
         budget = self.budget
         if not budget.enter():
-            return self.opaque(node, budget.complaint)
+            return self.opaque(node, budget.reason)
         try:
             return (how or EVALUATORS.get(node.type, unsupported))(self, node)
         except NotModelled as error:
@@ -124,7 +124,7 @@ class Scope:
                 )
             return unsupported(self, node)
         except (Exhausted, RecursionError):
-            return self.opaque(node, budget.complaint)
+            return self.opaque(node, budget.reason)
         finally:
             budget.depth += 1
 
@@ -154,7 +154,9 @@ class Scope:
     def find(self, name: str) -> Variable | None:
         scope: Scope | None = self
         while scope is not None:
-            if not scope.written and (tokens := self.module.declarations(scope.node).get(name)):
+            if not scope.variable_override and (
+                tokens := self.module.declarations(scope.node).get(name)
+            ):
                 return Variable(scope, tokens[0])
             scope = scope.parent
         return None
@@ -167,13 +169,13 @@ class Scope:
             return global_value(self, token, name)
         home = found.scope
         value = home._values.get(name) or home._define(name, found)
-        return self._after_writes(found, token, value) if name in home._are_written else value
+        return self._after_writes(found, token, value) if name in home._written_names else value
 
     def _define(self, name: str, variable: Variable) -> Value:
         token, values, module = variable.name, self._values, self.module
         values[name] = self.opaque(token, f"{code(name)} is defined in terms of itself")
         declaration = token.parent or token
-        if module.code.is_garbled(token):
+        if module.code.is_in_broken_statement(token):
             value: Value = self.opaque(token, f"{code(name)} has a syntax error")
         elif module.uses.is_reassigned(variable):
             value = self.opaque(token, f"{code(name)} is reassigned")
@@ -183,7 +185,7 @@ class Scope:
         if not (may_be_written and module.uses.plain_writes(variable)):
             value = self._as_declared(variable, value)
         else:
-            self._are_written += (name,)
+            self._written_names += (name,)
             if declaration.type == "variable_declarator" and not declaration.child_by_field_name(
                 "value"
             ):
@@ -195,8 +197,8 @@ class Scope:
         home, name, module = variable.scope, text(token), self.module
         scope: Scope | None = self
         while scope and scope is not home:
-            if scope.written and scope.written[0] == name:
-                return scope.written[1]
+            if scope.variable_override and scope.variable_override[0] == name:
+                return scope.variable_override[1]
             scope = scope.parent
         if module.uses.is_reassigned(variable):
             return self.opaque(token, f"{code(name)} is reassigned")
@@ -204,8 +206,8 @@ class Scope:
             self.memo[token.id] = self.opaque(token, f"{code(name)} is defined in terms of itself")
             use = None if token == variable.name else token
             writes = module.uses.plain_writes(variable)
-            assignments = Assignments(home, name, writes, self, use)
-            is_loop_state = assignments.is_carried_round_loop
+            assignments = WriteSequence(home, name, writes, self, use)
+            is_loop_state = assignments.is_written_in_unbounded_loop
             # An agent's main loop has many variables, each set under conditions that read the
             # others. Following one through the rest takes exponential time, and settles nothing.
             if is_loop_state and home in module.loops_under_way:

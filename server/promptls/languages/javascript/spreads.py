@@ -48,7 +48,7 @@ def overwritten(rest: Rest | None, keys: Set[str]) -> Rest | None:
     """The rest, once these keys have been written after it."""
     if rest is None or rest.replaceable.isdisjoint(keys):
         return rest
-    return Rest(rest, rest.possible, rest.is_open, rest.replaceable - keys, rest.unnamed)
+    return Rest(rest, rest.possible, rest.allows_any_key, rest.replaceable - keys, rest.unnamed)
 
 
 def unknown_items(scope: Scope, spread: Node, value: Value) -> Value:
@@ -120,7 +120,7 @@ def _of_any_branch(scope: Scope, choice: Either) -> Object:
         return Object(choice.source, choice.place, certain)
     unnamed = _unnamed(rests)
     replaceable = frozenset[str]().union(*(each.replaceable for each in rests))
-    rest = Rest(choice, possible, any(each.is_open for each in rests), replaceable, unnamed)
+    rest = Rest(choice, possible, any(each.allows_any_key for each in rests), replaceable, unnamed)
     _merge_causes(rest, rests)
     return Object(choice.source, choice.place, certain, rest)
 
@@ -133,12 +133,16 @@ def _overlaid(members: dict[str, Slot], under: Rest | None, over: Rest, scope: S
         before = holder.get(key)
         holder[key] = Slot.of(either(over, before, slot), before) if before else slot
     replaceable = over.replaceable | (under.replaceable if under else frozenset())
-    if over.is_open:
+    if over.allows_any_key:
         replaceable |= members.keys()
-    is_open = over.is_open or bool(under and under.is_open)
+    allows_any_key = over.allows_any_key or bool(under and under.allows_any_key)
     unnamed = _unnamed([under, over] if under else [over])
     rest = Rest(
-        over if over.is_open or not under else under, possible, is_open, replaceable, unnamed
+        over if over.allows_any_key or not under else under,
+        possible,
+        allows_any_key,
+        replaceable,
+        unnamed,
     )
     _merge_causes(rest, [over, under] if under else [over])
     return rest
@@ -147,7 +151,7 @@ def _overlaid(members: dict[str, Slot], under: Rest | None, over: Rest, scope: S
 def _merge_causes(rest: Rest, parts: list[Rest]) -> None:
     """A caller may supply any of the parts, though the note names only one."""
     rest.is_parameter = any(each.is_parameter for each in parts)
-    rest.reason = caused_by(rest.reason, *(each.reason for each in parts if each.is_open))
+    rest.reason = caused_by(rest.reason, *(each.reason for each in parts if each.allows_any_key))
 
 
 def _unnamed(rests: list[Rest]) -> list[Slot]:
@@ -157,6 +161,6 @@ def _unnamed(rests: list[Rest]) -> list[Slot]:
     parts = (
         each.unnamed or [Slot.of(Opaque(each.source, each.place, each.reason, each.is_parameter))]
         for each in rests
-        if each.is_open
+        if each.allows_any_key
     )
     return list(dict.fromkeys(slot for slots in parts for slot in slots))

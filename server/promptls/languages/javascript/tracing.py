@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from tree_sitter import Node
 
-from promptls.languages.javascript import literals
+from promptls.languages.javascript import literal_cache
 from promptls.languages.javascript.values import (
     UNDEFINED,
     Array,
@@ -106,8 +106,8 @@ class _Conversion:
 
     def _container(self, value: Object | Array, depth: int) -> Json:
         """A constant is converted once at each depth, though it takes room at every use."""
-        text = literals.text_to_remember(value)
-        done = literals.converted.get((text, depth)) if text else None
+        text = literal_cache.text_to_remember(value)
+        done = literal_cache.converted.get((text, depth)) if text else None
         if done := done or self._containers.get((value, depth)):
             self._make_room(done[1], depth)
             return done[0]
@@ -117,8 +117,8 @@ class _Conversion:
         else:
             result = [self.to_json(item.value, depth + 1) for item in value.items]
         self._containers[value, depth] = result, room - self._room
-        if text and literals.is_constant(text) and is_known(result):
-            literals.converted.put((text, depth), self._containers[value, depth])
+        if text and literal_cache.is_constant(text) and is_known(result):
+            literal_cache.converted.put((text, depth), self._containers[value, depth])
         return result
 
     def _object(self, value: Object, depth: int) -> Json:

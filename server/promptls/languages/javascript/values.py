@@ -119,13 +119,13 @@ class OpaqueMember(Opaque):
 class Rest(Opaque):
     """What an object may hold beyond, or in place of, the members that it is known to have."""
 
-    __slots__ = ("cause", "is_open", "possible", "replaceable", "unnamed")
+    __slots__ = ("allows_any_key", "cause", "possible", "replaceable", "unnamed")
 
     def __init__(
         self,
         cause: Value,
         possible: Mapping[str, Slot] | None = None,
-        is_open: bool = True,
+        allows_any_key: bool = True,
         replaceable: frozenset[str] = frozenset(),
         unnamed: Sequence[Slot] = (),
     ) -> None:
@@ -134,7 +134,7 @@ class Rest(Opaque):
         # Members that a condition or a later change may add.
         self.possible = possible or {}
         # Whether it may have any other key too.
-        self.is_open = is_open
+        self.allows_any_key = allows_any_key
         # The members that were written before a spread of something unknown.
         self.replaceable = replaceable
         # Values that it may hold under keys which are not known.
@@ -147,7 +147,7 @@ class Rest(Opaque):
 
     def as_unknown(self) -> Unknown:
         unknown = Unknown(self.reason)
-        if not self.is_open:
+        if not self.allows_any_key:
             unknown = PossibleKeys(self.reason, self.replaceable, frozenset(self.possible))
         elif self.replaceable:
             unknown = Overlay(self.reason, self.replaceable)

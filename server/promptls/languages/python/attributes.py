@@ -9,7 +9,7 @@ from promptls.languages.python.class_assignments import assigned_to_class
 from promptls.languages.python.classes import Class, EnumMember, unsubscripted
 from promptls.languages.python.functions import decorators_of, enter, result_of
 from promptls.languages.python.instances import given_field, method_run, takes_fields
-from promptls.languages.python.library import path_attribute
+from promptls.languages.python.standard_library import path_attribute
 from promptls.languages.python.values import (
     Call,
     Constant,
@@ -126,7 +126,7 @@ def _bind(function: Function, receiver: Value, use: Place) -> Value:
 
 def _of_instance(instance: Instance, of: Class, name: str, use: Place) -> Value | None:
     if instance.context:
-        instance.context.note_class(of, name)
+        instance.context.note_member_read(of, name)
     values, is_always_set = _assigned_on_self(instance, of, name, use)
     annotation = _annotation(of, name)
     if not is_always_set:
@@ -167,7 +167,10 @@ def _assigned_on_self(
 def _set_by_method(instance: Instance, of: Class, target: Place, use: Place) -> list[Value]:
     """A setter is run once for each of its calls."""
     frame, node = target
-    under_way, method = frame.program.writes_under_way, target.beside(frame.scopes.scope_of(node))
+    under_way, method = (
+        frame.program.writes_under_way,
+        target.with_node(frame.scopes.scope_of(node)),
+    )
     if node in under_way:  # `self.tools = without(self.tools)` reads what was there before.
         return []
     under_way.append(node)
@@ -220,4 +223,4 @@ def _is_set_from_outside(instance: Instance, name: str, use: Place) -> bool:
 
 def _annotation(of: Class, name: str) -> Place | None:
     owners = (each for each in of.classes if name in each.annotations)
-    return next((each.place.beside(each.annotations[name]) for each in owners), None)
+    return next((each.place.with_node(each.annotations[name]) for each in owners), None)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import ast
 
-from promptls.languages.python import library
+from promptls.languages.python import standard_library
+from promptls.languages.python.class_loaders import with_declared_class
 from promptls.languages.python.classes import Class, unsubscripted
-from promptls.languages.python.functions import calls_itself, enter, result_of, unfollowed
-from promptls.languages.python.loaders import with_declared_class
+from promptls.languages.python.functions import calls_itself, enter, result_of, unfollowed_call
 from promptls.languages.python.values import (
     Call,
     Constant,
@@ -38,7 +38,7 @@ def define(place: Place, node: ast.AST) -> Value:
 
 def evaluate(place: Place, node: ast.Call) -> Value:
     callees = options_of(place.frame.evaluate(node.func))
-    calls = (unfollowed(place, node, callee) for callee in callees if not is_none(callee))
+    calls = (unfollowed_call(place, node, callee) for callee in callees if not is_none(callee))
     return either(place, map(result, calls))
 
 
@@ -56,7 +56,7 @@ def result(call: Call) -> Value:
         return _named_attribute(call) or call
     return (
         _copy(call)
-        or library.result_of(call)
+        or standard_library.result_of(call)
         or call.place.frame.program.plain_value_of(call)
         or call
     )

@@ -13,11 +13,10 @@ from typing import TYPE_CHECKING
 
 from promptls.languages.python.classes import Class
 from promptls.languages.python.containers import key_of, merge, possibly, spreadable
-from promptls.languages.python.edits import edited
-from promptls.languages.python.functions import enter, runs_when_called, unfollowed
+from promptls.languages.python.functions import enter, runs_when_called, unfollowed_call
 from promptls.languages.python.instances import method_run
 from promptls.languages.python.loops import turns_around
-from promptls.languages.python.mutation import Change, Step
+from promptls.languages.python.mutations import Change, Step
 from promptls.languages.python.scopes import Scopes, Variable, end_of, once_per_file, start_of
 from promptls.languages.python.values import (
     Call,
@@ -37,6 +36,7 @@ from promptls.languages.python.values import (
     known_items,
     options_of,
 )
+from promptls.languages.python.writes import edited
 
 if TYPE_CHECKING:
     from promptls.languages.python.frame import Frame
@@ -66,11 +66,11 @@ def after_changes(
             return ChangedUnseen(binding, value)
         if binding.node not in scopes.reaching(variable, change.read):
             continue
-        if at is not None and _is_unseen_at(scopes, change, at, binding.node, is_in_order):
+        if at is not None and _cannot_affect(scopes, change, at, binding.node, is_in_order):
             continue
         scope = scopes.scope_of(change.read)
         if scope is not variable.scope:
-            seen = frame.running(scope) if at is None else use.frame.running(scope)
+            seen = frame.run_of(scope) if at is None else use.frame.run_of(scope)
             is_around_use = at is not None and scopes.contains(scope, at)
             runs = [] if is_around_use else _calls_that_store(change, seen, None)
             change = change._replace(is_at_any_time=True)
@@ -95,7 +95,7 @@ def _gets_member(scopes: Scopes, variable: Variable) -> bool:
 
 
 @once_per_file
-def _is_unseen_at(
+def _cannot_affect(
     scopes: Scopes, change: Change, at: ast.AST, binding: ast.AST, is_in_order: bool
 ) -> bool:
     """Whether the change cannot affect what the code at `at` reads."""
@@ -224,7 +224,7 @@ def _is_mutable(value: Value) -> bool:
     if isinstance(value, Either):
         return any(map(_is_mutable, value.options))
     if isinstance(value, ChangedUnseen):
-        return value.takes_members
+        return value.accepts_later_members
     return isinstance(value, (Dictionary, Items)) or value.traced is not None
 
 
@@ -234,7 +234,7 @@ def _apply(
     if isinstance(value, Either):
         options = (_apply(option, change, place, path, is_certain) for option in value.options)
         return either(value.place, options)
-    if isinstance(value, ChangedUnseen) and value.takes_members:
+    if isinstance(value, ChangedUnseen) and value.accepts_later_members:
         # What is assigned after an unknown change is known again.
         is_assigned = isinstance(getattr(change.node, "ctx", None), ast.Store)
         is_update = getattr(getattr(change.node, "func", None), "attr", "") == "update"
@@ -255,7 +255,7 @@ def _apply(
         changed = edited(value, place, is_certain)
     else:
         changed = _after_helper(value, change, place, is_certain)
-    return changed or ChangedUnseen(place, value, is_over=not change.is_at_any_time)
+    return changed or ChangedUnseen(place, value, is_finished=not change.is_at_any_time)
 
 
 def _after_helper(value: Value, change: Change, argument: Place, is_certain: bool) -> Value | None:
@@ -268,12 +268,12 @@ def _after_helper(value: Value, change: Change, argument: Place, is_certain: boo
     helpers = (*change.helpers, callee.place.node)
     if callee.place.node in change.helpers or len(helpers) > _MOST_HELPERS:
         return None
-    run = enter(callee, unfollowed(argument.beside(call), call, callee))
+    run = enter(callee, unfollowed_call(argument.with_node(call), call, callee))
     name = next((name for name, slot in run.arguments.items() if slot.place.node is node), "")
     scopes, parameter = run.scopes, run.scopes.declared_in(run.scope, name)
     if not parameter or len(parameter.bindings) > 1:
         return None
-    if not runs_when_called(callee, argument.beside(call)):
+    if not runs_when_called(callee, argument.with_node(call)):
         return None
     for inner in run.module.mutations.changes_to(parameter):
         if scopes.scope_of(inner.read) is not run.scope:

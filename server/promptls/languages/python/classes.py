@@ -80,7 +80,7 @@ class Class(Value):
 
     def inherited_method(self, name: str) -> Place | None:
         found = ((each, each.method(name)) for each in self.classes)
-        return next((owner.place.beside(node) for owner, node in found if node), None)
+        return next((owner.place.with_node(node) for owner, node in found if node), None)
 
     def assignments_on_self(self, name: str) -> list[ast.Attribute]:
         return _assignments_on_self(self.place.frame.scopes, self.node, name)

@@ -218,21 +218,29 @@ def look_up(holder: Dictionary, key: Constant | None, place: Place) -> Value | N
 
 
 def comprehension(place: Place, node: Comprehension) -> Value:
-    rounds = list(_rounds(place.frame, node, {}, node.generators))
+    iterations = list(_iterations(place.frame, node, {}, node.generators))
     if isinstance(node, ast.DictComp):
-        return merge(place, (_comprehended_entry(frame, node, doubts) for frame, doubts in rounds))
-    slots = ((frame.slot(node.elt), doubts) for frame, doubts in rounds)
-    items = [possibly(slot) if doubts else slot for slot, doubts in slots]
+        return merge(
+            place,
+            (
+                _comprehended_entry(frame, node, unknown_conditions)
+                for frame, unknown_conditions in iterations
+            ),
+        )
+    slots = ((frame.slot(node.elt), unknown_conditions) for frame, unknown_conditions in iterations)
+    items = [possibly(slot) if unknown_conditions else slot for slot, unknown_conditions in slots]
     return Items(place, items, _KINDS.get(type(node), list))
 
 
 def _comprehended_entry(
-    frame: Frame, node: ast.DictComp, doubts: list[Slot]
+    frame: Frame, node: ast.DictComp, unknown_conditions: list[Slot]
 ) -> tuple[Hashable, Slot] | Slot:
     slot = frame.slot(node.value)
-    if not doubts:
+    if not unknown_conditions:
         return _entry(frame, node.key, slot)
-    others = [each for each in doubts if not _asks_if_given(each.place.node, node.value)]
+    others = [
+        each for each in unknown_conditions if not _asks_if_given(each.place.node, node.value)
+    ]
     if others:
         key = frame.evaluate(node.key)
         if isinstance(key, Opaque):
@@ -250,7 +258,7 @@ def _asks_if_given(condition: ast.AST, value: ast.expr) -> bool:
     return isinstance(condition, ast.Name) and condition.id == getattr(value, "id", None)
 
 
-def _rounds(
+def _iterations(
     outer: Frame, node: Comprehension, names: dict[str, Slot], loops: list[ast.comprehension]
 ) -> Iterator[tuple[Frame, list[Slot]]]:
     """A frame for each item that may be made, and the unknown values that decide whether it is."""
@@ -264,12 +272,12 @@ def _rounds(
         if not frame.program.spend():
             yield frame, [frame.slot(node)]
             return
-        doubts: list[Slot] = [item] if isinstance(item, Gap) else []
-        doubts += (frame.slot(test) for test, truth in truths.items() if truth is None)
-        rounds = (
-            _rounds(outer, node, frame.arguments, inner_loops) if inner_loops else [(frame, [])]
+        unknown_conditions: list[Slot] = [item] if isinstance(item, Gap) else []
+        unknown_conditions += (frame.slot(test) for test, truth in truths.items() if truth is None)
+        iterations = (
+            _iterations(outer, node, frame.arguments, inner_loops) if inner_loops else [(frame, [])]
         )
-        yield from ((each, doubts + inner) for each, inner in rounds)
+        yield from ((each, unknown_conditions + inner) for each, inner in iterations)
 
 
 def _conjuncts(test: ast.expr) -> list[ast.expr]:

@@ -77,7 +77,7 @@ class PythonContext(CallContext):
             return None
         given = PythonExpression(slot)
         is_gathered = node.args.kwarg is not None and node.args.kwarg.arg == name
-        return None if is_gathered and not (given.is_open or given.members()) else given
+        return None if is_gathered and not (given.has_unknown_members or given.members()) else given
 
     def _run_of(self, site: Site) -> Frame:
         """The frame of a function, or of a class's constructor."""
@@ -116,17 +116,17 @@ class PythonContext(CallContext):
             unbound = self._frames[scope] = outer.nested(scope, {})
             unbound.context = self
             if caller := self.callers.get(site_of(Place(outer, scope))):
-                self._frames[scope] = self._entered(Function(Place(outer, scope)), caller)
+                self._frames[scope] = self._run_for_caller(Function(Place(outer, scope)), caller)
         return self._frames[scope]
 
-    def note_function(self, frame: Frame) -> None:
-        if frame.open_class:
-            self.note_class(frame.open_class)
+    def note_parameter_read(self, frame: Frame) -> None:
+        if frame.constructed_class:
+            self.note_member_read(frame.constructed_class)
         else:
-            self._open_functions[site_of(Place(frame, frame.scope))] = None
+            self._functions_read[site_of(Place(frame, frame.scope))] = None
 
-    def note_class(self, cls: Class, member: str = "") -> None:
-        self._open_classes.setdefault(site_of(cls.place), set()).add(member)
+    def note_member_read(self, cls: Class, member: str = "") -> None:
+        self._members_read.setdefault(site_of(cls.place), set()).add(member)
 
     def instance(self, cls: Class) -> Instance:
         """An instance of the class, built as this context's caller builds it, if there is one."""
@@ -160,16 +160,16 @@ class PythonContext(CallContext):
         same = (each for each in made if isinstance(each, Class) and each.node is cls.node)
         return Instance(call.place, next(same, cls), call)
 
-    def _entered(self, target: Function, caller: Caller) -> Frame:
+    def _run_for_caller(self, target: Function, caller: Caller) -> Frame:
         call = evaluate_call(self.place(caller.site).frame, cast(CallNode, caller.site.node))
         for callee in options_of(call.callee):
             if isinstance(callee, Function) and callee.place.node is target.place.node:
-                return enter(callee.on(self._as_named(callee.receiver)), call)
+                return enter(callee.on(self._as_constructed_by_caller(callee.receiver)), call)
             if isinstance(callee, Instance) and isinstance(callee.of, Class):
                 for name in ("__call__", "__init__"):
                     method = callee.of.inherited_method(name)
                     if method and method.node is target.place.node:
-                        return enter(Function(method, self._as_named(callee)), call)
+                        return enter(Function(method, self._as_constructed_by_caller(callee)), call)
         # It is called through a base class, or on an object of which nothing is known.
         frame, node = target.place
         if key := computed_name(cast(CallNode, caller.site.node).callee):
@@ -182,7 +182,7 @@ class PythonContext(CallContext):
         is_bound = isinstance(cls, Class) and "builtins.staticmethod" not in decorators_of(target)
         return enter(target.on(self.instance(cast(Class, cls))) if is_bound else target, call)
 
-    def _as_named(self, receiver: Value | None) -> Value | None:
+    def _as_constructed_by_caller(self, receiver: Value | None) -> Value | None:
         """An object of which only the class is known may have a caller that constructs it."""
         if isinstance(receiver, Instance) and isinstance(receiver.of, Class) and not receiver.call:
             return self.instance(receiver.of)
@@ -197,7 +197,7 @@ class PythonContext(CallContext):
         for loop in module.scopes.loops_around(node)[-1:]:
             # All contexts share the module's frame, so a loop at its top needs one of its own.
             if loop not in self._frames:
-                self._frames[loop] = module.top.within(loop)
+                self._frames[loop] = module.top.for_loop(loop)
                 self._frames[loop].context = self
             return Place(self._frames[loop], node)
         return Place(module.top, node)

@@ -50,7 +50,9 @@ def _as_parameter(value: Value) -> Parameter | None:
         return None
     if isinstance(value, Instance) and value.is_class_itself:
         return Parameter(value.of.place.node)
-    return Parameter(frame.open_class.node if frame.open_class else frame.scope, node.arg)
+    return Parameter(
+        frame.constructed_class.node if frame.constructed_class else frame.scope, node.arg
+    )
 
 
 def _causes(value: Value) -> Iterator[Value]:

@@ -11,8 +11,8 @@ from promptls.languages.python.containers import key_of, possibly, spreadable
 from promptls.languages.python.dependence import parameters_behind
 from promptls.languages.python.functions import result_of
 from promptls.languages.python.instances import constructor_call
+from promptls.languages.python.parsing import Definition, name_span
 from promptls.languages.python.tracing import to_traced
-from promptls.languages.python.tree import Definition, name_span
 from promptls.languages.python.values import (
     Call,
     Constant,
@@ -111,7 +111,7 @@ class PythonExpression(Expression):
         return isinstance(self.slot.value, Function)
 
     @property
-    def is_open(self) -> bool:
+    def has_unknown_members(self) -> bool:
         return spreadable(self.slot).rest is not None
 
     @property

@@ -41,7 +41,7 @@ class Frame:
         # It is notified when code reads a parameter or loop variable that has no value here.
         self.context: PythonContext | None = None
         # Set if this is the run of a constructor, for whoever may construct this class.
-        self.open_class: Class | None = None
+        self.constructed_class: Class | None = None
         # What stands for the arguments that are not known: a spread, or the method's own object.
         self.unknown_arguments: Sequence[Value] = ()
         # The tests that lead to the call which this run is read for, each with its outcome.
@@ -49,7 +49,7 @@ class Frame:
         # The items that some loops have reached.
         self.turns: dict[ast.AST, Slot] = {}
         # A loop that this frame is for, and the frame that evaluates all else.
-        self._within: tuple[ast.AST, Frame] | None = None
+        self._loop_and_outer: tuple[ast.AST, Frame] | None = None
 
     def evaluate(self, node: ast.AST) -> Value:
         """The same node always gives the same object, so values can be told apart by identity."""
@@ -58,8 +58,8 @@ class Frame:
             # None is a definition that has led back to itself.
             value = values[node] = values[node] or Opaque(Place(self, node))
             return value
-        if self._within and not _holds(self._within[0], node):
-            return self._within[1].evaluate(node)
+        if self._loop_and_outer and not _holds(self._loop_and_outer[0], node):
+            return self._loop_and_outer[1].evaluate(node)
         place, program = Place(self, node), self.program
         if program.depth >= MAX_EVALUATION_DEPTH:
             program.is_too_deep = True
@@ -77,7 +77,9 @@ class Frame:
 
     def known_value(self, node: ast.AST) -> Value | None:
         """None unless it has been evaluated."""
-        return self._values.get(node) or (self._within and self._within[1].known_value(node))
+        return self._values.get(node) or (
+            self._loop_and_outer and self._loop_and_outer[1].known_value(node)
+        )
 
     def slot(self, node: ast.AST) -> Slot:
         return Slot(Place(self, node))
@@ -85,24 +87,24 @@ class Frame:
     def nested(self, scope: ast.AST, arguments: dict[str, Slot]) -> Frame:
         return Frame(self.module, scope, self, arguments)
 
-    def beside(self, arguments: dict[str, Slot]) -> Frame:
+    def another_run(self, arguments: dict[str, Slot]) -> Frame:
         """Another run of the same function."""
         return Frame(self.module, self.scope, self._parent, arguments)
 
-    def within(self, loop: ast.AST) -> Frame:
+    def for_loop(self, loop: ast.AST) -> Frame:
         """The same run, in which what stands inside `loop` is evaluated afresh."""
         frame = Frame(self.module, self.scope, self._parent, self.arguments)
-        frame.context, frame.open_class = self.context, self.open_class
+        frame.context, frame.constructed_class = self.context, self.constructed_class
         frame.unknown_arguments, frame.assumed = self.unknown_arguments, self.assumed
-        frame.turns, frame._within = self.turns, (loop, self)
+        frame.turns, frame._loop_and_outer = self.turns, (loop, self)
         return frame
 
-    def turn(self, loop: ast.AST, item: Slot) -> Frame:
-        frame = self.within(loop)
+    def for_turn(self, loop: ast.AST, item: Slot) -> Frame:
+        frame = self.for_loop(loop)
         frame.turns = self.turns | {loop: item}
         return frame
 
-    def running(self, scope: ast.AST) -> Frame:
+    def run_of(self, scope: ast.AST) -> Frame:
         """The run of `scope` that this one sees. A class shares the frame around it."""
         while isinstance(scope, ast.ClassDef):
             scope = self.scopes.scope_of(scope)

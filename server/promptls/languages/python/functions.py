@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, cast
 
 from promptls.languages.python.classes import decorator_name
 from promptls.languages.python.containers import gather, merge
+from promptls.languages.python.parsing import name_span
 from promptls.languages.python.scopes import FunctionNode, Scopes, once_per_file, start_of
-from promptls.languages.python.tree import name_span
 from promptls.languages.python.values import (
     Call,
     Dictionary,
@@ -36,14 +36,14 @@ _TRANSPARENT = {
 }
 
 
-def unfollowed(place: Place, node: ast.Call, callee: Value) -> Call:
+def unfollowed_call(place: Place, node: ast.Call, callee: Value) -> Call:
     return Call(place, callee, gather(place, node.args), keywords_of(place, node.keywords))
 
 
 def keywords_of(place: Place, keywords: list[ast.keyword]) -> Dictionary:
     frame = place.frame
     parts = (
-        (each.arg, Slot(place.beside(each.value), _keyword_span(frame.scopes, each)))
+        (each.arg, Slot(place.with_node(each.value), _keyword_span(frame.scopes, each)))
         if each.arg
         else frame.slot(each.value)
         for each in keywords

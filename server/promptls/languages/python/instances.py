@@ -6,7 +6,7 @@ import ast
 from typing import TYPE_CHECKING
 
 from promptls.languages.python.classes import Class, decorator_name
-from promptls.languages.python.functions import enter, unfollowed
+from promptls.languages.python.functions import enter, unfollowed_call
 from promptls.languages.python.values import Call, Function, Instance, Place, Slot
 
 if TYPE_CHECKING:
@@ -57,19 +57,19 @@ def _run_constructors(instance: Instance, cls: Class, runs: dict[ast.AST, Frame]
         node = owner.method("__init__")
         if node is None:
             continue
-        place = owner.place.beside(node)
+        place = owner.place.with_node(node)
         if call:
             run = runs[node] = enter(Function(place, instance), call)
         else:
             run = runs[node] = _with_unknown_arguments(instance, place)
-            run.context, run.open_class = instance.context, cls
+            run.context, run.constructed_class = instance.context, cls
         calls = (run.scopes.parents[each] for each in run.scopes.attributes.get("__init__", ()))
         inner = next(
             (e for e in calls if isinstance(e, ast.Call) and run.scopes.contains(node, e)), None
         )
         if inner is None:
             return None
-        call = unfollowed(Place(run, inner), inner, instance)
+        call = unfollowed_call(Place(run, inner), inner, instance)
         if call.positional and call.positional[0].value is instance:  # `Base.__init__(self, …)`
             call.positional = call.positional[1:]
     return call

@@ -60,7 +60,7 @@ def _turns(frame: Frame, loop: Loop) -> list[Frame]:
     items = possible_items(frame, loop)
     if len(items) == 1 and type(items[0]) is Gap:
         return [frame]
-    return [frame.turn(loop, item) for item in items]
+    return [frame.for_turn(loop, item) for item in items]
 
 
 def is_reached_in_turn(frame: Frame, loop: ast.AST, statement: ast.AST) -> bool | None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, cast
 
 from promptls.languages.expression import is_in_package
 from promptls.languages.python.frame import Frame
-from promptls.languages.python.mutation import Mutations
+from promptls.languages.python.mutations import Mutations
 from promptls.languages.python.scopes import FunctionNode, Scopes
 from promptls.languages.python.values import External, Namespace, Opaque, Place, Value
 from promptls.languages.python.variables import read_variable

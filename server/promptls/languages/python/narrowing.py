@@ -39,7 +39,7 @@ def _passing(frame: Frame, given: Slot, name: str, test: ast.expr, wanted: bool)
 
 
 def _truth_for(frame: Frame, name: str, option: Value, test: ast.expr) -> bool | None:
-    return truth_of(frame.beside({name: Slot.of(option)}).evaluate(test))
+    return truth_of(frame.another_run({name: Slot.of(option)}).evaluate(test))
 
 
 def _is_false(test: ast.expr, wanted: bool) -> bool:

@@ -18,11 +18,11 @@ from promptls.languages.python.frame import Frame
 from promptls.languages.python.functions import keywords_of
 from promptls.languages.python.lexing import tokens
 from promptls.languages.python.module import Module
+from promptls.languages.python.parsing import Definition, parse, span_of
 from promptls.languages.python.references import ReferenceSearch
 from promptls.languages.python.referents import referent
 from promptls.languages.python.scopes import Scopes
 from promptls.languages.python.setters import first_parameter, stores_argument
-from promptls.languages.python.tree import Definition, parse, span_of
 from promptls.languages.python.values import Call, External, Instance, Items, Place, Value
 from promptls.languages.words import WordIndex
 from promptls.model.reasons import Parameter
@@ -197,8 +197,8 @@ class PythonProgram(Program):
     def comments(self, source: Source) -> list[Span]:
         return source.derive(_comments)
 
-    def garbled(self, source: Source) -> list[Span]:
-        return parse(source).garbled
+    def broken_statements(self, source: Source) -> list[Span]:
+        return parse(source).broken_statements
 
     def referent(self, source: Source, offset: int) -> tuple[Span, Span] | None:
         return self.query(lambda: referent(self.module(source), offset))

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from promptls.languages.contexts import Caller, CallerKind
 from promptls.languages.program import Name, References
 from promptls.languages.python import sites
+from promptls.languages.python.class_loaders import SomeSubclass, loader_declaring
 from promptls.languages.python.classes import Class, unsubscripted
-from promptls.languages.python.functions import enter, unfollowed
-from promptls.languages.python.loaders import SomeSubclass, loader_declaring
+from promptls.languages.python.functions import enter, unfollowed_call
+from promptls.languages.python.parsing import Definition
 from promptls.languages.python.scopes import FunctionNode
-from promptls.languages.python.tree import Definition
 from promptls.languages.python.values import (
     Call,
     Dictionary,
@@ -72,7 +72,7 @@ class ReferenceSearch:
         return getattr(self._node, "name", "") == "__call__"
 
     def own_names(self) -> References:
-        self._name_definition(self._node)
+        self._note_names_of(self._node)
         self._names += (Name(each.name) for each in self._lineage[1:])
         return References(self._callers, self._names)
 
@@ -81,25 +81,25 @@ class ReferenceSearch:
         if word == _COMPUTED_CALLS:
             source = self._full_module.source
             calls = (sites.call_site(source, each) for each in sites.computed_calls(self._scopes))
-            return References([Caller(each, CallerKind.POSSIBLE_CALL) for each in calls], [])
+            return References([Caller(each, CallerKind.NAME_MATCH) for each in calls], [])
         self._names += sites.renamed_imports(word, self._scopes)
         if self._owner and word == getattr(self._node, "name", ""):
-            self._name_computed_calls(word)
+            self._note_computed_calls(word)
         names = [each.name for each in self._lineage]
         is_only_base = word in names[1:] and word != names[0]
         for node in sites.reads_of(word, self._scopes):
             if word in names and (loader := loader_declaring(node, self._scopes)):
-                self._name_definition(loader)
+                self._note_names_of(loader)
             if is_only_base or (name.home is None and self._is_local(node)):
                 continue
             known = len(self._names)
             self._lookup_program.with_fresh_budget(partial(self._follow, node))
-            # The same word names other things elsewhere, which must not spread the search.
-            if len(self._names) > known and not self._may_spread(node):
+            # The same word names other things elsewhere, which must not widen the search.
+            if len(self._names) > known and not self._may_widen_search(node):
                 del self._names[known:]
         return References(self._callers, self._names)
 
-    def _name_computed_calls(self, method: str) -> None:
+    def _note_computed_calls(self, method: str) -> None:
         """A method's name as a string may choose it here, or in a function that is given it."""
         source = self._full_module.source
         if any(f"{quote}{method}{quote}".encode() in source.data for quote in "\"'"):
@@ -116,7 +116,7 @@ class ReferenceSearch:
             return False
         return not any(isinstance(each, ast.alias) for each in variable.bindings)
 
-    def _may_spread(self, mention: ast.expr) -> bool:
+    def _may_widen_search(self, mention: ast.expr) -> bool:
         """Whether it is, holds or may return the target, or hands on a callback as it is."""
         value = self._module.value_of(mention)
         if self._is_call_method and any(map(self._may_be_callable_owner, options_of(value))):
@@ -141,7 +141,7 @@ class ReferenceSearch:
                 return True
         return False
 
-    def _name_definition(self, node: ast.AST) -> None:
+    def _note_names_of(self, node: ast.AST) -> None:
         scope = self._scopes.scope_of(node)
         if isinstance(node, ast.Lambda):
             self._follow(node)
@@ -173,14 +173,14 @@ class ReferenceSearch:
                 node = parent  # type: ignore[assignment]
             elif isinstance(parent, ast.Call | ast.keyword):
                 outer = parent if isinstance(parent, ast.Call) else self._scopes.parents[parent]
-                if not isinstance(outer, ast.Call) or not self._pass_on(node, outer):
+                if not isinstance(outer, ast.Call) or not self._follow_argument(node, outer):
                     return
                 node = outer
             else:
-                self._name(node, parent)
+                self._note_use(node, parent)
                 return
 
-    def _name(self, node: ast.expr, parent: ast.AST) -> None:
+    def _note_use(self, node: ast.expr, parent: ast.AST) -> None:
         source = self._module.source
         if isinstance(parent, ast.ClassDef) and node in parent.bases:
             base = unsubscripted(self._module.value_of(node))
@@ -188,7 +188,7 @@ class ReferenceSearch:
                 subclass = sites.site_of(self._module.place(parent))
                 self._callers.append(Caller(subclass, CallerKind.SUBCLASS))
             elif getattr(self._node, "name", "") in ("__init__", "__call__"):
-                self._name_definition(parent)
+                self._note_names_of(parent)
         elif isinstance(parent, ast.arg | ast.AnnAssign) and node is parent.annotation:
             declared = parent.target if isinstance(parent, ast.AnnAssign) else parent
             self._names += (
@@ -197,13 +197,13 @@ class ReferenceSearch:
         elif not self._may_hold_target(node):
             return
         elif isinstance(parent, ast.Return | ast.Lambda):
-            self._name_definition(self._scopes.scope_of(node))
+            self._note_names_of(self._scopes.scope_of(node))
         elif isinstance(parent, ast.For | ast.comprehension) and node is parent.iter:
             self._names += sites.names_in(parent.target, source, self._scopes)
         else:
             self._names += sites.names_given_to(node, source, self._scopes)
 
-    def _pass_on(self, argument: ast.expr, call: ast.Call) -> bool:
+    def _follow_argument(self, argument: ast.expr, call: ast.Call) -> bool:
         """Notes the parameter that receives it, and tells whether the result may be it too."""
         if not isinstance(self._target, Function) or not self._is_target_at(argument):
             return False
@@ -212,7 +212,7 @@ class ReferenceSearch:
         if isinstance(callee, Class) and (constructor := callee.inherited_method("__init__")):
             callee = Function(constructor, Instance(place, callee))
         if isinstance(callee, Function):
-            run = enter(callee, unfollowed(place, call, callee))
+            run = enter(callee, unfollowed_call(place, call, callee))
             given = (name for name, slot in run.arguments.items() if slot.place.node is argument)
             self._names += (Name(name, run.source.path) for name in given)
         return self._may_hold_target(call)
@@ -230,7 +230,7 @@ class ReferenceSearch:
         for each in () if is_known else options_of(seen):
             if isinstance(each, SomeSubclass) and self._may_be_target_class(each):
                 is_doubtful = each.is_fixed and each.base.node is not self._lineage[0].node
-                return CallerKind.DOUBTFUL_CALL if is_doubtful else CallerKind.CALL
+                return CallerKind.MAY_CONSTRUCT_SIBLING if is_doubtful else CallerKind.CALL
         if not isinstance(self._target, Function):
             return None
         kinds = set(map(self._kind_of_callee, options_of(seen)))
@@ -247,8 +247,8 @@ class ReferenceSearch:
             return CallerKind.CALL if self._may_be_owner(callee) else None
         if isinstance(callee, Member):
             is_possible = callee.name == name and self._owner and _is_unknown(callee.owner)
-            return CallerKind.POSSIBLE_CALL if is_possible else None
-        return CallerKind.POSSIBLE_CALL if isinstance(callee.place.node, ast.arg) else None
+            return CallerKind.NAME_MATCH if is_possible else None
+        return CallerKind.NAME_MATCH if isinstance(callee.place.node, ast.arg) else None
 
     def _may_be_owner(self, receiver: Value | None) -> bool:
         declared = receiver.of if isinstance(receiver, Instance) else None

@@ -7,7 +7,7 @@ import re
 from typing import TYPE_CHECKING
 
 from promptls.languages.python.classes import Class
-from promptls.languages.python.tree import name_span
+from promptls.languages.python.parsing import name_span
 from promptls.languages.python.values import Dictionary, Value
 from promptls.languages.python.variables import bound_value
 from promptls.model.request import WrappedSchema

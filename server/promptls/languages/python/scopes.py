@@ -9,7 +9,7 @@ from functools import wraps
 from typing import Any, TypeAlias, TypeVar, TypeVarTuple, get_args
 
 from promptls.languages.python.parents import parents_in, parents_in_module
-from promptls.languages.python.tree import parse, parse_expression, type_parameters
+from promptls.languages.python.parsing import parse, parse_expression, type_parameters
 from promptls.text.source import Source
 
 FunctionNode: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda

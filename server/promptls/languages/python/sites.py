@@ -11,8 +11,8 @@ from promptls.languages.program import Alias, Name
 from promptls.languages.python.containers import gather, merge
 from promptls.languages.python.functions import keywords_of
 from promptls.languages.python.loops import item_of
+from promptls.languages.python.parsing import Definition, name_span, span_of
 from promptls.languages.python.scopes import Scopes, once_per_file, start_of
-from promptls.languages.python.tree import Definition, name_span, span_of
 from promptls.languages.python.values import Call, Place, Slot, Value
 from promptls.text.source import Source, Span
 

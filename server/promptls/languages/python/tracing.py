@@ -15,10 +15,10 @@ from promptls.languages.python.values import (
     Dictionary,
     Either,
     Items,
-    Measured,
     Opaque,
     Place,
     PossibleItem,
+    SizedJson,
     Slot,
     Value,
     as_opaque,
@@ -85,32 +85,32 @@ def to_traced(slot: Slot, depth: int = 0) -> Traced:
         return _unknown(slot, f"it grows past the limit of {limits}")
 
 
-def _trace(slot: Slot, depth: int) -> Measured:
+def _trace(slot: Slot, depth: int) -> SizedJson:
     value = slot.value
     if isinstance(value, EnumMember):
         value = value.slot.value
     if depth >= MAX_NESTING or not slot.place.frame.program.spend(2):
         raise _TooLarge
     if isinstance(value, Either) or isinstance(slot, PossibleItem):
-        return Measured(_choice(slot, depth), 1, 1)
+        return SizedJson(_choice(slot, depth), 1, 1)
     if value.traced and not value.measured:
         value.measured = _measure(value.traced)
     if value.measured:
         traced, size, levels = value.measured
-        measured = Measured(placed(traced, slot.key, slot.place.span), size, levels)
+        measured = SizedJson(placed(traced, slot.key, slot.place.span), size, levels)
     elif isinstance(value, Dictionary) or (isinstance(value, Items) and value.kind is not set):
         measured = value.measured = _container(value, _origin(value, slot), depth + 1)
     elif isinstance(value, Constant) and _is_json(value.value):
-        measured = Measured(Traced(value.value, _origin(value, slot)), 1, 1)
+        measured = SizedJson(Traced(value.value, _origin(value, slot)), 1, 1)
     else:
         opaque = as_opaque(value, slot.place)
-        measured = Measured(_unknown(slot, opaque.reason, opaque.is_parameter), 1, 1)
+        measured = SizedJson(_unknown(slot, opaque.reason, opaque.is_parameter), 1, 1)
     if measured.size > MAX_EXPANDED_VALUES or depth + measured.levels > MAX_NESTING:
         raise _TooLarge
     return measured
 
 
-def _container(value: Dictionary | Items, origin: Origin, depth: int) -> Measured:
+def _container(value: Dictionary | Items, origin: Origin, depth: int) -> SizedJson:
     if isinstance(value, Items):
         parts = [_trace(item, depth) for item in value.items]
         traced = compose([part.traced for part in parts], origin)
@@ -130,7 +130,7 @@ def _container(value: Dictionary | Items, origin: Origin, depth: int) -> Measure
         if rest or value.repeated_keys:
             traced.value = IrregularObject(traced.value, rest, value.repeated_keys)
     levels = max((part.levels for part in parts), default=0)
-    return Measured(traced, 1 + sum(part.size for part in parts), 1 + levels)
+    return SizedJson(traced, 1 + sum(part.size for part in parts), 1 + levels)
 
 
 def _varies_by_provider(member: Value) -> bool:
@@ -202,11 +202,11 @@ def _is_json(value: object) -> bool:
     return is_printable(value) and (not isinstance(value, float) or math.isfinite(value))
 
 
-def _measure(traced: Traced) -> Measured:
+def _measure(traced: Traced) -> SizedJson:
     size = levels = 0
     level = [traced.value]
     while level:
         size, levels = size + len(level), levels + 1
         holders = (each for each in level if isinstance(each, dict | list))
         level = [part for h in holders for part in (h.values() if isinstance(h, dict) else h)]
-    return Measured(traced, size, levels)
+    return SizedJson(traced, size, levels)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from promptls.languages.python.tree import span_of
+from promptls.languages.python.parsing import span_of
 from promptls.model.origin import Origin
 from promptls.model.reasons import depending_on
 from promptls.model.traced import Traced
@@ -37,11 +37,11 @@ class Place(NamedTuple):
         source, start, end = self.span
         return code(" ".join(source.span(start, min(end, start + 400)).text.split()))
 
-    def beside(self, node: ast.AST) -> Place:
+    def with_node(self, node: ast.AST) -> Place:
         return Place(self.frame, node)
 
 
-class Measured(NamedTuple):
+class SizedJson(NamedTuple):
     traced: Traced
     # How many values it expands to, and in how many levels.
     size: int
@@ -54,7 +54,7 @@ class Value:
     # That data as a whole. It is set only while no code has changed the data.
     traced: Traced | None = None
     # Kept once it has been traced, so that a shared constant costs no more than once.
-    measured: Measured | None = None
+    measured: SizedJson | None = None
     # The call of a library's function or class, for the data that stands for its result.
     made_by: Call | None = None
     # For a type: its JSON Schema, once that has been worked out.
@@ -132,14 +132,14 @@ class Opaque(Value):
 class ChangedUnseen(Opaque):
     """A list or dictionary after code that was not followed has changed it."""
 
-    def __init__(self, change: Place, before: Value, is_over: bool = False) -> None:
+    def __init__(self, change: Place, before: Value, is_finished: bool = False) -> None:
         where = f"{change.span.line_name} of {code(change.frame.source.path.name)}"
         super().__init__(change, f"it may be changed on {where}", before)
         self.keys: list[Hashable] = before.keys if isinstance(before, ChangedUnseen) else []
         if isinstance(before, Dictionary):
             self.keys = list(before.members)
         # Whether it is a dictionary that the change cannot touch again, so later members hold.
-        self.takes_members = is_over and isinstance(before, Dictionary)
+        self.accepts_later_members = is_finished and isinstance(before, Dictionary)
 
 
 class Constant(Value):

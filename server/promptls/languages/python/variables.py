@@ -10,8 +10,8 @@ from promptls.languages.python import operators
 from promptls.languages.python.changes import after_changes
 from promptls.languages.python.classes import Class, unsubscripted
 from promptls.languages.python.loops import current_item
+from promptls.languages.python.parsing import Definition, aliased_type
 from promptls.languages.python.scopes import Scopes, Variable, once_per_file
-from promptls.languages.python.tree import Definition, aliased_type
 from promptls.languages.python.values import (
     Constant,
     External,
@@ -70,7 +70,7 @@ def _meaning_of(scopes: Scopes, node: ast.AST, name: str) -> Variable | ast.Clas
 
 def read_variable(frame: Frame, variable: Variable, at: ast.AST | None, use: Place) -> Value:
     """`at` is the node of the use, unless that is outside the variable's module or class."""
-    frame = frame.running(variable.scope)
+    frame = frame.run_of(variable.scope)
     if not frame.program.spend(len(variable.bindings)):
         return Opaque(use)
     if len(variable.bindings) == 1:
@@ -78,7 +78,7 @@ def read_variable(frame: Frame, variable: Variable, at: ast.AST | None, use: Pla
         return after_changes(bound_value(place, use), variable, place, at, use)
     bindings = frame.scopes.reaching(variable, at)
     if len(bindings) > 1:
-        bindings = _that_run(frame, bindings, at)
+        bindings = _bindings_that_run(frame, bindings, at)
     places = [Place(frame, binding) for binding in bindings]
     return either(use, [after_changes(bound_value(p, use), variable, p, at, use) for p in places])
 
@@ -95,11 +95,11 @@ def bound_value(binding: Place, use: Place) -> Value:
     if is_parameter and name in frame.arguments:
         return frame.arguments[name].value
     if isinstance(node, ast.arg):
-        return _any_argument(frame, node)
+        return _unknown_argument(frame, node)
     return _assigned(binding, name) or Opaque(use)
 
 
-def _that_run(frame: Frame, bindings: list[ast.AST], at: ast.AST | None) -> list[ast.AST]:
+def _bindings_that_run(frame: Frame, bindings: list[ast.AST], at: ast.AST | None) -> list[ast.AST]:
     """Leaves out those in a branch that is not taken, or that a later one always replaces."""
     scopes = frame.scopes
     if any(scopes.scope_of(binding) is not frame.scope for binding in bindings):
@@ -176,19 +176,19 @@ def instance_of(annotation: Place, place: Place) -> Value:
     return either(place, instances)
 
 
-def _any_argument(frame: Frame, parameter: ast.arg) -> Value:
+def _unknown_argument(frame: Frame, parameter: ast.arg) -> Value:
     place, owner = Place(frame, parameter), frame.scopes.scope_of(frame.scope)
     if isinstance(owner, ast.ClassDef) and parameter.arg in ("self", "cls"):
-        cls = frame.running(owner).evaluate(owner)
+        cls = frame.run_of(owner).evaluate(owner)
         if frame.context and isinstance(cls, Class):
             known = frame.context.instance(cls)
             if parameter.arg == "self":
                 return known
-            frame.context.note_class(cls if not isinstance(known.of, Class) else known.of)
+            frame.context.note_member_read(cls if not isinstance(known.of, Class) else known.of)
             return Instance(place, known.of)
         return Instance(place, cls)
     if frame.context:
-        frame.context.note_function(frame)
+        frame.context.note_parameter_read(frame)
     if parameter.annotation:
         return instance_of(Place(frame, parameter.annotation), place)
     return Opaque(place)

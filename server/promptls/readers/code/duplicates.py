@@ -84,4 +84,4 @@ def _partial_called(program: Program, call: Site) -> Span | None:
     def read() -> Span | None:
         return partial_of(program.context({}).callee(call))
 
-    return program.remembered(("partial", call), [call.span.source.path], read)
+    return program.cached_query(("partial", call), [call.span.source.path], read)

@@ -112,5 +112,5 @@ def _reading(program: Program, path: Path, items: list[Request | Finding]) -> Re
         requests,
         [each for each in items if isinstance(each, Finding)],
         referent=partial(program.referent, source) if source else None,
-        garbled=[span for each in sources for span in program.garbled(each)],
+        broken_statements=[span for each in sources for span in program.broken_statements(each)],
     )

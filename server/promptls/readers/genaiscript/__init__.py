@@ -27,6 +27,6 @@ def read(source: Source, loader: Loader) -> Reading:
         [*script.findings, *mentions.findings(), *script.file.unparsed_schemas()],
         runnable=script.start,
         referent=referent,
-        garbled=script.file.module.program.all_garbled(),
+        broken_statements=script.file.module.program.all_broken_statements(),
         choices=script.choices,
     )

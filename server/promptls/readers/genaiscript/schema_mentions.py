@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from promptls.languages.javascript.options import string_in
+from promptls.languages.javascript.call_options import string_in
 from promptls.languages.javascript.parsing import callee_name, text
 from promptls.model.finding import Finding, Severity
 from promptls.model.request import Request, Role
@@ -59,9 +59,9 @@ class SchemaMentions:
         return did_you_mean(name, names) or f". The script has {listed([*map(code, names)])}"
 
     def _are_all_names_known(self) -> bool:
-        may_be_garbled = self._file.code.garbled and b"defSchema" in self._file.source.data
+        may_be_broken = self._file.code.broken_statements and b"defSchema" in self._file.source.data
         is_elsewhere = any(b"defSchema" in each.data for each in self._file.module.dependencies())
-        return not ("" in self._by_name or is_elsewhere or may_be_garbled)
+        return not ("" in self._by_name or is_elsewhere or may_be_broken)
 
     @cached_property
     def _mentions(self) -> list[_SchemaMention]:

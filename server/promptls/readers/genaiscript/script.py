@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from promptls.frameworks.genaiscript import requests
 from promptls.frameworks.genaiscript.shorthand import expand, expand_unless_keywords
-from promptls.languages.javascript.options import member_at, only, string_in
+from promptls.languages.javascript.call_options import member_at, string_in, with_only_keys
 from promptls.languages.javascript.parsing import (
     STATEMENT_LISTS,
     call_of,
@@ -108,14 +108,14 @@ class Script:
         for call in self.global_calls("script"):
             self.start = file.site(call)
             for slot in file.arguments(call)[:1]:
-                options = file.trace(only(slot, _OPTIONS))
+                options = file.trace(with_only_keys(slot, _OPTIONS))
                 self._model = requests.model_of(options)
                 self._read_options(options, file.site(call))
         with_options = [(call, 1) for call in self.calls("runPrompt")]
         with_options += ((call, 0) for call in file.code.calls("options") if _is_on_prompt(call))
         for call, position in with_options:
             for slot in file.arguments(call)[position : position + 1]:
-                self._read_options(file.trace(only(slot, _OPTIONS)), file.site(call))
+                self._read_options(file.trace(with_only_keys(slot, _OPTIONS)), file.site(call))
         for call in file.code.calls("cast"):
             callee = file.callee(call)
             if isinstance(callee, External) and callee.package in _RUNTIME_PACKAGES:
@@ -133,7 +133,7 @@ class Script:
         multiple = member_at(given, "multiple")
         if multiple and truth(multiple.value):
             schema = schema.derived({"type": "array", "items": expand(schema)})
-        options = self.file.trace(only(given, _OPTIONS)) if given else schema.derived({})
+        options = self.file.trace(with_only_keys(given, _OPTIONS)) if given else schema.derived({})
         if isinstance(options.value, dict):
             self._read_options(options.changed({"responseSchema": schema}), self.file.site(call))
         else:
@@ -224,7 +224,9 @@ class Script:
             if outer.type == "call_expression" and text(callee_name(outer)) == "runPrompt":
                 for slot in self.file.arguments(outer)[1:2]:
                     if any(member_at(slot, key) for key in _MODEL_OPTIONS):
-                        return requests.model_of(self.file.trace(only(slot, _MODEL_OPTIONS)))
+                        return requests.model_of(
+                            self.file.trace(with_only_keys(slot, _MODEL_OPTIONS))
+                        )
         return self._model
 
 

@@ -61,7 +61,7 @@ class ScriptFile:
 
     def unparsed_schemas(self) -> Iterator[Finding]:
         """A note for each piece of code that does not parse, and may hold a schema."""
-        for span in self.code.garbled:
+        for span in self.code.broken_statements:
             if re.search(_SCHEMA_WORDS, span.text):
                 message = "This cannot be checked because the code here does not parse"
                 yield Finding("unresolved-schema", Severity.INFO, message, span.first_line())

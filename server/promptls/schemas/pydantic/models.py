@@ -157,7 +157,7 @@ class ModelClass:
         values: list[Value] = []
         for statement in cls.node.body:
             if isinstance(statement, ast.ClassDef) and statement.name == "Config":
-                values.append(_class_as_settings(cls.place.beside(statement), statement))
+                values.append(_class_as_settings(cls.place.with_node(statement), statement))
             elif _assigned_name(statement) in ("model_config", "__pydantic_config__"):
                 values.append(frame.evaluate(getattr(statement, "value", None) or statement))
         for decorator in cls.decorators:
@@ -192,7 +192,7 @@ class ModelClass:
                 elif not is_private and name != "model_config":
                     yield name, self._field(cls, name, statement, following)
             elif not (name or cls.is_inert(statement) or isinstance(statement, ast.ClassDef)):
-                line = cls.place.beside(statement).span.line_name
+                line = cls.place.with_node(statement).span.line_name
                 self.unknown = Unknown(f"{line} may add a field to {code(cls.name)}")
 
     def _field(

@@ -118,4 +118,4 @@ def _set_extra(builder: SchemaBuilder, extra: Slot) -> None:
 
 
 def _docstring(cls: Class) -> Traced:
-    return traced_at(clean_docstring(cls.docstring or ""), cls.place.beside(cls.node.body[0]))
+    return traced_at(clean_docstring(cls.docstring or ""), cls.place.with_node(cls.node.body[0]))

@@ -3,8 +3,8 @@
 import ast
 from typing import NamedTuple
 
+from promptls.languages.python.parsing import Definition, name_span, span_of
 from promptls.languages.python.tracing import to_traced
-from promptls.languages.python.tree import Definition, name_span, span_of
 from promptls.languages.python.values import Place, Slot
 from promptls.model.origin import Notation, Origin
 from promptls.model.traced import Traced
@@ -84,7 +84,7 @@ def data_of(slot: Slot) -> Traced:
 def caused_by_argument(slot: Slot, value: Json) -> Traced:
     """`value`, caused by an argument. A keyword argument is marked together with its name."""
     parent = slot.place.frame.scopes.parents.get(slot.place.node)
-    place = slot.place.beside(parent) if isinstance(parent, ast.keyword) else slot.place
+    place = slot.place.with_node(parent) if isinstance(parent, ast.keyword) else slot.place
     return Traced(value, origin_at(place, slot.key))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from promptls.languages.python.classes import Class
-from promptls.languages.python.functions import enter, unfollowed
+from promptls.languages.python.functions import enter, unfollowed_call
 from promptls.languages.python.values import Function, Place, name_of
 
 SUBCLASS_HOOKS = ("__init_subclass__", "__pydantic_init_subclass__")
@@ -23,13 +23,13 @@ def leaves_schema_alone(owner: Class, hook: str, model: Class) -> bool:
     method = owner.method(hook)
     if method is None or not method.args.args:
         return False
-    frame = enter(Function(owner.place.beside(method)), None)
+    frame = enter(Function(owner.place.with_node(method)), None)
     return _is_unchanged(Place(frame, method), method.args.args[0].arg, model, _MAX_CALL_DEPTH)
 
 
 def _is_unchanged(function: Place, parameter: str, model: Class, depth: int) -> bool:
     uses = (e for e in ast.walk(function.node) if isinstance(e, ast.Name) and e.id == parameter)
-    return depth > 0 and all(_is_harmless(function.beside(each), model, depth) for each in uses)
+    return depth > 0 and all(_is_harmless(function.with_node(each), model, depth) for each in uses)
 
 
 def _is_harmless(use: Place, model: Class, depth: int) -> bool:
@@ -52,7 +52,7 @@ def _is_harmless_call(argument: Place, call: ast.Call, model: Class, depth: int)
     if not isinstance(callee, Function):
         is_stored = getattr(call.func, "attr", "") in _STORING_METHODS
         return is_stored or name_of(callee) in _READING_FUNCTIONS
-    frame = enter(callee, unfollowed(argument.beside(call), call, callee))
+    frame = enter(callee, unfollowed_call(argument.with_node(call), call, callee))
     names = [name for name, slot in frame.arguments.items() if slot.place.node is argument.node]
     return bool(names) and _is_unchanged(Place(frame, frame.scope), names[0], model, depth - 1)
 

@@ -153,7 +153,9 @@ def _extend(schema: ZodType, call: ZodCall) -> ZodType:
     added = call.object(0)
     unknown_fields = schema.unknown_fields
     if rest := added.rest:
-        replaced = schema.shape.keys() if rest.is_open else schema.shape.keys() & rest.possible
+        replaced = (
+            schema.shape.keys() if rest.allows_any_key else schema.shape.keys() & rest.possible
+        )
         unknown_fields = Overlay(rest.reason, rest.replaceable | replaced)
     return _copy_as_new_schema(
         schema, call, shape={**schema.shape, **added.members}, unknown_fields=unknown_fields

@@ -39,7 +39,7 @@ def _read(
             chains = [each.then(key) for each in chains]
             call = LibraryCall(site.span, owner, chains, Arguments([value]), lambda: value)
             items = with_library(library.function(sends.reader)(call), library.title)
-            return [SiteReading(items, provider_unknowns=call.open_route)]
+            return [SiteReading(items, provider_unknowns=call.provider_unknowns)]
     if key not in FORMAT_OPTION_KEYS:
         return []
     reason = f"promptls does not read an assignment to {code(key)}"

@@ -46,14 +46,21 @@ def read_library_call(program: Program, context: CallContext, site: Site) -> lis
         rank = Rank.DEFINITION if sends.is_definition else Rank.CALL
         if _only_shares_name(program, call, items):
             rank = Rank.NAME_ONLY
-        readings.append(SiteReading(items, rank, call.open_options, call.open_route, library.title))
+        readings.append(
+            SiteReading(items, rank, call.incomplete_options, call.provider_unknowns, library.title)
+        )
     return readings
 
 
 def _only_shares_name(program: Program, call: LibraryCall, items: list[Request | Finding]) -> bool:
     """Whether only its name suggests a model's API, as with Twilio's `messages.create`."""
     options = call.arguments.options()
-    if options is None or call.open_options or options.member("model") or options.member("body"):
+    if (
+        options is None
+        or call.incomplete_options
+        or options.member("model")
+        or options.member("body")
+    ):
         return False
     schemas = (each.schema.value for each in items if isinstance(each, Request))
     is_foreign = not any(library_of(each, program.language) for each in call.chains)

@@ -49,7 +49,7 @@ def has_format(source: Source) -> bool:
 
 def senders(program: Program, source: Source, library_calls: list[Site]) -> Iterator[Sender]:
     is_body = any(all(_has_key(source, key) for key in keys) for keys in BODY_WORDS)
-    if is_body or has_format(source) or program.index.is_unfiltered:
+    if is_body or has_format(source) or program.index.shortcuts_are_off:
         for site in program.holders_of_keys(source, ("model", "schema", "contents", *FORMAT_WORDS)):
             keys = program.keys_of(site)
             is_argument = program.call_around(site) in library_calls
@@ -68,7 +68,7 @@ def senders(program: Program, source: Source, library_calls: list[Site]) -> Iter
         ):
             keys = program.keys_of(site)
             is_typed = literal.type_name.encode() in _text_around(site.span)
-            is_typed |= literal.is_told_by_key and program.call_around(site) != site
+            is_typed |= literal.is_told_by_key and not program.is_call(site)
             if is_typed and len(keys) > 1 and keys <= set(literal.keys):
                 yield Sender(site, _read_typed)
 
@@ -96,7 +96,7 @@ def _is_whole_request(keys: set[str]) -> bool:
 
 
 def _read_body(program: Program, context: CallContext, site: Site) -> list[SiteReading]:
-    is_call = program.call_around(site) == site
+    is_call = program.is_call(site)
     body = context.call(site).arguments.options() if is_call else context.value(site)
     # A function of the project is followed from the request that it makes.
     if body is None or (is_call and not context.call(site).callee.chains()):
@@ -112,7 +112,7 @@ def _read_body(program: Program, context: CallContext, site: Site) -> list[SiteR
         found = from_literal(read_body(body, api_of(program, context, site, body), keys))
     found += from_literal(_read_ollama_format(program, site, body)) if keys is _SCHEMA_KEYS else ()
     rank = Rank.POSTED_BODY if is_whole and _is_posted(program, site) else Rank.BODY
-    return [SiteReading(found, rank, body if body.is_open else None)]
+    return [SiteReading(found, rank, body if body.has_unknown_members else None)]
 
 
 def _is_posted(program: Program, body: Site) -> bool:
@@ -164,7 +164,7 @@ def _read_ollama_format(program: Program, site: Site, body: Expression) -> Found
 
 
 def _read_format(program: Program, context: CallContext, site: Site) -> list[SiteReading]:
-    if program.call_around(site) == site:
+    if program.is_call(site):
         return []
     literal = context.value(site)
     kind = literal.member("type")

@@ -38,7 +38,7 @@ def senders_by_file(program: Program, files: dict[Path, Candidate]) -> Iterator[
     aliases: set[str] = set()
     for path, candidate in pending:
         search = partial(_search, program, path, candidate)
-        senders, exported = program.remembered(("senders", path, candidate), [path], search)
+        senders, exported = program.cached_query(("senders", path, candidate), [path], search)
         for alias in sorted(set(exported) - aliases):
             aliases.add(alias)
             holders = sorted(program.index.files_with(alias) - {path})
@@ -76,9 +76,11 @@ def _search(program: Program, path: Path, candidate: Candidate) -> tuple[list[Se
         senders += unsupported_libraries.senders(program, source, calls)
     if candidate.may_have_comment:
         senders += sent_to.senders(program, source)
-    for span in program.garbled(source) if words or request_literals.has_format(source) else ():
+    for span in (
+        program.broken_statements(source) if words or request_literals.has_format(source) else ()
+    ):
         if _looks_like_request(span.text, words):
-            senders.append(Sender(Site(span.first_line(), None), _read_garbled))
+            senders.append(Sender(Site(span.first_line(), None), _read_broken_statement))
     return senders, exported
 
 
@@ -95,7 +97,7 @@ def _looks_like_request(text: str, words: list[str]) -> bool:
 def _is_spelled(program: Program, source: Source, name: str) -> bool:
     """Whether the words are used as members, as in `messages.create`, and do not merely occur."""
     part, _, method = name.encode().partition(b".")
-    if not method or program.index.is_unfiltered:
+    if not method or program.index.shortcuts_are_off:
         return True
     # `getattr` and square brackets take a name in quotes.
     as_owner = candidates.whole_word(part) + rb"""[\s!?)\\]*(?:[./#(\[]|,\s*["']|["'][)\]])"""
@@ -156,7 +158,7 @@ def _methods(language: Language) -> set[str]:
     return {name.rpartition(".")[2] for name in candidates.call_names(language, libraries())}
 
 
-def _read_garbled(program: Program, context: CallContext, site: Site) -> list[SiteReading]:
+def _read_broken_statement(program: Program, context: CallContext, site: Site) -> list[SiteReading]:
     return [SiteReading([unchecked(site.span, "the code here does not parse")])]
 
 

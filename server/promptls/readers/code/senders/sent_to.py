@@ -105,7 +105,7 @@ def _directives(program: Program, source: Source) -> list[_Directive]:
     if not source.derive(_may_have_directive):
         return []
     key = "sent-to", source
-    return program.remembered(key, [source.path], lambda: list(_parse(program, source)))
+    return program.cached_query(key, [source.path], lambda: list(_parse(program, source)))
 
 
 def _may_have_directive(source: Source) -> bool:

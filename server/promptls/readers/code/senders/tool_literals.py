@@ -25,10 +25,10 @@ _KEYS = ("session", "response", "tools", "function", "parameters", "input_schema
 
 
 def senders(program: Program, source: Source) -> Iterator[Sender]:
-    if any(re.search(each, source.data) for each in _SIGNS) or program.index.is_unfiltered:
+    if any(re.search(each, source.data) for each in _SIGNS) or program.index.shortcuts_are_off:
         for site in program.holders_of_keys(source, _KEYS):
             keys = program.keys_of(site)
-            if program.call_around(site) == site:
+            if program.is_call(site):
                 continue
             is_event = "type" in keys and not keys.isdisjoint(_EVENTS.values())
             is_request = not keys.isdisjoint(("messages", "input"))
@@ -66,7 +66,9 @@ def _read_tool(program: Program, context: CallContext, site: Site) -> list[SiteR
     function = tool.member("function") or tool
     name = function.member("name")
     fields = function.at("parameters.properties" if kind else "input_schema.properties")
-    is_known = name and name.text() and fields and fields.is_object and not fields.is_open
+    is_known = (
+        name and name.text() and fields and fields.is_object and not fields.has_unknown_members
+    )
     if not is_known or (kind and kind.text() != "function"):
         return []
     # Many servers take these shapes, so only what is invalid everywhere is certain.

@@ -54,7 +54,9 @@ def parts_of(given: Expression, name: str) -> Iterator[ArgumentPart]:
         elif _is_schema(value) or (value.is_function and are_tools(keys[-1:])):
             yield ArgumentPart(value, keys, Role.TOOL if are_tools(keys) else Role.RESPONSE)
         else:
-            if value.is_open and not (value.is_list or _made_with(value) or value.text()):
+            if value.has_unknown_members and not (
+                value.is_list or _made_with(value) or value.text()
+            ):
                 yield ArgumentPart(value, keys, None)
             for key, inner in _contents(value) if layers_left else ():
                 pending.append((inner, (*keys, key) if key else keys, layers_left - 1))

@@ -33,7 +33,7 @@ def passed_arguments(program: Program, caller: Caller, need: NeededParameters) -
     if need.is_for_any_parameter or caller.kind is CallerKind.SUBCLASS:
         return PassedArguments()
     read = partial(_read, program, caller, need)
-    return program.remembered(("given", caller, need), _paths(caller, need), read)
+    return program.cached_query(("given", caller, need), _paths(caller, need), read)
 
 
 def may_pass_schema(program: Program, caller: Caller, need: NeededParameters) -> bool:
@@ -42,7 +42,7 @@ def may_pass_schema(program: Program, caller: Caller, need: NeededParameters) ->
     def read() -> bool:
         return any(parts_given(program, program.context({need.owner: caller}), caller, need))
 
-    return program.remembered(("parts", caller, need), _paths(caller, need), read)
+    return program.cached_query(("parts", caller, need), _paths(caller, need), read)
 
 
 def parts_given(

@@ -164,7 +164,7 @@ def _calls_with_schemas(
 
 
 def _may_call(program: Program, caller: Caller, need: NeededParameters) -> bool:
-    if caller.kind is CallerKind.POSSIBLE_CALL:
+    if caller.kind is CallerKind.NAME_MATCH:
         return need.owner.span.text not in COMMON_METHODS and not program.is_in_test(caller.site)
     return caller.kind is CallerKind.CALL
 
@@ -173,13 +173,13 @@ def _passed_at_loss(program: Program, site: Site) -> _Passed:
     """What the call or literal in which a schema is lost is itself given."""
 
     def parts(context: CallContext) -> Iterable[ArgumentPart]:
-        is_call = program.call_around(site) == site
+        is_call = program.is_call(site)
         given = by_position(context.call(site).arguments) if is_call else {"": context.value(site)}
         found = (part for name, each in given.items() for part in parts_of(each, name))
         return (each for each in found if _TEXT_KEYS.isdisjoint(each.keys[:2]))
 
     read = partial(_read, program, {}, parts)
-    return program.remembered(("handed", site), [site.span.source.path], read)
+    return program.cached_query(("handed", site), [site.span.source.path], read)
 
 
 def _needs_of_loss(program: Program, passed: _Passed, lost: Unknown) -> list[NeededParameters]:
@@ -201,7 +201,7 @@ def _passed_by(program: Program, caller: Caller, need: NeededParameters, inner: 
 
     paths = {each.span.source.path for each in (caller.site, need.owner, inner)}
     read = partial(_read, program, {need.owner: caller}, parts)
-    return program.remembered(("handed", caller, need, inner), paths, read)
+    return program.cached_query(("handed", caller, need, inner), paths, read)
 
 
 def _read(
@@ -219,7 +219,9 @@ def _read(
                 is_checked = sent_to.is_checked(program, value, value.definition)
                 schemas.append(_Schema(keys, role, value.definition.source.path, is_checked))
             elif parameters := value.parameters():
-                passed_on += ((keys, each) for each in needed_from(context.needs, parameters))
+                passed_on += (
+                    (keys, each) for each in needed_from(context.needing_callers, parameters)
+                )
             else:
                 unknown.add(keys)
     except RecursionError:

@@ -62,7 +62,7 @@ def outcome_of(program: Program, sender: Sender, callers: CallPath) -> Outcome:
     sites = calls_on(sender, callers)
     key = sender, tuple(callers.items())
     paths = {each.span.source.path for each in (*sites, *callers)}
-    return program.remembered(key, paths, lambda: _Reader(program, sender, callers, sites).read())
+    return program.cached_query(key, paths, lambda: _Reader(program, sender, callers, sites).read())
 
 
 class _Reader:
@@ -95,11 +95,13 @@ class _Reader:
         classes: list[NeededParameters] = []
         unreached: list[FoundItem] = []
         awaits_schema, options_note = False, None
-        turns = program.context(self._path).for_each_turn(lambda each: read(program, each, site))
+        turns = program.context(self._path).for_each_loop_turn(
+            lambda each: read(program, each, site)
+        )
         for turn, (context, readings) in enumerate(turns):
             # Taken before `_is_reached`, since what only a condition reads could add no schema.
-            owners_read = context.needs
-            members = {cls: frozenset(names) for cls, names in context.open_classes.items()}
+            owners_read = context.needing_callers
+            members = {cls: frozenset(names) for cls, names in context.members_read.items()}
             is_reached = self._is_reached(context) if readings and self._path else True
             calls_itself = any(each in self._path and each not in members for each in owners_read)
             if context.is_impossible:

@@ -68,7 +68,7 @@ class Visit:
 
     def try_to_skip(self, caller: Caller) -> bool:
         """True if the caller need not be read. Whatever it sends is then in `found` already."""
-        if self._program.index.is_unfiltered:  # Tests turn all skipping off this way.
+        if self._program.index.shortcuts_are_off:  # Tests turn all skipping off this way.
             return False
         if self._has_reusable_result(caller):
             self._keep(self._earlier[caller])

@@ -98,7 +98,7 @@ class WrapperSearch:
             callers = yield from self._callers_of(need.owner)
             if not outcome.awaits_schema or any(each.has_schema for each in outcome.found):
                 # A call that matches only by name is trusted for nothing but a missing schema.
-                callers = [each for each in callers if each.kind is not CallerKind.POSSIBLE_CALL]
+                callers = [each for each in callers if each.kind is not CallerKind.NAME_MATCH]
             supplied = yield from self._follow_callers(callers, path, need, outcome)
             if supplied is not None:
                 return credited_to_wrapper(supplied, outcome)
@@ -155,7 +155,7 @@ class WrapperSearch:
         """What is sent through one caller. None if it turns out to call something else."""
         passed = passed_arguments(self._program, caller, need)
         # The method's name matches, but the class of the object is not known.
-        is_name_match = caller.kind is CallerKind.POSSIBLE_CALL
+        is_name_match = caller.kind is CallerKind.NAME_MATCH
         if is_name_match and passed.passes_none:
             return None
 
@@ -173,7 +173,9 @@ class WrapperSearch:
         supplied = yield from self._follow_outwards(longer_path, with_caller)
         if is_name_match:
             return _judge_name_match(supplied, caller, need.owner.span.text, passed, outcome)
-        if caller.kind is CallerKind.DOUBTFUL_CALL and any(each.request for each in supplied):
+        if caller.kind is CallerKind.MAY_CONSTRUCT_SIBLING and any(
+            each.request for each in supplied
+        ):
             return [as_doubtful(supplied, caller.site.span)]
         if passed.passes_none:
             supplied += (each for each in with_caller.unreached if each.has_schema)

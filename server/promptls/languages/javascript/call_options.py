@@ -12,13 +12,13 @@ from promptls.languages.javascript.values import (
 )
 
 
-def only(slot: Slot, keys: Container[str]) -> Slot:
+def with_only_keys(slot: Slot, keys: Container[str]) -> Slot:
     """An object less its other members, which are then never evaluated."""
     value = slot.value
     if not isinstance(value, Object):
         return slot
     members = {key: member for key, member in possible_members(value).items() if key in keys}
-    rest = value.rest if value.rest and value.rest.is_open else None
+    rest = value.rest if value.rest and value.rest.allows_any_key else None
     return Slot.of(Object(value.source, value.place, members, rest), slot)
 
 

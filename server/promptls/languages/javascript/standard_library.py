@@ -130,7 +130,7 @@ def call_builtin(scope: Scope, node: Node, callee: External, arguments: Array) -
         return None
     is_tag = field(node, "arguments").type == "template_string"
     call = _Call(scope, node, arguments.items if is_tag else items_of(scope, arguments))
-    first = call.argument(0) if function in _DISTRIBUTED else None
+    first = call.argument(0) if function in _APPLIED_TO_EACH_OPTION else None
     if isinstance(first, Either):
         others = call.arguments[1:]
         return for_each(
@@ -315,7 +315,7 @@ _FUNCTIONS: dict[str, Callable[[_Call], Value]] = {
 }
 
 
-_DISTRIBUTED = (_keys, _values, _entries)
+_APPLIED_TO_EACH_OPTION = (_keys, _values, _entries)
 
 
 def _flattened(call: _Call, slot: Slot) -> list[Slot]:

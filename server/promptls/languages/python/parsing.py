@@ -28,7 +28,7 @@ _TYPE_PARAMETERS = rb"\[(?:[^\[\]\r\n]|\[[^\[\]\r\n]*+\])*+\]"
 class Tree(NamedTuple):
     module: ast.Module
     # Statements that did not parse. The name `_` stands in the place of each.
-    garbled: list[Span]
+    broken_statements: list[Span]
 
 
 def parse(source: Source) -> Tree:
@@ -36,7 +36,7 @@ def parse(source: Source) -> Tree:
 
 
 def parse_expression(text: str) -> ast.expr | None:
-    module = _attempt(f"({text}\n)".encode(errors="replace"))
+    module = _try_parse(f"({text}\n)".encode(errors="replace"))
     match module:
         case ast.Module(body=[ast.Expr(value=expression)]):
             return expression
@@ -83,25 +83,28 @@ def aliased_type(source: Source, statement: ast.AST) -> ast.expr | None:
 
 
 def _parse(source: Source) -> Tree:
-    result = _attempt(source.data, source.path)
+    result = _try_parse(source.data, source.path)
     if isinstance(result, ast.Module):
         return Tree(result, [])
     data = _in_older_syntax(source.data)
-    garbled: list[Span] = []
+    broken_statements: list[Span] = []
     for _ in range(min(64, 1 + MAX_REPARSED_BYTES // len(data))):
-        result = _attempt(data, source.path)
+        result = _try_parse(data, source.path)
         if isinstance(result, ast.Module):
-            return Tree(result, garbled)
-        blamed = result and _blame(source, data, result)
-        if not blamed:
+            return Tree(result, broken_statements)
+        faulty = result and _statement_to_blank(source, data, result)
+        if not faulty:
             break
-        _, start, end = blamed
-        garbled = [*(span for span in garbled if not start <= span.start < end), blamed]
+        _, start, end = faulty
+        broken_statements = [
+            *(span for span in broken_statements if not start <= span.start < end),
+            faulty,
+        ]
         data = data[:start] + b"_" + data[start + 1 : end].translate(_BLANKS) + data[end:]
     return Tree(ast.Module([], []), [source.span(0, len(data))])
 
 
-def _attempt(data: bytes, path: Path | None = None) -> ast.Module | int:
+def _try_parse(data: bytes, path: Path | None = None) -> ast.Module | int:
     """The tree, or else the line of the first error, which is 0 if it has none."""
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -117,7 +120,7 @@ def _attempt(data: bytes, path: Path | None = None) -> ast.Module | int:
         return 0
 
 
-def _blame(source: Source, data: bytes, line: int) -> Span | None:
+def _statement_to_blank(source: Source, data: bytes, line: int) -> Span | None:
     """The statement at `line` with its block or, if that is blank already, the one before."""
     lines = statements(data)
     first = bisect_right(lines, source.line_end(line - 1), key=lambda each: each.start) - 1

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from promptls.languages.javascript.alternatives import for_each, one_of, options_of
-from promptls.languages.javascript.builtins import call_builtin, call_method, template_text
 from promptls.languages.javascript.functions import function_value
 from promptls.languages.javascript.guards import assumed_truth
 from promptls.languages.javascript.instances import (
@@ -44,6 +43,7 @@ from promptls.languages.javascript.primitives import (
     primitive_of,
     unescape,
 )
+from promptls.languages.javascript.standard_library import call_builtin, call_method, template_text
 from promptls.languages.javascript.values import (
     UNDEFINED,
     AndOr,

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from promptls.languages.python.functions import enter, unfollowed
+from promptls.languages.python.functions import enter, unfollowed_call
 from promptls.languages.python.scopes import Variable, end_of, start_of
 from promptls.languages.python.values import Function
 from promptls.text.limits import MAX_NESTING
@@ -229,7 +229,7 @@ class Mutations:
         is_handed_over = argument in node.args or isinstance(node.func, ast.Name)
         is_for_effect = isinstance(self._scopes.parents[node], ast.Expr) and is_handed_over
         if isinstance(callee, Function):
-            run = enter(callee, unfollowed(place, node, callee))
+            run = enter(callee, unfollowed_call(place, node, callee))
             for parameter, slot in run.arguments.items():
                 variable = run.scopes.declared_in(run.scope, parameter)
                 if variable and slot.place.node is argument:

@@ -14,7 +14,7 @@ from promptls.languages.python.containers import (
     under_unknown_key,
 )
 from promptls.languages.python.functions import keywords_of
-from promptls.languages.python.tree import name_span
+from promptls.languages.python.parsing import name_span
 from promptls.languages.python.values import Dictionary, Items, Place, Slot, Value
 
 # The new member for each key. None removes it.
@@ -65,7 +65,7 @@ def _with_unknown_entries(value: Dictionary, place: Place) -> Dictionary | None:
     statement = frame.scopes.parents[node]
     match node:
         case ast.Subscript(slice=index) if isinstance(statement, ast.Assign):
-            added = [under_unknown_key(place.beside(index), frame.slot(statement.value))]
+            added = [under_unknown_key(place.with_node(index), frame.slot(statement.value))]
         case ast.Call(func=ast.Attribute(attr="update"), args=others, keywords=keywords):
             added = [*map(frame.slot, others), Slot.of(keywords_of(place, keywords))]
         case _:
@@ -78,15 +78,15 @@ def _entries(value: Dictionary, place: Place) -> _Entries | None:
     statement = frame.scopes.parents[node]
     match node:
         case ast.Subscript(slice=index) if isinstance(statement, ast.Assign):
-            return _entry(place.beside(index), statement.value)
+            return _entry(place.with_node(index), statement.value)
         case ast.Attribute(attr=name) if isinstance(statement, ast.Assign):
-            return {name: Slot(place.beside(statement.value), name_span(frame.source, node))}
+            return {name: Slot(place.with_node(statement.value), name_span(frame.source, node))}
         case ast.Subscript(slice=index, ctx=ast.Del()):
-            return _entry(place.beside(index), None)
+            return _entry(place.with_node(index), None)
         case ast.Call(func=ast.Attribute(attr="pop"), args=[index, *_]):
-            return _entry(place.beside(index), None)
+            return _entry(place.with_node(index), None)
         case ast.Call(func=ast.Attribute(attr="setdefault"), args=[index, default]):
-            entry = _entry(place.beside(index), default)
+            entry = _entry(place.with_node(index), default)
             unseen = [Slot.of(value.rest)] if value.rest else []
             return entry and {
                 key: any_of([*unseen, new], place) if unseen else new
@@ -101,5 +101,5 @@ def _entries(value: Dictionary, place: Place) -> _Entries | None:
 
 def _entry(index: Place, member: ast.expr | None) -> _Entries | None:
     key = key_of(index.frame.evaluate(index.node))
-    slot = Slot(index.beside(member), index.span) if member else None
+    slot = Slot(index.with_node(member), index.span) if member else None
     return {key.value: slot} if key else None
