@@ -5,15 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from promptls.languages.javascript.primitives import is_nullish
-from promptls.languages.javascript.values import (
-    Either,
-    Literal,
-    Opaque,
-    PossibleItems,
-    Slot,
-    Value,
-    why_unknown,
-)
+from promptls.languages.javascript.unknowns import why_unknown
+from promptls.languages.javascript.values import Either, Literal, Opaque, PossibleItems, Slot, Value
 from promptls.text.limits import MAX_ALTERNATIVES
 
 

@@ -14,16 +14,15 @@ from promptls.languages.javascript.instances import class_value
 from promptls.languages.javascript.loops import current_item, iterable_of
 from promptls.languages.javascript.objects import items_of, key_of, member
 from promptls.languages.javascript.parsing import field, parts, text
-from promptls.languages.javascript.primitives import NotModelled
+from promptls.languages.javascript.primitives import NotModelled, is_undefined
+from promptls.languages.javascript.unknowns import Rest
 from promptls.languages.javascript.values import (
     UNDEFINED,
     Array,
     Either,
     External,
-    Literal,
     Object,
     Opaque,
-    Rest,
     Value,
 )
 from promptls.model.reasons import Parameter, caused_by, depending_on
@@ -114,13 +113,9 @@ def _or_default(scope: Scope, value: Value, default: Node | None) -> Value:
     if default is None:
         return value
     options = options_of(value)
-    if not any(map(_is_missing, options)):
+    if not any(map(is_undefined, options)):
         return value
-    return one_of(value, (scope.evaluate(default) if _is_missing(e) else e for e in options))
-
-
-def _is_missing(value: Value) -> bool:
-    return isinstance(value, Literal) and value.value is UNDEFINED
+    return one_of(value, (scope.evaluate(default) if is_undefined(e) else e for e in options))
 
 
 def _whole(scope: Scope, pattern: Node) -> Value:

@@ -17,20 +17,15 @@ def with_only_keys(slot: Slot, keys: Container[str]) -> Slot:
     value = slot.value
     if not isinstance(value, Object):
         return slot
-    members = {key: member for key, member in possible_members(value).items() if key in keys}
+    members = {key: member for key, member in value.possible_members().items() if key in keys}
     rest = value.rest if value.rest and value.rest.allows_any_key else None
     return Slot.of(Object(value.source, value.place, members, rest), slot)
-
-
-def possible_members(value: Object) -> dict[str, Slot]:
-    """The members, including those that a condition or a later change may add."""
-    return {**value.rest.possible, **value.members} if value.rest else value.members
 
 
 def member_at(slot: Slot | None, key: str) -> Slot | None:
     """A member that may be there, and is neither null nor undefined."""
     value = slot.value if slot else None
-    member = possible_members(value).get(key) if isinstance(value, Object) else None
+    member = value.possible_members().get(key) if isinstance(value, Object) else None
     return None if member is None or is_nullish(member.value) else member
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from promptls.languages.javascript.alternatives import for_each, possibly
 from promptls.languages.javascript.spreads import either
+from promptls.languages.javascript.unknowns import Rest
 from promptls.languages.javascript.values import (
     UNDEFINED,
     Array,
@@ -14,7 +15,6 @@ from promptls.languages.javascript.values import (
     Literal,
     Object,
     Opaque,
-    Rest,
     Slot,
     Value,
 )

@@ -14,7 +14,7 @@ from tree_sitter import Node
 from promptls.languages.javascript import guards
 from promptls.languages.javascript.declarations import FUNCTIONS, SCOPES
 from promptls.languages.javascript.loops import items_for, iterable_of
-from promptls.languages.javascript.parsing import callee_of, field, text
+from promptls.languages.javascript.parsing import LOOPS, callee_of, contains, field, text
 from promptls.languages.javascript.values import Value
 from promptls.languages.javascript.writes import Write, WriteKind, after_write
 from promptls.text.limits import MAX_LOOP_TURNS
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from promptls.languages.javascript.scope import Scope
 
 _CONSTANTS = ("true", "false", "null", "undefined", "number", "string")
-_LOOPS = ("for_statement", "for_in_statement", "while_statement", "do_statement")
 
 
 class WriteSequence:
@@ -42,9 +41,7 @@ class WriteSequence:
             if not scope.variable_override:
                 self._around_use[scope.node] = scope
             scope = scope.parent
-        self._is_read_later = any(
-            node.type in FUNCTIONS and not iterable_of(node) for node in self._around_use
-        )
+        self._is_read_later = any(map(_is_called_later, self._around_use))
 
     def applied_to(self, value: Value) -> Value:
         for write in self._writes:
@@ -60,7 +57,7 @@ class WriteSequence:
     def is_written_in_unbounded_loop(self) -> bool:
         """Whether a loop of unknown length, which is inside the variable's scope, writes to it."""
         around = (node for write in self._writes for node in self._path_to(write.node)[1:])
-        return any(each.type in _LOOPS and not iterable_of(each) for each in around)
+        return any(each.type in LOOPS and not iterable_of(each) for each in around)
 
     def _path_to(self, node: Node) -> list[Node]:
         """From the variable's scope down to the node."""
@@ -100,7 +97,7 @@ class WriteSequence:
         if use is None:
             return True
         shared = [each for each in path[1:] if self._holds_use(each)]
-        if any(each.type in _LOOPS or each.type in FUNCTIONS for each in shared):
+        if any(each.type in LOOPS or each.type in FUNCTIONS for each in shared):
             is_last = write.node.end_byte <= use.start_byte and write.kind is WriteKind.REPLACE
             if not is_last:  # An earlier turn, or an earlier call, may have made it.
                 return None
@@ -153,7 +150,7 @@ class WriteSequence:
         if len(items) > MAX_LOOP_TURNS:
             return scope.opaque(loop, f"it is built in more than {MAX_LOOP_TURNS} turns of a loop")
         # Each write goes through all turns before the next does, which would mix up their order.
-        is_alone = sum(_holds(loop, each.node) for each in self._writes) == 1
+        is_alone = sum(contains(loop, each.node) for each in self._writes) == 1
         is_cut_short = any(guards.has_keyword_inside(scope, loop, k) for k in ("break", "return"))
         is_whole = loop.type == "for_in_statement" or field(
             iterable.parent or loop, "property"
@@ -171,12 +168,8 @@ class WriteSequence:
         return is_call and text(callee_of(right)) == f"{self._name}.extend"
 
     def _holds_use(self, node: Node) -> bool:
-        return self._use is not None and _holds(node, self._use)
+        return self._use is not None and contains(node, self._use)
 
 
 def _is_called_later(node: Node) -> bool:
     return node.type in FUNCTIONS and not iterable_of(node)
-
-
-def _holds(outer: Node, inner: Node) -> bool:
-    return outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte

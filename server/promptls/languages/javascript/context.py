@@ -33,15 +33,8 @@ from promptls.languages.javascript.parsing import (
 )
 from promptls.languages.javascript.scope import Scope
 from promptls.languages.javascript.sites import class_extending, computed_name
-from promptls.languages.javascript.values import (
-    Class,
-    Function,
-    Instance,
-    Literal,
-    Slot,
-    Value,
-    why_unknown,
-)
+from promptls.languages.javascript.unknowns import why_unknown
+from promptls.languages.javascript.values import Class, Function, Instance, Literal, Slot, Value
 from promptls.model.reasons import Parameter, depending_on
 
 if TYPE_CHECKING:

@@ -26,6 +26,7 @@ from promptls.languages.javascript.objects import (
     text_of,
 )
 from promptls.languages.javascript.parsing import (
+    CALLS,
     NAMES,
     WRAPPERS,
     callee_of,
@@ -44,6 +45,7 @@ from promptls.languages.javascript.primitives import (
     unescape,
 )
 from promptls.languages.javascript.standard_library import call_builtin, call_method, template_text
+from promptls.languages.javascript.unknowns import OpaqueMember, why_unknown
 from promptls.languages.javascript.values import (
     UNDEFINED,
     AndOr,
@@ -55,12 +57,10 @@ from promptls.languages.javascript.values import (
     Literal,
     Map,
     Opaque,
-    OpaqueMember,
     Primitive,
     RegExp,
     Slot,
     Value,
-    why_unknown,
 )
 from promptls.text.wording import code
 
@@ -274,7 +274,7 @@ EVALUATORS: dict[str, Callable[[Scope, Node], Value]] = {
     **dict.fromkeys(("true", "false", "null", "undefined"), _constant),
     **dict.fromkeys((*NAMES, "type_identifier", "import"), _name),
     **dict.fromkeys(("arrow_function", "function_expression"), function_value),
-    **dict.fromkeys(("call_expression", "new_expression"), _call),
+    **dict.fromkeys(CALLS, _call),
     **dict.fromkeys(WRAPPERS, _wrapper),
     "string": _string,
     "number": _number,

@@ -7,9 +7,14 @@ from typing import TYPE_CHECKING
 
 from promptls.languages.expression import Arguments, Chain, Expression, Language, Link
 from promptls.languages.javascript.alternatives import each_possible, one_of, options_in
-from promptls.languages.javascript.call_options import possible_members
 from promptls.languages.javascript.primitives import is_nullish
 from promptls.languages.javascript.tracing import to_traced
+from promptls.languages.javascript.unknowns import (
+    OpaqueMember,
+    as_opaque,
+    is_from_parameter,
+    why_unknown,
+)
 from promptls.languages.javascript.values import (
     UNDEFINED,
     Array,
@@ -20,11 +25,8 @@ from promptls.languages.javascript.values import (
     Literal,
     Object,
     Opaque,
-    OpaqueMember,
     Slot,
     Value,
-    is_from_parameter,
-    why_unknown,
 )
 from promptls.model.reasons import Parameter, parameters_of
 from promptls.model.traced import Choice, Traced
@@ -84,9 +86,7 @@ class JavaScriptExpression(Expression):
             if isinstance(value, Array):
                 found += each_possible(value.items)
             elif not isinstance(value, Object):
-                unknown = Opaque(
-                    value.source, value.place, why_unknown(value), is_from_parameter(value)
-                )
+                unknown = as_opaque(value, value.source, value.place)
                 found.append((Slot.of(unknown, self.slot), False))
             elif value.rest and value.rest.allows_any_key:
                 slots = value.rest.unnamed or [Slot.of(value.rest, self.slot)]
@@ -165,7 +165,7 @@ class JavaScriptExpression(Expression):
         return [self.program.contents(each) for each in values if not _means_none(each)]
 
     def _member_tables(self) -> list[dict[str, Slot]]:
-        return [possible_members(each) for each in self._contents() if isinstance(each, Object)]
+        return [each.possible_members() for each in self._contents() if isinstance(each, Object)]
 
     def _merged(self, slots: Sequence[Slot | None]) -> JavaScriptExpression | None:
         """The members of one name that each alternative has."""

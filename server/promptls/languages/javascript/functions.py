@@ -14,8 +14,9 @@ from tree_sitter import Node
 from promptls.languages.javascript.alternatives import one_of, options_of
 from promptls.languages.javascript.declarations import parameters_of
 from promptls.languages.javascript.guards import entry_case, has_keyword_inside, leaves
-from promptls.languages.javascript.parsing import call_of, field, has_keyword, parts, text
+from promptls.languages.javascript.parsing import LOOPS, call_of, field, has_keyword, parts, text
 from promptls.languages.javascript.primitives import NotModelled
+from promptls.languages.javascript.unknowns import is_from_parameter
 from promptls.languages.javascript.values import (
     UNDEFINED,
     Either,
@@ -24,13 +25,11 @@ from promptls.languages.javascript.values import (
     Object,
     Opaque,
     Value,
-    is_from_parameter,
 )
 
 if TYPE_CHECKING:
     from promptls.languages.javascript.scope import Scope
 
-_LOOPS = ("for_statement", "for_in_statement", "while_statement", "do_statement")
 # A function that loops over all its argument's keys knows nothing about schemas.
 _LOOP_OVER_ALL_KEYS = rb"\bObject\.(?:entries|keys)\(\w+\)"
 
@@ -144,7 +143,7 @@ class _Returns:
         if kind == "switch_statement":
             return self._run_switch(scope, statement)
         self._note_undecided(scope, scope.opaque(statement, "its function may take several paths"))
-        if kind in _LOOPS:
+        if kind in LOOPS:
             self.run(scope.inner(statement), field(statement, "body"))
             return True
         if kind != "try_statement":

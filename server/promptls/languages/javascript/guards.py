@@ -10,7 +10,14 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from promptls.languages.javascript.declarations import FUNCTIONS
-from promptls.languages.javascript.parsing import STATEMENT_LISTS, field, parts, text, unwrapped
+from promptls.languages.javascript.parsing import (
+    STATEMENT_LISTS,
+    contains,
+    field,
+    parts,
+    text,
+    unwrapped,
+)
 from promptls.languages.javascript.primitives import are_identical, is_nullish
 from promptls.languages.javascript.values import Literal
 
@@ -28,7 +35,7 @@ def is_reached(node: Node, scope: Scope) -> bool | None:
     """In the run that `scope` belongs to. None if that depends on something unknown."""
     verdict: bool | None = True
     for outer in reversed(scope.module.code.ancestors(node) or ()):
-        while scope.parent and not _holds(scope.node, outer):
+        while scope.parent and not contains(scope.node, outer):
             scope = scope.parent
         entered = enters(outer, node, scope, may_assume=False)
         if entered is False:
@@ -138,7 +145,9 @@ def has_keyword_inside(scope: Scope, statement: Node, keyword: str) -> bool:
     code = scope.module.code
     for token in code.tokens(keyword, statement):
         scope.budget.spend(1)
-        within = (n for n in code.ancestors(token) or () if _holds(statement, n) and n != statement)
+        within = (
+            n for n in code.ancestors(token) or () if contains(statement, n) and n != statement
+        )
         if not any(node.type in FUNCTIONS for node in within):
             return True
     return False
@@ -166,7 +175,3 @@ def _gets_past(statements: list[Node], scope: Scope) -> bool | None:
             if is_true is None and not leaves(branch, ("throw_statement",)):
                 verdict = None
     return verdict
-
-
-def _holds(outer: Node, inner: Node) -> bool:
-    return outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte

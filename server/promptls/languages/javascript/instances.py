@@ -13,19 +13,18 @@ from promptls.languages.javascript.changes import WriteSequence
 from promptls.languages.javascript.declarations import FUNCTIONS, IMPORTS, parameters_of
 from promptls.languages.javascript.functions import function_value
 from promptls.languages.javascript.objects import array_value, method_slot
-from promptls.languages.javascript.parsing import call_of, field, has_keyword, parts, text
+from promptls.languages.javascript.parsing import call_of, contains, field, has_keyword, parts, text
+from promptls.languages.javascript.primitives import is_undefined
+from promptls.languages.javascript.unknowns import Rest, why_unknown
 from promptls.languages.javascript.uses import write_to
 from promptls.languages.javascript.values import (
     UNDEFINED,
     Class,
     External,
     Instance,
-    Literal,
     Opaque,
-    Rest,
     Slot,
     Value,
-    why_unknown,
 )
 from promptls.languages.javascript.writes import WriteKind, plain_write
 from promptls.model.reasons import caused_by
@@ -219,7 +218,9 @@ def _field_value(
     else:
         value = body.literal(name, UNDEFINED)
     if constructor:
-        own = [each for each in writes if each.node.parent and _is_in(constructor.node, each.node)]
+        own = [
+            each for each in writes if each.node.parent and contains(constructor.node, each.node)
+        ]
         value = WriteSequence(constructor, "", own, constructor, None).applied_to(value)
         writes = [each for each in writes if each not in own]
     value = WriteSequence(body, "", writes, body, None).applied_to(value)
@@ -227,7 +228,7 @@ def _field_value(
         value = unknown
     elif module.uses.is_set_from_outside(key, accesses):
         value = one_of(unknown, (value, unknown))
-    if type(value) is Opaque or (isinstance(value, Literal) and value.value is UNDEFINED):
+    if type(value) is Opaque or is_undefined(value):
         unknown = value if isinstance(value, Opaque) else unknown
         return declared_instance(body, name, unknown) or unknown
     return module.mutations.applied_to_field(key, value, accesses)
@@ -237,7 +238,3 @@ def _is_on_own_object(access: Node, body: Scope) -> bool:
     """`this.name`, or `Class.name` for a static field."""
     owner, declaration = field(access, "object"), body.node.parent or body.node
     return owner.type == "this" or text(owner) == text(field(declaration, "name"))
-
-
-def _is_in(outer: Node, inner: Node) -> bool:
-    return outer.start_byte <= inner.start_byte < outer.end_byte

@@ -10,7 +10,8 @@ from promptls.languages.contexts import CallContext
 from promptls.languages.javascript.alternatives import each_possible, one_of, options_in
 from promptls.languages.javascript.objects import possible_items
 from promptls.languages.javascript.parsing import callee_of, field, parts, text, unwrapped
-from promptls.languages.javascript.values import Either, Literal, Opaque, OpaqueMember, Slot, Value
+from promptls.languages.javascript.unknowns import OpaqueMember
+from promptls.languages.javascript.values import Either, Literal, Opaque, Slot, Value
 
 if TYPE_CHECKING:
     from promptls.languages.javascript.scope import Scope

@@ -12,6 +12,7 @@ from promptls.languages.javascript.declarations import SCOPES, declared_by, decl
 from promptls.languages.javascript.mutations import Mutations
 from promptls.languages.javascript.objects import in_key_order, key_of, member
 from promptls.languages.javascript.parsing import (
+    CALLS,
     callee_name,
     field,
     has_keyword,
@@ -20,8 +21,9 @@ from promptls.languages.javascript.parsing import (
     text,
 )
 from promptls.languages.javascript.scope import Scope
+from promptls.languages.javascript.unknowns import Rest
 from promptls.languages.javascript.uses import Uses
-from promptls.languages.javascript.values import External, Object, Opaque, Rest, Slot, Value
+from promptls.languages.javascript.values import External, Object, Opaque, Slot, Value
 from promptls.text.lazy import cached_property
 from promptls.text.source import Source
 from promptls.text.wording import code
@@ -58,7 +60,7 @@ class Module:
         return Slot(self.source, node, self.evaluate)
 
     def site(self, node: Node) -> Site:
-        is_call = node.type in ("call_expression", "new_expression")
+        is_call = node.type in CALLS
         shown = callee_name(node) if is_call else field(node, "name")
         return Site(self.code.span(shown).first_line(), node)
 

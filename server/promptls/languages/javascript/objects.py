@@ -21,6 +21,7 @@ from promptls.languages.javascript.parsing import field, has_keyword, parts, tex
 from promptls.languages.javascript.primitives import (
     NotModelled,
     is_nullish,
+    is_undefined,
     length,
     primitive_of,
     to_text,
@@ -32,6 +33,7 @@ from promptls.languages.javascript.spreads import (
     under_unknown_key,
     unknown_items,
 )
+from promptls.languages.javascript.unknowns import OpaqueMember, Rest, as_opaque, why_unknown
 from promptls.languages.javascript.values import (
     UNDEFINED,
     Array,
@@ -43,13 +45,10 @@ from promptls.languages.javascript.values import (
     Map,
     Object,
     Opaque,
-    OpaqueMember,
     PossibleItems,
     RegExp,
-    Rest,
     Slot,
     Value,
-    why_unknown,
 )
 
 if TYPE_CHECKING:
@@ -133,8 +132,12 @@ def key_of(scope: Scope, node: Node) -> str | None:
         node = (parts(node) or [node])[0]
     elif kind not in ("string", "number"):
         return text(node)
+    return known_text_of(scope, scope.evaluate(node))
+
+
+def known_text_of(scope: Scope, value: Value) -> str | None:
     try:
-        return text_of(scope, scope.evaluate(node))
+        return text_of(scope, value)
     except NotModelled:
         return None
 
@@ -203,7 +206,7 @@ def entries_of(scope: Scope, holder: Object, make: Callable[[Slot, Slot], Slot])
     rest = holder.rest
     if rest is None:
         return named(holder.members)
-    unknown = Slot.of(Opaque(rest.source, rest.place, rest.reason, rest.is_parameter))
+    unknown = Slot.of(as_opaque(rest, rest.source, rest.place))
     unnamed = rest.unnamed or ([unknown] if rest.allows_any_key else [])
     possible = {key: _when_present(slot) for key, slot in rest.possible.items()}
     others = [*named(possible), *(make(unknown, each) for each in unnamed)]
@@ -216,7 +219,7 @@ def _when_present(slot: Slot) -> Slot:
     if not isinstance(slot.value, Either):
         return slot
     options = options_of(slot.value)
-    present = [e for e in options if not (isinstance(e, Literal) and e.value is UNDEFINED)]
+    present = [e for e in options if not is_undefined(e)]
     return Slot.of(one_of(slot.value, present), slot) if present else slot
 
 

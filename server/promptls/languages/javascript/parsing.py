@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
@@ -38,6 +39,8 @@ _HARMLESS_ERRORS = frozenset(
 STATEMENT_LISTS = frozenset(
     {"program", "statement_block", "class_body", "switch_case", "switch_default"}
 )
+LOOPS = ("for_statement", "for_in_statement", "while_statement", "do_statement")
+CALLS = ("call_expression", "new_expression")
 # Tokens that name a variable.
 NAMES = ("identifier", "shorthand_property_identifier", "shorthand_property_identifier_pattern")
 # Nodes that have the value of the expression inside them.
@@ -132,8 +135,6 @@ class Code:
         data = self.data
         self._searched += end - start
         if self._searched > _SEARCHES_PER_INDEX * len(data):
-            from bisect import bisect_left
-
             offsets = self._index.get(word, [])
             yield from offsets[bisect_left(offsets, start) : bisect_left(offsets, end)]
             return
@@ -162,6 +163,10 @@ def parts(node: Node) -> list[Node]:
 def field(node: Node, name: str) -> Node:
     """A child that the grammar requires. In broken code, the node stands in for it."""
     return node.child_by_field_name(name) or node
+
+
+def contains(outer: Node, inner: Node) -> bool:
+    return outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte
 
 
 def has_keyword(node: Node, keyword: str) -> bool:
@@ -195,7 +200,7 @@ def name_holding(value: Node) -> Node | None:
 def call_of(callee: Node) -> Node | None:
     """The call, or `new`, whose function is this expression."""
     callee, call = wrapped(callee)
-    is_call = call is not None and call.type in ("call_expression", "new_expression")
+    is_call = call is not None and call.type in CALLS
     return call if call and is_call and callee_of(call) == callee else None
 
 

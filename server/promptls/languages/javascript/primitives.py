@@ -84,6 +84,10 @@ def primitive_of(value: Value) -> Primitive:
     return value.value
 
 
+def is_undefined(value: Value) -> bool:
+    return isinstance(value, Literal) and value.value is UNDEFINED
+
+
 def is_nullish(value: Value) -> bool:
     return isinstance(value, Literal) and value.value in (None, UNDEFINED)
 

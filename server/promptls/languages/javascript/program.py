@@ -20,6 +20,7 @@ from promptls.languages.javascript.declarations import parameters_of
 from promptls.languages.javascript.expression import JavaScriptExpression
 from promptls.languages.javascript.module import Module
 from promptls.languages.javascript.parsing import (
+    CALLS,
     NAMES,
     field,
     name_holding,
@@ -32,6 +33,7 @@ from promptls.languages.javascript.references import ReferenceSearch
 from promptls.languages.javascript.resolution import Resolver, is_relative, package_name
 from promptls.languages.javascript.scope import Scope
 from promptls.languages.javascript.tracing import from_traced
+from promptls.languages.javascript.unknowns import why_unknown
 from promptls.languages.javascript.values import (
     Array,
     Class,
@@ -43,7 +45,6 @@ from promptls.languages.javascript.values import (
     Opaque,
     PlainValueOf,
     Value,
-    why_unknown,
 )
 from promptls.languages.program import Alias, Name, Program, References
 from promptls.languages.words import WordIndex
@@ -162,7 +163,7 @@ class JavaScriptProgram(Program):
     def call_around(self, site: Site) -> Site | None:
         module, node = self.module(site.span.source), cast(Node, site.node)
         for outer in (node, *reversed(module.code.ancestors(node) or ())):
-            if outer.type in ("call_expression", "new_expression"):
+            if outer.type in CALLS:
                 return module.site(outer)
             if outer.type.endswith(("_statement", "_declaration")):
                 break

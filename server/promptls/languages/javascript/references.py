@@ -14,6 +14,7 @@ from promptls.languages.javascript.declarations import CLASSES, FUNCTIONS, bound
 from promptls.languages.javascript.instances import is_derived_from
 from promptls.languages.javascript.loops import visited_by
 from promptls.languages.javascript.parsing import call_of, field, has_keyword, parts, text, wrapped
+from promptls.languages.javascript.unknowns import OpaqueMember, is_from_parameter
 from promptls.languages.javascript.values import (
     Array,
     Class,
@@ -22,10 +23,8 @@ from promptls.languages.javascript.values import (
     Instance,
     Object,
     Opaque,
-    OpaqueMember,
     Slot,
     Value,
-    is_from_parameter,
 )
 from promptls.languages.program import Name, References
 
@@ -210,9 +209,12 @@ class ReferenceSearch:
 
     def _may_hold_target(self, call: Node) -> bool:
         """Results that are plainly something else end the search, which keeps it small."""
+        return self._may_be_function(self._module.value_without_mutations(call))
+
+    def _may_be_function(self, value: Value) -> bool:
         return any(
             isinstance(each, Function) or self._kind_of_callee(each) is CallerKind.CALL
-            for each in options_of(self._module.value_without_mutations(call))
+            for each in options_of(value)
         )
 
     def _may_widen_search(self, mention: Node) -> bool:
@@ -220,11 +222,7 @@ class ReferenceSearch:
         value, parent = self._module.value_without_mutations(mention), wrapped(mention)[1]
         if parent and parent.type in _PASSING_NODES and is_from_parameter(value):
             return True
-        is_function = any(
-            isinstance(each, Function) or self._kind_of_callee(each) is CallerKind.CALL
-            for each in options_of(value)
-        )
-        return is_function or self._holds_target(value, _CONTAINER_DEPTH)
+        return self._may_be_function(value) or self._holds_target(value, _CONTAINER_DEPTH)
 
     def _holds_target(self, value: Value, depth: int) -> bool:
         for each in options_of(value):

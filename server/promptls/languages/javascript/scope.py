@@ -14,6 +14,7 @@ from promptls.languages.javascript.evaluators import EVALUATORS, global_value, u
 from promptls.languages.javascript.instances import declared_instance
 from promptls.languages.javascript.parsing import text
 from promptls.languages.javascript.primitives import NotModelled, truth
+from promptls.languages.javascript.unknowns import as_opaque
 from promptls.languages.javascript.uses import is_constant
 from promptls.languages.javascript.values import (
     UNDEFINED,
@@ -25,8 +26,6 @@ from promptls.languages.javascript.values import (
     Primitive,
     Slot,
     Value,
-    is_from_parameter,
-    why_unknown,
 )
 from promptls.text.wording import code
 
@@ -43,19 +42,8 @@ class Variable(NamedTuple):
 
 class Scope:
     __slots__ = (
-        *(
-            "_written_names",
-            "_values",
-            "arguments",
-            "assumed",
-            "budget",
-            "context",
-            "memo",
-            "module",
-            "node",
-            "parent",
-        ),
-        *("source", "this", "why_no_arguments", "variable_override"),
+        *("_values", "_written_names", "arguments", "assumed", "budget", "context", "memo"),
+        *("module", "node", "parent", "source", "this", "variable_override", "why_no_arguments"),
     )
 
     def __init__(
@@ -119,9 +107,7 @@ class Scope:
             return (how or EVALUATORS.get(node.type, unsupported))(self, node)
         except NotModelled as error:
             if isinstance(error.cause, Opaque | External):
-                return Opaque(
-                    self.source, node, why_unknown(error.cause), is_from_parameter(error.cause)
-                )
+                return as_opaque(error.cause, self.source, node)
             return unsupported(self, node)
         except (Exhausted, RecursionError):
             return self.opaque(node, budget.reason)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from promptls.languages.javascript.alternatives import options_of
+from promptls.languages.javascript.unknowns import Rest, as_opaque, is_from_parameter, why_unknown
 from promptls.languages.javascript.values import (
     UNDEFINED,
     Array,
@@ -16,11 +17,8 @@ from promptls.languages.javascript.values import (
     Object,
     Opaque,
     PossibleItems,
-    Rest,
     Slot,
     Value,
-    is_from_parameter,
-    why_unknown,
 )
 from promptls.model.reasons import caused_by
 
@@ -58,11 +56,7 @@ def unknown_items(scope: Scope, spread: Node, value: Value) -> Value:
         if isinstance(branch, Array):
             items += branch.items
         elif not isinstance(branch, Literal):
-            items.append(
-                Slot.of(
-                    Opaque(scope.source, spread, why_unknown(branch), is_from_parameter(branch))
-                )
-            )
+            items.append(Slot.of(as_opaque(branch, scope.source, spread)))
     scope.budget.spend(len(items))
     distinct = list(dict.fromkeys(items))  # Branches often share most of their items.
     return PossibleItems(scope.source, spread, why_unknown(value), distinct)
@@ -105,7 +99,7 @@ def _of_any_branch(scope: Scope, choice: Either) -> Object:
     ]
     rests = [each.rest for each in branches if each.rest]
     for added in branches:
-        members = {**added.rest.possible, **added.members} if added.rest else added.members
+        members = added.possible_members()
         scope.budget.spend(len(members))
         for key, slot in members.items():
             values.setdefault(key, {})[slot] = None
@@ -159,7 +153,7 @@ def _unnamed(rests: list[Rest]) -> list[Slot]:
     if not any(each.unnamed for each in rests):
         return []
     parts = (
-        each.unnamed or [Slot.of(Opaque(each.source, each.place, each.reason, each.is_parameter))]
+        each.unnamed or [Slot.of(as_opaque(each, each.source, each.place))]
         for each in rests
         if each.allows_any_key
     )

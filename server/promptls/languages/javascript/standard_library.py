@@ -30,6 +30,7 @@ from promptls.languages.javascript.primitives import (
 )
 from promptls.languages.javascript.spreads import spread_into, under_unknown_key
 from promptls.languages.javascript.tracing import from_traced, to_traced
+from promptls.languages.javascript.unknowns import Rest
 from promptls.languages.javascript.values import (
     UNDEFINED,
     Array,
@@ -44,7 +45,6 @@ from promptls.languages.javascript.values import (
     Opaque,
     Primitive,
     RegExp,
-    Rest,
     Slot,
     Value,
 )

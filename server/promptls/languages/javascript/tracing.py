@@ -8,6 +8,7 @@ from typing import TypeAlias
 from tree_sitter import Node
 
 from promptls.languages.javascript import literal_cache
+from promptls.languages.javascript.unknowns import Rest, is_from_parameter, why_unknown
 from promptls.languages.javascript.values import (
     UNDEFINED,
     Array,
@@ -17,11 +18,8 @@ from promptls.languages.javascript.values import (
     Literal,
     Object,
     Opaque,
-    Rest,
     Slot,
     Value,
-    is_from_parameter,
-    why_unknown,
 )
 from promptls.model.origin import Notation, Origin
 from promptls.model.traced import Traced

@@ -8,10 +8,15 @@ from typing import TYPE_CHECKING, NamedTuple
 from tree_sitter import Node
 
 from promptls.languages.javascript.alternatives import for_each, one_of, possibly
-from promptls.languages.javascript.objects import array_value, in_key_order, key_of, text_of
+from promptls.languages.javascript.objects import (
+    array_value,
+    in_key_order,
+    key_of,
+    known_text_of,
+)
 from promptls.languages.javascript.parsing import call_of, field, parts, text, wrapped
-from promptls.languages.javascript.primitives import NotModelled
 from promptls.languages.javascript.spreads import spread_into, under_unknown_key
+from promptls.languages.javascript.unknowns import Rest
 from promptls.languages.javascript.values import (
     UNDEFINED,
     Array,
@@ -19,7 +24,6 @@ from promptls.languages.javascript.values import (
     Map,
     Object,
     Opaque,
-    Rest,
     Slot,
     Value,
 )
@@ -117,7 +121,7 @@ def _entries(write: Write, scope: Scope) -> list[Value]:
             target = parts(target)[0]
         index = target.child_by_field_name("index")
         key = (
-            _key(scope, scope.evaluate(index))
+            known_text_of(scope, scope.evaluate(index))
             if index
             else key_of(scope, field(target, "property"))
         )
@@ -127,14 +131,11 @@ def _entries(write: Write, scope: Scope) -> list[Value]:
     arguments = array_value(scope, field(node, "arguments")).items
     if write.kind is WriteKind.ASSIGN_ALL:
         return [each.value for each in arguments[1:]]
-    return [_entry(scope, _key(scope, arguments[0].value), arguments[1])] if arguments[1:] else []
-
-
-def _key(scope: Scope, key: Value) -> str | None:
-    try:
-        return text_of(scope, key)
-    except NotModelled:
-        return None
+    return (
+        [_entry(scope, known_text_of(scope, arguments[0].value), arguments[1])]
+        if arguments[1:]
+        else []
+    )
 
 
 def _entry(scope: Scope, key: str | None, slot: Slot) -> Object:

@@ -8,12 +8,11 @@ from promptls.languages.python.changes import after_attribute_changes
 from promptls.languages.python.class_assignments import assigned_to_class
 from promptls.languages.python.classes import Class, EnumMember, unsubscripted
 from promptls.languages.python.functions import decorators_of, enter, result_of
-from promptls.languages.python.instances import given_field, method_run, takes_fields
+from promptls.languages.python.instances import Copy, Super, given_field, method_run, takes_fields
 from promptls.languages.python.standard_library import path_attribute
 from promptls.languages.python.values import (
     Call,
     Constant,
-    Copy,
     Dictionary,
     Either,
     External,
@@ -25,7 +24,6 @@ from promptls.languages.python.values import (
     Opaque,
     Place,
     Subscripted,
-    Super,
     Value,
     either,
     is_none,

@@ -5,13 +5,14 @@ from __future__ import annotations
 import ast
 
 from promptls.languages.python import standard_library
+from promptls.languages.python.attributes import attribute
 from promptls.languages.python.class_loaders import with_declared_class
 from promptls.languages.python.classes import Class, unsubscripted
 from promptls.languages.python.functions import calls_itself, enter, result_of, unfollowed_call
+from promptls.languages.python.instances import Copy, Super
 from promptls.languages.python.values import (
     Call,
     Constant,
-    Copy,
     Dictionary,
     Function,
     Instance,
@@ -19,7 +20,6 @@ from promptls.languages.python.values import (
     Member,
     Opaque,
     Place,
-    Super,
     Value,
     either,
     is_from_parameter,
@@ -77,8 +77,6 @@ def _copy(call: Call) -> Copy | None:
 
 
 def _named_attribute(call: Call) -> Value | None:
-    from promptls.languages.python.attributes import attribute
-
     if len(call.positional) < 2:
         return None
     owner, name, *default = (each.value for each in call.positional)

@@ -10,20 +10,23 @@ from promptls.languages.contexts import CallContext, Caller, CallerKind, Evaluat
 from promptls.languages.expression import Expression
 from promptls.languages.python import guards
 from promptls.languages.python.classes import Class, unsubscripted
+from promptls.languages.python.containers import gather, merge
 from promptls.languages.python.expression import PythonExpression, arguments_of
 from promptls.languages.python.frame import Frame
-from promptls.languages.python.functions import decorators_of, defaults_of, enter
+from promptls.languages.python.functions import decorators_of, defaults_of, enter, keywords_of
 from promptls.languages.python.instances import method_run
+from promptls.languages.python.loops import item_of
+from promptls.languages.python.parsing import called_name
 from promptls.languages.python.scopes import FunctionNode
 from promptls.languages.python.sites import (
+    MAPPERS,
     CallNode,
-    behind_partial,
     computed_name,
-    evaluate_call,
     node_of,
     site_of,
 )
 from promptls.languages.python.values import (
+    Call,
     Function,
     Instance,
     Opaque,
@@ -53,13 +56,13 @@ class PythonContext(CallContext):
     def call(self, site: Site) -> EvaluatedCall:
         node = cast(CallNode, site.node)
         frame = self.place(site).frame
-        call = evaluate_call(frame, node)
+        call = _evaluate_call(frame, node)
         decorated = PythonExpression(frame.slot(node.decorated)) if node.decorated else None
         return EvaluatedCall(self.callee(site), arguments_of(call), decorated)
 
     def callee(self, site: Site) -> Expression:
         frame, node = self.place(site).frame, cast(CallNode, site.node).callee
-        return PythonExpression(Slot.of(behind_partial(frame.evaluate(node)), Place(frame, node)))
+        return PythonExpression(Slot.of(_behind_partial(frame.evaluate(node)), Place(frame, node)))
 
     def value(self, site: Site) -> Expression:
         place = self.place(site)
@@ -115,7 +118,7 @@ class PythonContext(CallContext):
             # This unbound frame is used if evaluating the caller's arguments leads back here.
             unbound = self._frames[scope] = outer.nested(scope, {})
             unbound.context = self
-            if caller := self.callers.get(site_of(Place(outer, scope))):
+            if caller := self.callers.get(site_of(module.scopes, scope)):
                 self._frames[scope] = self._run_for_caller(Function(Place(outer, scope)), caller)
         return self._frames[scope]
 
@@ -123,17 +126,17 @@ class PythonContext(CallContext):
         if frame.constructed_class:
             self.note_member_read(frame.constructed_class)
         else:
-            self._functions_read[site_of(Place(frame, frame.scope))] = None
+            self._functions_read[site_of(frame.scopes, frame.scope)] = None
 
     def note_member_read(self, cls: Class, member: str = "") -> None:
-        self._members_read.setdefault(site_of(cls.place), set()).add(member)
+        self._members_read.setdefault(_site_of_class(cls), set()).add(member)
 
     def instance(self, cls: Class) -> Instance:
         """An instance of the class, built as this context's caller builds it, if there is one."""
         if cls.node not in self._instances:
             unknown = self._instances[cls.node] = Instance(cls.place, cls)
             unknown.context = self
-            if caller := self.callers.get(site_of(cls.place)):
+            if caller := self.callers.get(_site_of_class(cls)):
                 self._instances[cls.node] = self._constructed(cls, caller) or unknown
             elif subclass := self._called_subclass(cls):
                 self._instances[cls.node] = self.instance(subclass)
@@ -155,13 +158,13 @@ class PythonContext(CallContext):
         if caller.kind is CallerKind.SUBCLASS:
             subclass = frame.evaluate(node)
             return self.instance(subclass) if isinstance(subclass, Class) else None
-        call = evaluate_call(frame, cast(CallNode, caller.site.node))
+        call = _evaluate_call(frame, cast(CallNode, caller.site.node))
         made = (unsubscripted(each) for each in options_of(call.callee))
         same = (each for each in made if isinstance(each, Class) and each.node is cls.node)
         return Instance(call.place, next(same, cls), call)
 
     def _run_for_caller(self, target: Function, caller: Caller) -> Frame:
-        call = evaluate_call(self.place(caller.site).frame, cast(CallNode, caller.site.node))
+        call = _evaluate_call(self.place(caller.site).frame, cast(CallNode, caller.site.node))
         for callee in options_of(call.callee):
             if isinstance(callee, Function) and callee.place.node is target.place.node:
                 return enter(callee.on(self._as_constructed_by_caller(callee.receiver)), call)
@@ -203,6 +206,10 @@ class PythonContext(CallContext):
         return Place(module.top, node)
 
 
+def _site_of_class(cls: Class) -> Site:
+    return site_of(cls.place.frame.scopes, cls.node)
+
+
 def _is_of_other_class(method: Value, cls: Class) -> bool:
     """Whether it is the own method of an object that is certainly no `cls`."""
     if not isinstance(method, Function) or not isinstance(method.receiver, Instance):
@@ -215,3 +222,30 @@ def _is_of_other_class(method: Value, cls: Class) -> bool:
     is_in_line = cls.node in others or other.node in own
     is_exact = method.receiver.call is not None
     return not (is_inherited or is_in_line) and (is_exact or not own.isdisjoint(others))
+
+
+def _evaluate_call(frame: Frame, node: CallNode) -> Call:
+    """A bare decorator is a call with what it decorates."""
+    place, callee = Place(frame, node.call), frame.evaluate(node.callee)
+    if not isinstance(node.call, ast.Call) or node.call is node.callee:
+        positional = gather(place, [])
+        positional.items += [frame.slot(node.decorated)] if node.decorated else []
+        return Call(place, callee, positional, keywords_of(place, []))
+    given = node.call.args
+    if node.callee is not node.call.func:
+        given = given[given.index(node.callee) + 1 :]
+    positional, keywords = gather(place, given), keywords_of(place, node.call.keywords)
+    if node.callee is not node.call.func and called_name(node.call) in MAPPERS:
+        positional.items = [Slot.of(item_of(Place(frame, each), each)) for each in given]
+    function = _behind_partial(callee)
+    if isinstance(callee, Call) and function is not callee:
+        positional.items = [*callee.positional[1:], *positional.items]
+        keywords = merge(place, [Slot.of(callee.keywords), Slot.of(keywords)])
+    return Call(place, function, positional, keywords)
+
+
+def _behind_partial(callee: Value) -> Value:
+    """The library's function, if `functools.partial` has given it some of its arguments."""
+    if isinstance(callee, Call) and callee.name == "functools.partial" and callee.positional:
+        return callee.positional[0].value
+    return callee

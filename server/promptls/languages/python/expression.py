@@ -10,7 +10,7 @@ from promptls.languages.python.classes import Class, unsubscripted
 from promptls.languages.python.containers import key_of, possibly, spreadable
 from promptls.languages.python.dependence import parameters_behind
 from promptls.languages.python.functions import result_of
-from promptls.languages.python.instances import constructor_call
+from promptls.languages.python.instances import Super, constructor_call
 from promptls.languages.python.parsing import Definition, name_span
 from promptls.languages.python.tracing import to_traced
 from promptls.languages.python.values import (
@@ -26,7 +26,6 @@ from promptls.languages.python.values import (
     Opaque,
     Slot,
     Subscripted,
-    Super,
     Value,
     as_opaque,
     either,

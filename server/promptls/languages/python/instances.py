@@ -7,12 +7,38 @@ from typing import TYPE_CHECKING
 
 from promptls.languages.python.classes import Class, decorator_name
 from promptls.languages.python.functions import enter, unfollowed_call
-from promptls.languages.python.values import Call, Function, Instance, Place, Slot
+from promptls.languages.python.values import (
+    Call,
+    Dictionary,
+    Function,
+    Instance,
+    Place,
+    Slot,
+    Value,
+)
 
 if TYPE_CHECKING:
     from promptls.languages.python.frame import Frame
 
 _PLAIN_BASES = {"abc.ABC", "typing.Generic", "typing.Protocol", "builtins.object"}
+
+
+class Copy(Instance):
+    """What `model_copy` or `dataclasses.replace` makes of an object."""
+
+    def __init__(self, call: Call, original: Instance, updates: Dictionary) -> None:
+        super().__init__(call.place, original.of, call)
+        self.original = original
+        self.updates = updates
+
+
+class Super(Value):
+    """What `super()` gives: an object, and the classes in which to look for its attributes."""
+
+    def __init__(self, place: Place, instance: Value, classes: list[Class]) -> None:
+        super().__init__(place)
+        self.instance = instance
+        self.classes = classes
 
 
 def takes_fields(cls: Class) -> bool:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from promptls.languages.contexts import Site
 from promptls.languages.python.containers import iterate
 from promptls.languages.python.scopes import end_of, start_of
-from promptls.languages.python.values import Gap, Place, Slot, Value, either
+from promptls.languages.python.values import Gap, Place, Value, either
 from promptls.text.limits import MAX_LOOP_TURNS
 
 if TYPE_CHECKING:
@@ -18,10 +18,6 @@ Loop: TypeAlias = ast.For | ast.AsyncFor | ast.comprehension
 
 # Each `continue` is judged by all those before it, which doubles the work.
 _MOST_SKIPS = 6
-
-
-def possible_items(frame: Frame, loop: Loop) -> list[Slot]:
-    return iterate(frame.slot(loop.iter)).items
 
 
 def current_item(target: Place, loop: Loop) -> Value:
@@ -57,7 +53,7 @@ def turns_around(frame: Frame, node: ast.AST, outside: list[ast.AST]) -> list[Fr
 
 def _turns(frame: Frame, loop: Loop) -> list[Frame]:
     """An unknown item gets no frame of its own, in which the body would be evaluated again."""
-    items = possible_items(frame, loop)
+    items = iterate(frame.slot(loop.iter)).items
     if len(items) == 1 and type(items[0]) is Gap:
         return [frame]
     return [frame.for_turn(loop, item) for item in items]

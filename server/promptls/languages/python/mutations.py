@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from promptls.languages.python.functions import enter, unfollowed_call
+from promptls.languages.python.parsing import called_name
 from promptls.languages.python.scopes import Variable, end_of, start_of
 from promptls.languages.python.values import Function
 from promptls.text.limits import MAX_NESTING
@@ -126,7 +127,7 @@ class Mutations:
     def _is_only_passed(self, node: ast.AST) -> bool:
         """Whether it is given to a call that is not known to keep or copy it."""
         call = self._scopes.call_given(node)
-        return call is not None and _called_name(call) not in (*_COLLECTORS, *_COPIERS)
+        return call is not None and called_name(call) not in (*_COLLECTORS, *_COPIERS)
 
     def _through_alias(self, part: ast.AST, reads: list[ast.AST]) -> list[Change]:
         """After `alias = part`, its changes, if it is certain that it still is that part."""
@@ -223,7 +224,7 @@ class Mutations:
     def _depths_in_call(self, node: ast.AST, argument: ast.AST) -> Iterator[int]:
         if not isinstance(node, ast.Call):
             return
-        place, name = self._module.place(node), _called_name(node)
+        place, name = self._module.place(node), called_name(node)
         callee = place.frame.evaluate(node.func)
         # A method that takes it by keyword is, as a rule, the one that sends it.
         is_handed_over = argument in node.args or isinstance(node.func, ast.Name)
@@ -262,15 +263,11 @@ def _method_name(parent: ast.AST, owner: ast.AST) -> str:
     return parent.attr if isinstance(parent, ast.Attribute) and parent.value is owner else ""
 
 
-def _called_name(call: ast.Call) -> str:
-    return getattr(call.func, "attr", "") or getattr(call.func, "id", "")
-
-
 def _copies(parent: ast.AST, node: ast.AST) -> bool:
     """Whether `parent` holds the parts of `node`, but not `node` itself."""
     if isinstance(parent, ast.Dict) and None in parent.keys:
         entries = zip(parent.keys, parent.values, strict=True)
         return any(key is None and value is node for key, value in entries)
     if isinstance(parent, ast.Call):
-        return _called_name(parent) in _COPIERS
+        return called_name(parent) in _COPIERS
     return isinstance(parent, ast.Starred)

@@ -63,6 +63,11 @@ def name_span(source: Source, node: Definition | ast.keyword | ast.Attribute) ->
     return source.span(*name.span(1)) if name else source.span(start, end)
 
 
+def called_name(call: ast.Call) -> str:
+    """`create` for both `create()` and `client.create()`."""
+    return getattr(call.func, "attr", "") or getattr(call.func, "id", "")
+
+
 def type_parameters(source: Source, node: ast.ClassDef) -> list[str]:
     """The names in `class Page[T, U: int]`, read from the text since Python 3.11 cannot."""
     start = name_span(source, node).end

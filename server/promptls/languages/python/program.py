@@ -70,12 +70,16 @@ class PythonProgram(Program):
         self.found_files: dict[Path, Path | None] = {}
 
     @cached_property
-    def for_name_lookup(self) -> PythonProgram:
+    def without_mutations(self) -> PythonProgram:
         """A second program that ignores changes in place, and so resolves names quickly."""
         twin = PythonProgram(self.loader, packages=self.packages)
         twin.ignores_mutations, twin._most_steps = True, _NAME_LOOKUP_STEPS
         twin._importers = self._importers
         return twin
+
+    @cached_property
+    def for_name_lookup(self) -> Program:
+        return self.without_mutations
 
     def spend(self, steps: int = 1) -> bool:
         """Whether the budget allows this much more work."""
@@ -112,7 +116,7 @@ class PythonProgram(Program):
         function = store.frame.module.place(scopes.scope_of(store.node))
         if self.ignores_mutations or not stores_argument(scopes, store.node, bool(receiver)):
             return []
-        contexts = cast(list[PythonContext], self.calls_of(sites.site_of(function)))
+        contexts = cast(list[PythonContext], self.calls_of(sites.site_of(scopes, function.node)))
         runs = [each.frame(function.frame.module, function.node) for each in contexts]
         if not isinstance(receiver, Instance) or receiver.call is None:
             return runs
@@ -179,7 +183,7 @@ class PythonProgram(Program):
                 value = node if isinstance(node, ast.ClassDef) else getattr(node, "value", None)
                 if value is None or not isinstance(node, ast.stmt):
                     return whole, None
-                return whole, sites.site_of(self.module(source).place(value))
+                return whole, sites.site_of(self.module(source).scopes, value)
         return None
 
     def imports(self, source: Source) -> dict[str, list[str]]:
@@ -204,8 +208,8 @@ class PythonProgram(Program):
         return self.query(lambda: referent(self.module(source), offset))
 
     def _search(self, target: Site, source: Source) -> ReferenceSearch:
-        place = self.for_name_lookup.module(target.span.source).place(cast(ast.AST, target.node))
-        return self.for_name_lookup.with_fresh_budget(
+        place = self.without_mutations.module(target.span.source).place(cast(ast.AST, target.node))
+        return self.without_mutations.with_fresh_budget(
             lambda: ReferenceSearch(place, self.module(source))
         )
 
@@ -228,7 +232,7 @@ class PythonProgram(Program):
         for path in list(self._modules) if paths is None else paths:
             self._modules.pop(path, None)
         if not self.ignores_mutations:
-            self.for_name_lookup._drop_modules(paths)
+            self.without_mutations._drop_modules(paths)
 
 
 def _comments(source: Source) -> list[Span]:

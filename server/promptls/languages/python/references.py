@@ -58,7 +58,7 @@ class ReferenceSearch:
         built = self._owner if getattr(self._node, "name", "") == "__init__" else self._target
         self._lineage = built.classes if isinstance(built, Class) else []
         self._full_module = module
-        self._lookup_program = module.program.for_name_lookup
+        self._lookup_program = module.program.without_mutations
         self._scopes = module.scopes
         self._callers: list[Caller] = []
         self._names: list[Name] = []
@@ -185,7 +185,7 @@ class ReferenceSearch:
         if isinstance(parent, ast.ClassDef) and node in parent.bases:
             base = unsubscripted(self._module.value_of(node))
             if isinstance(self._target, Class) and self._is_target(base):
-                subclass = sites.site_of(self._module.place(parent))
+                subclass = sites.site_of(self._scopes, parent)
                 self._callers.append(Caller(subclass, CallerKind.SUBCLASS))
             elif getattr(self._node, "name", "") in ("__init__", "__call__"):
                 self._note_names_of(parent)

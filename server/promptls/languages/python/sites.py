@@ -4,27 +4,20 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple, cast
 
 from promptls.languages.contexts import Site
 from promptls.languages.program import Alias, Name
-from promptls.languages.python.containers import gather, merge
-from promptls.languages.python.functions import keywords_of
-from promptls.languages.python.loops import item_of
-from promptls.languages.python.parsing import Definition, name_span, span_of
+from promptls.languages.python.parsing import Definition, called_name, name_span, span_of
 from promptls.languages.python.scopes import Scopes, once_per_file, start_of
-from promptls.languages.python.values import Call, Place, Slot, Value
 from promptls.text.source import Source, Span
 
-if TYPE_CHECKING:
-    from promptls.languages.python.frame import Frame
-
 # These take a function, and then lists of its arguments.
-_MAPPERS = ("map", "imap", "imap_unordered")
+MAPPERS = ("map", "imap", "imap_unordered")
 # These take a function, and then the arguments to call it with.
 _RUNNERS = (
     *("partial", "to_thread", "run_in_executor", "submit", "run_sync", "run_in_threadpool"),
-    *("add_task", "retry_call", "start_soon", *_MAPPERS),
+    *("add_task", "retry_call", "start_soon", *MAPPERS),
 )
 
 
@@ -37,12 +30,8 @@ class CallNode(NamedTuple):
     decorated: Definition | None = None
 
 
-def site_of(place: Place) -> Site:
-    return _site_of(place.frame.scopes, place.node)
-
-
 @once_per_file
-def _site_of(scopes: Scopes, node: ast.AST) -> Site:
+def site_of(scopes: Scopes, node: ast.AST) -> Site:
     source = scopes.source
     span = name_span(source, node) if isinstance(node, Definition) else span_of(source, node)
     return Site(span.first_line(), node)
@@ -56,33 +45,6 @@ def call_site(source: Source, node: CallNode) -> Site:
     return Site(span_of(source, node.callee), node)
 
 
-def evaluate_call(frame: Frame, node: CallNode) -> Call:
-    """A bare decorator is a call with what it decorates."""
-    place, callee = Place(frame, node.call), frame.evaluate(node.callee)
-    if not isinstance(node.call, ast.Call) or node.call is node.callee:
-        positional = gather(place, [])
-        positional.items += [frame.slot(node.decorated)] if node.decorated else []
-        return Call(place, callee, positional, keywords_of(place, []))
-    given = node.call.args
-    if node.callee is not node.call.func:
-        given = given[given.index(node.callee) + 1 :]
-    positional, keywords = gather(place, given), keywords_of(place, node.call.keywords)
-    if node.callee is not node.call.func and _name_called(node.call) in _MAPPERS:
-        positional.items = [Slot.of(item_of(Place(frame, each), each)) for each in given]
-    function = behind_partial(callee)
-    if isinstance(callee, Call) and function is not callee:
-        positional.items = [*callee.positional[1:], *positional.items]
-        keywords = merge(place, [Slot.of(callee.keywords), Slot.of(keywords)])
-    return Call(place, function, positional, keywords)
-
-
-def behind_partial(callee: Value) -> Value:
-    """The library's function, if `functools.partial` has given it some of its arguments."""
-    if isinstance(callee, Call) and callee.name == "functools.partial" and callee.positional:
-        return callee.positional[0].value
-    return callee
-
-
 def call_of(callee: ast.expr, scopes: Scopes) -> CallNode | None:
     """The call, or the use as a decorator, of which this expression is the function."""
     parent = scopes.parents[callee]
@@ -90,7 +52,7 @@ def call_of(callee: ast.expr, scopes: Scopes) -> CallNode | None:
         return CallNode(callee, callee, parent) if callee in parent.decorator_list else None
     if not isinstance(parent, ast.Call):
         return None
-    runner = _name_called(parent)
+    runner = called_name(parent)
     if callee is not parent.func and not (runner in _RUNNERS and callee in parent.args[:2]):
         return None
     around = scopes.parents[parent]
@@ -103,13 +65,9 @@ def call_of(callee: ast.expr, scopes: Scopes) -> CallNode | None:
 def span_of_partial(site: Site) -> Span | None:
     """The whole `partial(function, …)`, if that is what the site stands for."""
     match site.node:
-        case CallNode(call=ast.Call() as call) if _name_called(call) == "partial":
+        case CallNode(call=ast.Call() as call) if called_name(call) == "partial":
             return span_of(site.span.source, call)
     return None
-
-
-def _name_called(call: ast.Call) -> str:
-    return getattr(call.func, "attr", "") or getattr(call.func, "id", "")
 
 
 def _handed_on(method: ast.expr, scopes: Scopes) -> CallNode | None:

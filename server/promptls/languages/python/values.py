@@ -16,7 +16,6 @@ from promptls.text.source import Span
 from promptls.text.wording import code
 
 if TYPE_CHECKING:
-    from promptls.languages.python.classes import Class
     from promptls.languages.python.context import PythonContext
     from promptls.languages.python.frame import Frame
     from promptls.languages.python.module import Module
@@ -294,24 +293,6 @@ class Instance(Value):
     def is_class_itself(self) -> bool:
         """`cls` may be any subclass, so like `self` it has the class's attributes but no schema."""
         return getattr(self.place.node, "arg", "") == "cls"
-
-
-class Copy(Instance):
-    """What `model_copy` or `dataclasses.replace` makes of an object."""
-
-    def __init__(self, call: Call, original: Instance, updates: Dictionary) -> None:
-        super().__init__(call.place, original.of, call)
-        self.original = original
-        self.updates = updates
-
-
-class Super(Value):
-    """What `super()` gives: an object, and the classes in which to look for its attributes."""
-
-    def __init__(self, place: Place, instance: Value, classes: list[Class]) -> None:
-        super().__init__(place)
-        self.instance = instance
-        self.classes = classes
 
 
 def name_of(value: Value) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, Protocol
 
 from promptls.languages.javascript.tracing import to_traced
+from promptls.languages.javascript.unknowns import why_unknown
 from promptls.languages.javascript.values import (
     UNDEFINED,
     Array,
@@ -14,7 +15,6 @@ from promptls.languages.javascript.values import (
     Object,
     Slot,
     Value,
-    why_unknown,
 )
 from promptls.model.values import Json, Unknown, is_complete
 from promptls.schemas.zod.tree import Version, ZodNotModelled, ZodType

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias, cast
 
 from promptls.languages.javascript.manifests import Manifests
 from promptls.languages.javascript.tracing import from_traced
+from promptls.languages.javascript.unknowns import Rest, why_unknown
 from promptls.languages.javascript.values import (
     NOT_READ,
     Array,
@@ -14,10 +15,8 @@ from promptls.languages.javascript.values import (
     Literal,
     Object,
     Opaque,
-    Rest,
     Slot,
     Value,
-    why_unknown,
 )
 from promptls.model.traced import Traced
 from promptls.model.values import Json, is_known

@@ -3,7 +3,8 @@
 from math import isfinite
 
 from promptls.languages.javascript.primitives import MAX_SAFE_INTEGER
-from promptls.languages.javascript.values import Object, RegExp, why_unknown
+from promptls.languages.javascript.unknowns import why_unknown
+from promptls.languages.javascript.values import Object, RegExp
 from promptls.model.values import Json, Unknown
 from promptls.schemas.zod.arguments import ZodCall
 from promptls.schemas.zod.tree import Check

@@ -7,7 +7,8 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from promptls.languages.javascript.tracing import to_traced
-from promptls.languages.javascript.values import External, Slot, why_unknown
+from promptls.languages.javascript.unknowns import why_unknown
+from promptls.languages.javascript.values import External, Slot
 from promptls.model.values import Json, Unknown, is_complete
 from promptls.schemas.zod import versions, zod3, zod4
 from promptls.schemas.zod.conversion import Conversion, Converted
