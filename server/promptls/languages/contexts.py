@@ -1,11 +1,22 @@
-"""Evaluating a place in the code as particular callers reach it.
+"""Evaluating code with the arguments that particular callers give it.
 
-A function that wraps a library's call gets its schema from its callers. A `CallContext` names one
-caller for each of some functions. While it evaluates, it notes each other function whose
-parameters are read, since the callers of that one could tell more.
+    def ask(shape):                                # A function with a parameter.
+        client.responses.parse(text_format=shape)  # The site to evaluate.
+    ask(Ticket)                                    # A caller.
 
-What a caller passes does not depend on what the wrapper then does with it. So the code around each
-caller has an outer context, which all the ways that lead through that caller share.
+In a context with no callers, `shape` is unknown, and `needing_callers` then lists `ask`. In a
+context that maps `ask` to the call `ask(Ticket)`, `shape` is `Ticket`.
+
+Terms that both evaluators use:
+
+- Site: a call, literal, function, class or loop in the code.
+- Caller: a call that gives a function its arguments, or what constructs or extends a class.
+- Context: one chosen caller for each of some functions and classes, and one chosen turn for each
+  of some loops.
+- Turn: one iteration of a loop.
+- Outer context: the context in which a caller's own arguments are evaluated. They do not depend
+  on what the function does with them, so all call paths through that caller share it.
+- Registry: a list or dictionary that a function such as `register(tool)` fills.
 """
 
 from __future__ import annotations
@@ -26,18 +37,19 @@ T = TypeVar("T")
 
 
 class Site(NamedTuple):
-    """A call, function, class or loop."""
+    """A call, literal, function, class or loop."""
 
-    # Short, so that a finding can point to it.
+    # Only a name or a first line, so that a finding can point to it.
     span: Span
     node: Hashable
 
 
 class CallerKind(Enum):
     CALL = auto()
-    # The method has the right name, but it is not known what it is called on.
+    # Only the name fits: `thing.ask()` on an object of uncertain class, or a call of a parameter.
     NAME_MATCH = auto()
-    # A constant that was not followed decides whether this class is constructed, or a sibling.
+    # `load("openai")(…)`, where `load` returns `type[Base]`. The constant selects one subclass, but
+    # it is not known whether that is this one.
     MAY_CONSTRUCT_SIBLING = auto()
     SUBCLASS = auto()
 
@@ -52,11 +64,13 @@ class Caller(NamedTuple):
 class EvaluatedCall(NamedTuple):
     callee: Expression
     arguments: Arguments
-    # The function below it, if it is one of Python's decorators.
+    # If the call is a decorator or a base class: the function or class that it applies to.
     decorated: Expression | None = None
 
 
 class CallContext(ABC):
+    """Evaluates sites for one choice of callers, and records what other callers could supply."""
+
     def __init__(
         self, program: Program, callers: Mapping[Site, Caller], turns: Mapping[Site, int]
     ) -> None:
@@ -69,9 +83,9 @@ class CallContext(ABC):
         self._functions_read: dict[Site, None] = {}
         # For each class, the members that were read. A subclass may replace them.
         self._members_read: dict[Site, set[str]] = {}
-        # The other loops whose variable was read, and how many items each has.
+        # The loops whose variable was read with no turn chosen, and how many items each has.
         self._loops_read: dict[Site, int] = {}
-        # Set once a caller turns out to run another class's method, and so not the one named.
+        # Set if a chosen caller turns out to call some other method of the same name.
         self._is_impossible = False
 
     @abstractmethod
@@ -99,12 +113,16 @@ class CallContext(ABC):
 
     @property
     def needing_callers(self) -> list[Site]:
-        """What callers could supply: inner functions first, since they are called last."""
+        """The functions and classes whose parameters or members were read, but have no caller.
+
+        Inner functions come first, since they are called last.
+        """
         functions = {site: None for each in self._with_outer() for site in each._functions_read}
         return [*sorted(functions, key=lambda site: -site.span.start), *self.members_read]
 
     @property
     def members_read(self) -> dict[Site, set[str]]:
+        """For each class with no caller, the members that were read from it."""
         found: dict[Site, set[str]] = {}
         for each in self._with_outer():
             for cls, members in each._members_read.items():
@@ -113,16 +131,23 @@ class CallContext(ABC):
 
     @property
     def loops_needing_turn(self) -> dict[Site, int]:
-        """Outer loops come first, since they may decide the items of inner ones."""
+        """The loops whose variable was read with no turn chosen, and how many items each has.
+
+        Outer loops come first, since they may decide the items of inner ones.
+        """
         loops = (loop for each in reversed(self._with_outer()) for loop in each._loops_read.items())
         return {loop: count for loop, count in loops if loop not in self.turns}
 
     @property
     def is_impossible(self) -> bool:
+        """True if one of the chosen callers does not call its function after all."""
         return any(each._is_impossible for each in self._with_outer())
 
     def is_reached_by_these_callers(self, site: Site) -> bool | None:
-        """False only if the callers decide that. A flag that is off for all may be turned on."""
+        """Like `is_reached`, but False only if the callers' arguments rule the site out.
+
+        Code behind `if DEBUG:` gives None even with `DEBUG = False`, since that may be turned on.
+        """
         verdict = self.is_reached(site)
         if verdict is not False:
             return verdict
@@ -197,7 +222,7 @@ class CallContext(ABC):
         return any(each.site == site for each in self.callers.values())
 
     def _callers_supplying(self, site: Site, shared: SharedContexts) -> dict[Site, Caller]:
-        """Those that supply the code around the site, and those that supply them in turn."""
+        """The callers of the functions and classes around the site, their callers, and so on."""
         for each in (site, *self.callers, *(caller.site for caller in self.callers.values())):
             if each not in shared.owners:
                 shared.owners[each] = self._owners(each)
@@ -211,7 +236,11 @@ class CallContext(ABC):
         return {owner: caller for owner, caller in self.callers.items() if owner in kept}
 
     def _with_outer(self) -> list[Self]:
-        """An outer one also reports what other ways have read, so more callers may be asked."""
+        """This context, and all the outer ones that it has used.
+
+        An outer context is shared, so it also reports what other call paths have read. At worst,
+        more callers are searched than this path needs.
+        """
         found = [self]
         for each in found:
             found += (outer for outer in each._outer_contexts.values() if outer not in found)
@@ -219,6 +248,8 @@ class CallContext(ABC):
 
 
 class SharedContexts:
+    """The outer contexts of a program, and the cached results of `CallContext._owners`."""
+
     def __init__(self) -> None:
         self.contexts: dict[Hashable, CallContext] = {}
         self.owners: dict[Site, set[Hashable]] = {}

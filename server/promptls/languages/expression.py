@@ -23,7 +23,7 @@ class Expression(ABC):
     """Nothing is evaluated until it is asked for, so a prompt beside a schema costs nothing."""
 
     language: Language
-    # Set by `items` for one that a list holds only if some condition is met.
+    # True for a result of `items` that the list holds only if some condition is met.
     is_optional = False
 
     def __bool__(self) -> Literal[True]:
@@ -47,7 +47,10 @@ class Expression(ABC):
 
     @abstractmethod
     def alternatives(self) -> list[Expression]:
-        """Each value that conditions may choose, less null. Usually just the expression itself."""
+        """Each value that conditions may choose, except null.
+
+        `a if flag else None` gives `[a]`. Most expressions give just themselves.
+        """
 
     @abstractmethod
     def member(self, key: str) -> Expression | None:
@@ -81,12 +84,12 @@ class Expression(ABC):
     @property
     @abstractmethod
     def has_unknown_members(self) -> bool:
-        """True if it may have members that cannot be seen, as anything unknown may."""
+        """True for `{**load(), "a": 1}`, and for any value that is itself unknown."""
 
     @property
     @abstractmethod
     def comes_from_caller(self) -> bool:
-        """True if it is a parameter that has no value here, or has the members of one."""
+        """True for a parameter with no value here, and for an object that spreads one."""
 
     @abstractmethod
     def parameters(self) -> set[Parameter]:
@@ -94,7 +97,7 @@ class Expression(ABC):
 
     @abstractmethod
     def spreads(self) -> list[Expression]:
-        """The values with unseen members that are spread into an object, where that is known."""
+        """The unknown values that are spread into an object, such as `load()` in `{**load()}`."""
 
     @abstractmethod
     def constant(self) -> Json:
@@ -102,7 +105,7 @@ class Expression(ABC):
 
     @abstractmethod
     def chains(self) -> list[Chain]:
-        """How it is reached from a package, for each of its alternatives that is not plain data."""
+        """For each alternative that is not plain data, the calls and members that lead to it."""
 
     @abstractmethod
     def data(self) -> Traced:
@@ -137,6 +140,7 @@ class Expression(ABC):
         return Traced(None, Origin(self.span, Notation.DERIVED, key=self.key)).derived(value)
 
     def unknown(self, reason: str = "") -> Traced:
+        """Unknown data in place of this expression, which keeps the parameters behind it."""
         reason = depending_on(reason or self.why_unknown(), self.parameters)
         return self.implied(Unknown(reason, self.comes_from_caller))
 
@@ -164,6 +168,8 @@ class Arguments(NamedTuple):
 
 
 class Link(NamedTuple):
+    """One step of a `Chain`: a member that is read or called."""
+
     # Empty for a call of a call's result. JavaScript's default import is called `default`.
     name: str
     # None unless it is called.
@@ -171,13 +177,13 @@ class Link(NamedTuple):
 
 
 class Chain(NamedTuple):
-    """The way from a package to a value, such as `OpenAI(…)`, `responses`, `parse`."""
+    """The steps from a package to a value, such as `OpenAI(…)`, `responses`, `parse`."""
 
-    # As JavaScript imports it, or the whole dotted name in Python, which the links then repeat.
-    # Empty if the chain starts at something unknown.
+    # In JavaScript the import specifier, such as `zod/v4`. In Python the whole dotted name, such as
+    # `openai.OpenAI`, whose parts are also the first links. Empty if the start is unknown.
     package: str
     links: tuple[Link, ...] = ()
-    # It starts at an argument of which at most the type is known, so a caller could tell more.
+    # It starts at a parameter of which at most the type is known, so a caller could tell more.
     starts_at_parameter: bool = False
     # It passes through a class of the project that extends the library's.
     is_subclassed: bool = False
@@ -198,7 +204,7 @@ class Chain(NamedTuple):
         return next((link for link in self.links if link.arguments is not None), None)
 
     def is_from(self, *packages: str) -> bool:
-        """Parts of a package count too. A name that ends in `*` stands for all that start so."""
+        """Submodules count too. A trailing `*` matches any ending, as in `langchain*`."""
         return any(is_in_package(self.package, each) for each in packages)
 
     def then(self, name: str, arguments: Arguments | None = None) -> Chain:

@@ -21,9 +21,12 @@ _METHOD_CALL = re.compile(rb"\.(?:\s*+[\w$]++\.)?\s*+[\w$]++(?=\s*+(?:<|\((?!\s*
 
 
 class Links(ABC):
+    """The graph of imports and method names between the files of one language."""
+
     # The stem of the file that an import of its folder leads to.
     folder_module: ClassVar[str]
-    # Its group is the name of what a call may reach without an import, such as a method.
+    # Matches the definition of what can be called without an import, such as a method. Its one
+    # group is the name.
     definition: ClassVar[re.Pattern[bytes]]
 
     def __init__(
@@ -53,9 +56,11 @@ class Links(ABC):
     def linked_to(
         self, start: Iterable[Path], senders: Collection[Path], enough: float
     ) -> Generator[None, None, set[Path]]:
-        """The files that may exchange values with these, on the way to one of the `senders`.
+        """The files that may exchange values with those in `start`.
 
-        The search stops early once it has found more than `enough` of those.
+        Imports are always followed. A call by method name is followed only into files that imports
+        connect to one of the `senders`, and only until more than `enough` of those are found. The
+        generator yields between steps, so that its caller can pause it.
         """
         neighbours = yield from self._neighbours()
         found = _connected(start, neighbours)

@@ -34,7 +34,7 @@ def options_of(value: Value) -> list[Value]:
 
 
 def one_of(cause: Value, values: Iterable[Value]) -> Value:
-    """The value itself if all are the same. `cause` is what is not known."""
+    """An `Either` of the values, or the value if all are the same. `cause` is the unknown test."""
     either = Either(cause.source, cause.place, why_unknown(cause), list(map(Slot.of, values)))
     options = options_in(Slot.of(either))
     if len(options) == 1:
@@ -46,7 +46,10 @@ def one_of(cause: Value, values: Iterable[Value]) -> Value:
 
 
 def for_each(either: Either, operation: Callable[[Value], Value]) -> Value:
-    """On null the operation would throw, or `?.` would skip it, so null stays as it is."""
+    """Applies the operation to each option.
+
+    Null stays as it is, since the operation would throw on it, or `?.` would skip it.
+    """
     options = options_of(either)
     if any(isinstance(each, Either) for each in options):
         return Opaque(either.source, either.place, either.reason)
@@ -62,7 +65,7 @@ def each_possible(items: Iterable[Slot]) -> list[tuple[Slot, bool]]:
     """All that an array may hold, and whether it certainly does."""
     found: list[tuple[Slot, bool]] = []
     for item in items:
-        # Such an item is never written out, so no other item need be evaluated to tell.
+        # `PossibleItems` is never lazy, so no item need be evaluated to tell.
         value = item.known_value
         if isinstance(value, PossibleItems):
             found += ((inner, False) for inner, _ in each_possible(value.branches))

@@ -13,7 +13,7 @@ from promptls.languages.javascript.values import (
 
 
 def with_only_keys(slot: Slot, keys: Container[str]) -> Slot:
-    """An object less its other members, which are then never evaluated."""
+    """The object without its other members, which are then never evaluated."""
     value = slot.value
     if not isinstance(value, Object):
         return slot

@@ -1,4 +1,4 @@
-"""The results of calls, so that one which is met again with the same arguments is not run again.
+"""Caches the results of calls, so that one with the same arguments is not evaluated again.
 
 A condition is evaluated anew for each write that it guards, and with it all the calls behind it.
 """
@@ -17,7 +17,7 @@ class _Call:
 
     def __init__(self) -> None:
         self.results: dict[Hashable, Value] = {}
-        # An argument may be read only once a part of the result is.
+        # The latest call. Arguments are lazy, so it gets a key only once all have been read.
         self.last: tuple[Sequence[Slot], Value] | None = None
 
 
@@ -34,7 +34,7 @@ class CallResults:
         if call.results and (result := call.results.get(_key(arguments))):
             return result
         result = function.call(arguments)
-        if not isinstance(result, External):  # Converters can tell two Zod schemas from one.
+        if not isinstance(result, External):  # Zod's converters treat a reused schema differently.
             call.last = arguments, result
         return result
 

@@ -1,4 +1,8 @@
-"""Changes made to a value in place, as paths into it, and what is left known after them."""
+"""Changes in place, as paths into a value, and what is still known after them.
+
+delete schema.properties.a  // ("properties", "a")
+schema.required.sort()      // ("required", Wildcard.ANY)
+"""
 
 from __future__ import annotations
 
@@ -62,6 +66,7 @@ def shared_by_copy(changes: Changes) -> Changes:
 
 
 def after_changes(value: Value, changes: Changes, reason: str, program: JavaScriptProgram) -> Value:
+    """`value`, in which each part that a path may reach is unknown for the given reason."""
     if not changes or not program.is_changeable(value):
         return value
     if isinstance(value, Either):

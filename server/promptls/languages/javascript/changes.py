@@ -26,6 +26,8 @@ _CONSTANTS = ("true", "false", "null", "undefined", "number", "string")
 
 
 class WriteSequence:
+    """The plain writes to one variable or field, as seen from one read of it."""
+
     def __init__(
         self, home: Scope, name: str, writes: Sequence[Write], reader: Scope, use: Node | None
     ) -> None:
@@ -69,6 +71,7 @@ class WriteSequence:
         )
 
     def _after_calls(self, value: Value, write: Write, function: Node) -> Value:
+        """Applies a write that stands in another function, once for each call of that function."""
         module, path = self._declaring_scope.module, self._path_to(write.node)
         # `items = items.filter(…)` and `if (!done) done = true` read what was there before.
         if write.node in module.writes_under_way:
@@ -149,7 +152,8 @@ class WriteSequence:
         items = items_for(scope, iterable)
         if len(items) > MAX_LOOP_TURNS:
             return scope.opaque(loop, f"it is built in more than {MAX_LOOP_TURNS} turns of a loop")
-        # Each write goes through all turns before the next does, which would mix up their order.
+        # Each write is applied for all turns before the next write is. With two writes in one loop
+        # that is the wrong order, so neither is certain.
         is_alone = sum(contains(loop, each.node) for each in self._writes) == 1
         is_cut_short = any(guards.has_keyword_inside(scope, loop, k) for k in ("break", "return"))
         is_whole = loop.type == "for_in_statement" or field(
@@ -162,7 +166,10 @@ class WriteSequence:
         return value
 
     def _only_adds_fields(self, write: Write) -> bool:
-        """For `schema = schema.extend(…)`, the fullest schema stands for all that it may be."""
+        """Whether the write is `schema = schema.extend(…)`.
+
+        It counts as made even for an item that may be absent, so the fullest schema is checked.
+        """
         right = field(write.node, "right")
         is_call = write.kind is WriteKind.REPLACE and right.type == "call_expression"
         return is_call and text(callee_of(right)) == f"{self._name}.extend"
@@ -172,4 +179,5 @@ class WriteSequence:
 
 
 def _is_called_later(node: Node) -> bool:
+    """True for a function, unless it is the callback of an array method such as `map`."""
     return node.type in FUNCTIONS and not iterable_of(node)

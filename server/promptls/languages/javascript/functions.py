@@ -30,7 +30,7 @@ from promptls.languages.javascript.values import (
 if TYPE_CHECKING:
     from promptls.languages.javascript.scope import Scope
 
-# A function that loops over all its argument's keys knows nothing about schemas.
+# A function that loops over all its argument's keys is generic, and not written for schemas.
 _LOOP_OVER_ALL_KEYS = rb"\bObject\.(?:entries|keys)\(\w+\)"
 
 
@@ -49,7 +49,10 @@ def _takes_and_returns_string(function: Node) -> bool:
 
 
 def _text_result(scope: Scope, function: Node) -> Value:
-    """Text functions can be slow to evaluate, so one with an unknown result is not run again."""
+    """The result of a `(text: string): string` function, which can be slow to evaluate.
+
+    Once an argument has given an unknown result, the function is not evaluated for it again.
+    """
     given = scope.arguments[0].value if scope.arguments else None
     if not isinstance(given, Literal | Opaque) or isinstance(given, Either):
         return _result(scope, function)
@@ -100,9 +103,10 @@ def _recursive_argument(scope: Scope, function: Node) -> Value | None:
 
 
 def _is_sanitizer(scope: Scope, function: Node, given: Value, result: Value) -> bool:
-    """For a function that redacts or trims any data, and gives its argument back if it need not.
+    """Whether the function only redacts or trims any data, and may return its argument as it is.
 
-    Its copy cannot be worked out, but would be of no use to the program with another schema in it.
+    The copy that it makes cannot be worked out. It is taken to be the argument, since a function
+    that treats all keys alike is not meant to change a schema.
     """
     results = options_of(result)
     copies = (each for each in results if each is not given)

@@ -67,7 +67,11 @@ def enters(outer: Node, inner: Node, scope: Scope, may_assume: bool = True) -> b
 
 
 def assume_reached(node: Node, scope: Scope) -> None:
-    """A flag that is tested twice is the same both times, though its value is not known."""
+    """Records the outcomes that the tests around `node` must have for it to be reached.
+
+    if (strict) schema.additionalProperties = false
+    if (strict) send(schema)  // Here the line above has run, though `strict` is unknown.
+    """
     run = _run_around(scope)
     if run is None or run.assumed is not None:
         return
@@ -165,7 +169,10 @@ def _takes_right(expression: Node, scope: Scope) -> bool | None:
 
 
 def _gets_past(statements: list[Node], scope: Scope) -> bool | None:
-    """A `throw` refuses bad input, and does not choose between ways of sending."""
+    """Whether a run gets past the early exits among these statements.
+
+    An undecided `if (…) throw` is ignored: it rejects bad input, and chooses no other request.
+    """
     verdict: bool | None = True
     for each in statements:
         if each.type == "if_statement" and leaves(branch := field(each, "consequence")):

@@ -99,7 +99,7 @@ def super_value(scope: Scope, node: Node) -> Value:
 
 
 def declared_instance(scope: Scope, name: Node, unknown: Value) -> Value | None:
-    """For `client: OpenAI`, a `new OpenAI()`: all that is known of a value is its class."""
+    """For an unknown value declared as `client: OpenAI`, a stand-in like `new OpenAI()`."""
     annotation = name.parent and name.parent.child_by_field_name("type")
     declared = parts(annotation)[0] if annotation and parts(annotation) else None
     if declared and declared.type == "union_type":

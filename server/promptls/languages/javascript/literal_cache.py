@@ -1,4 +1,4 @@
-"""Spares converting an object literal to JSON again on each keystroke that leaves it as it was."""
+"""Caches the JSON of constant object literals by their text, so that it survives an edit."""
 
 import re
 

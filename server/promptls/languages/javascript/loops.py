@@ -52,7 +52,7 @@ def current_item(loop: Scope, iterable: Node) -> Value:
 
 def item_of(scope: Scope, iterable: Node, context: CallContext | None) -> Value:
     items = [item for item, _ in items_for(scope, iterable)]
-    # Lists that branches build repeat their few constants many times, and one turn each will do.
+    # A list built in branches repeats its few constants many times. One turn for each will do.
     options = options_in(Slot.of(Either(scope.source, iterable, "", items)))
     if all(type(each.value) in (Literal, Opaque, OpaqueMember) for each in options):
         items = options

@@ -38,7 +38,8 @@ class Module:
     def __init__(self, program: JavaScriptProgram, source: Source) -> None:
         self.program = program
         self.source = source
-        # By id and argument, the calls of its functions that are known to give unknown text.
+        # The calls of `(text: string): string` functions that gave an unknown result: the
+        # function's id, and its argument.
         self.unknown_texts: set[tuple[int, object]] = set()
         self.call_results = CallResults()
         self.code = parse(source)

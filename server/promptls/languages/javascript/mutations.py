@@ -67,13 +67,14 @@ class Mutations:
         self._module = module
         self._program = module.program
         self._uses = module.uses
-        # By the id of a declaring token, or the name of a member. A negative id leaves out the
-        # plain writes.
+        # The key is the id of a variable's declaring token, or the name of a member. The negated id
+        # is the key for the same variable without its plain writes.
         self._changes: dict[int | str, Changes] = {}
-        # Results that are unfinished, or depend on unfinished ones. They last for one search.
+        # Results that are unfinished, or depend on unfinished ones. They last for one round.
         self._provisional: dict[int | str, Changes] = {}
         # What the earlier rounds of the present search have found.
         self._assumed: dict[int | str, Changes] = {}
+        # How often the search has met a provisional result. A rise shows that there is a cycle.
         self._cycles = 0
 
     def applied(self, variable: Variable, value: Value) -> Value:
@@ -144,6 +145,7 @@ class Mutations:
         return changes
 
     def _round(self, key: int | str, uses: Iterable[Node]) -> Changes:
+        """One pass over the uses. Its result is final unless it met a cycle."""
         cycles = self._cycles
         self._provisional[key] = known = self._assumed.get(key, NOTHING)
         changes = known
@@ -316,6 +318,7 @@ class Mutations:
         return self._program.module(function.source).mutations._of_pattern(parameter)
 
     def _as_result(self, node: Node) -> Changes:
+        """The changes that the callers of a function make to what it returns."""
         outer = self._module.code.ancestors(node) or []
         function = next((each for each in reversed(outer) if each.type in FUNCTIONS), None)
         if function is None:

@@ -88,16 +88,18 @@ class JavaScriptProgram(Program):
         self.budget = Budget()
         # The functions that are running, and have met a condition that is not known.
         self.undecided_calls: list[Node] = []
-        # Those of the current query.
+        # The cached results of the current query's calls.
         self.call_results = CallResults()
+        # Set if this is the `without_mutations` of another program.
         self._original: JavaScriptProgram | None = None
         self._modules: dict[Path, Module] = {}
 
     @cached_property
     def without_mutations(self) -> JavaScriptProgram:
-        """A second program that ignores changes in place.
+        """A second program that ignores changes in place, and shares this one's budget.
 
-        It resolves a callee while the search for such changes is still under way.
+        It resolves a callee while the search for such changes is still under way. It converts no
+        package's values, so unlike Python's it does not serve as `for_name_lookup`.
         """
         twin = JavaScriptProgram(self.resolver, Packages(self.packages.names))
         twin.budget, twin._original = self.budget, self

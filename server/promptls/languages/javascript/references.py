@@ -42,7 +42,7 @@ _VALUE_CONTAINERS = (
 )
 _PASSING_NODES = ("arguments", "assignment_expression")
 _CONTAINER_DEPTH = 3
-# This stands for no variable, but for each call in a file whose method a string chooses.
+# A made-up name. Searching for it finds each `owner[name](…)` of a file.
 _COMPUTED_CALLS = "[]()"
 
 
@@ -63,10 +63,12 @@ class ReferenceSearch:
         self._names: list[Name] = []
 
     def own_names(self) -> References:
+        """The names by which code may refer to the target."""
         self._note_names_of(self._owner if self._is_constructor and self._owner else self._target)
         return References(self._callers, self._names)
 
     def references(self, name: Name) -> References:
+        """The calls of the target through this name, and the further names that it is given."""
         module, word = self._module, name.word
         if word == _COMPUTED_CALLS:
             calls = map(module.site, sites.computed_calls(module))
@@ -141,6 +143,7 @@ class ReferenceSearch:
                 return
 
     def _note_use(self, node: Node, parent: Node) -> None:
+        """Records a use that is no call: as a base class, a result or an assigned value."""
         around = (self._module.code.ancestors(node) or [])[::-1]
         if parent.type == "extends_clause":
             subclass = next(each for each in around if each.type in CLASSES)

@@ -41,6 +41,8 @@ class Variable(NamedTuple):
 
 
 class Scope:
+    """One execution of a file, function, class body or block."""
+
     __slots__ = (
         *("_values", "_written_names", "arguments", "assumed", "budget", "context", "memo"),
         *("module", "node", "parent", "source", "this", "variable_override", "why_no_arguments"),
@@ -62,12 +64,13 @@ class Scope:
         self.arguments = arguments
         # Why the arguments are unknown: a spread, or an unknown object under construction.
         self.why_no_arguments = ""
-        # For a function: the tests that lead to the call which it is read for, with their outcomes.
+        # For a function: the outcome of each test that guards the call being read.
         self.assumed: dict[str, bool] | None = None
-        # By node id, what must be made only once: the value of a pattern or a class.
+        # By node id, what must be made only once: a pattern, a class, or a written variable's
+        # value.
         self.memo: dict[int, Value] = {}
         self._values: dict[str, Value] = {}
-        # The variables whose value depends on where they are read. `_values` has their first.
+        # The variables whose value depends on where they are read. `_values` has the initial one.
         self._written_names: tuple[str, ...] = ()
         # It is notified when code reads a parameter or loop variable that has no value here.
         self.context: JavaScriptContext | None = None
@@ -88,7 +91,7 @@ class Scope:
         return scope
 
     def down_to(self, static: Scope | None) -> Scope:
-        """A scope somewhere inside this one, as part of this same run."""
+        """Given a scope of the module that lies inside this one, the same block in this run."""
         blocks = []
         while static is not None and static.node != self.node:
             blocks.append(static.node)
@@ -115,6 +118,7 @@ class Scope:
             budget.depth += 1
 
     def budgeted(self, compute: Callable[[Node], Value]) -> Callable[[Node], Value]:
+        """Makes a lazy computation go through `evaluate`, for its budget and error handling."""
         return lambda node: self.evaluate(node, lambda _, place: compute(place))
 
     def slot(self, node: Node, key: Node | None = None) -> Slot:
@@ -158,6 +162,7 @@ class Scope:
         return self._after_writes(found, token, value) if name in home._written_names else value
 
     def _define(self, name: str, variable: Variable) -> Value:
+        """Computes and caches the initial value of a variable that this scope declares."""
         token, values, module = variable.name, self._values, self.module
         values[name] = self.opaque(token, f"{code(name)} is defined in terms of itself")
         declaration = token.parent or token
@@ -180,6 +185,7 @@ class Scope:
         return value
 
     def _after_writes(self, variable: Variable, token: Node, initial: Value) -> Value:
+        """The variable's value at `token`, after the plain writes that may come before it."""
         home, name, module = variable.scope, text(token), self.module
         scope: Scope | None = self
         while scope and scope is not home:

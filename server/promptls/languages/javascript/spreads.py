@@ -70,6 +70,7 @@ def under_unknown_key(slot: Slot, key: Value | None = None) -> Object:
 
 
 def either(cause: Value, *branches: Slot) -> Either:
+    """An `Either` whose branches stay lazy. `one_of` evaluates them, to drop duplicates."""
     return Either(cause.source, cause.place, why_unknown(cause), branches)
 
 
@@ -90,6 +91,7 @@ def _as_object(scope: Scope, value: Value) -> Object:
 
 
 def _of_any_branch(scope: Scope, choice: Either) -> Object:
+    """What `...(flag ? a : b)` adds. A member is certain only if every branch has it."""
     values: dict[str, dict[Slot, None]] = {}
     branches = [
         Object(each.source, each.place, {}, Rest(each))
@@ -120,6 +122,7 @@ def _of_any_branch(scope: Scope, choice: Either) -> Object:
 
 
 def _overlaid(members: dict[str, Slot], under: Rest | None, over: Rest, scope: Scope) -> Rest:
+    """The rest after `{...under, ...over}`. It also updates the `members` that `over` may set."""
     possible = dict(under.possible) if under else {}
     scope.budget.spend(len(members) + len(possible) + len(over.possible))
     for key, slot in over.possible.items():

@@ -49,7 +49,11 @@ class OpaqueMember(Opaque):
 
 
 class Rest(Opaque):
-    """What an object may hold beyond, or in place of, the members that it is known to have."""
+    """The uncertain members of an object.
+
+    In `{ a, ...(flag && { b }), ...load() }`, `b` is possible, any other key is allowed, and `a` is
+    replaceable.
+    """
 
     __slots__ = ("allows_any_key", "cause", "possible", "replaceable", "unnamed")
 

@@ -31,7 +31,7 @@ Primitive: TypeAlias = str | int | float | bool | Undefined | None
 
 
 class Value:
-    """A constant evaluates to the same object wherever it is used."""
+    """What an expression evaluates to. A constant is the same object wherever it is used."""
 
     __slots__ = ("place", "source")
 
@@ -273,7 +273,7 @@ class Slot:
 
     @classmethod
     def of(cls, value: Value, standing_at: Slot | None = None) -> Slot:
-        """A slot that holds `value`, where that was made or else where another slot is."""
+        """A slot that holds `value`, placed at `standing_at` or else where the value was made."""
         if standing_at is None:
             slot = cls(value.source, value.place, None)
         else:

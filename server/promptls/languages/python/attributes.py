@@ -75,7 +75,7 @@ def _look_up(owner: Value, name: str, use: Place) -> Value | None:
 
 
 def _of_copy(copy: Copy | Call, name: str) -> Value | None:
-    """The new fields are known even if the original is not."""
+    """A field of `model_copy(update=…)`. An updated one is known even if the original is not."""
     updates: Value | None = None
     if isinstance(copy, Copy):
         updates = copy.updates
@@ -163,7 +163,7 @@ def _assigned_on_self(
 
 
 def _set_by_method(instance: Instance, of: Class, target: Place, use: Place) -> list[Value]:
-    """A setter is run once for each of its calls."""
+    """What `self.name = …` outside the constructor stores. A setter is run for each call."""
     frame, node = target
     under_way, method = (
         frame.program.writes_under_way,
@@ -183,6 +183,7 @@ def _set_by_method(instance: Instance, of: Class, target: Place, use: Place) -> 
 def _field(
     instance: Instance, of: Class, name: str, default: Value | None, annotation: Place, use: Place
 ) -> list[Value]:
+    """The values that a field of a dataclass or model may have: its argument, or its default."""
     if given := given_field(instance, of, name):
         return [given.value]
     defaults = _defaults(instance, default) if default else []
@@ -209,7 +210,10 @@ def _is_placeholder(value: Value) -> bool:
 
 
 def _is_set_from_outside(instance: Instance, name: str, use: Place) -> bool:
-    """Whether an empty value is a placeholder, going by `agent.name = …` in the files at hand."""
+    """Whether other code may replace an empty value, such as `self.tools = []`.
+
+    It may if one of the two files has an `agent.name = …`, or the object's construction is unseen.
+    """
     modules = (use.frame.module, instance.place.frame.module)
     nodes = (node for module in modules for node in module.scopes.attributes.get(name, ()))
     is_stored = any(

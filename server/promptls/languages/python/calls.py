@@ -89,7 +89,7 @@ def _named_attribute(call: Call) -> Value | None:
 
 
 def _follow(function: Function, call: Call) -> Value:
-    """Recursion over what is not known would never find its end."""
+    """The result of one of the project's functions. Recursion is followed only on known data."""
     stack, node = call.place.frame.program.call_stack, function.place.node
     arguments = (each.value for each in (*call.positional, *call.keywords.members.values()))
     if node in stack and not all(isinstance(each, _DATA) for each in arguments):
@@ -98,7 +98,7 @@ def _follow(function: Function, call: Call) -> Value:
         unknown = Opaque(call.place, cause=given)
         unknown.is_parameter = is_from_parameter(given)
         return unknown
-    # Calls that lead through ever more functions fan out without end, so they cost ever more.
+    # The number of calls multiplies with each level, so a deep one is charged more.
     call.place.frame.program.spend(max(0, len(set(stack)) - _USUAL_CALL_DEPTH) ** 3)
     stack.append(node)
     try:
@@ -108,7 +108,10 @@ def _follow(function: Function, call: Call) -> Value:
 
 
 def _unknown_tree(function: Function, call: Call) -> Value | None:
-    """What a recursive function is given, if that is unknown. It would take every branch."""
+    """The first argument of a recursive function, if it is unknown.
+
+    Such a call is not followed, since it would take every branch at every level.
+    """
     frame, node = function.place
     if not call.positional or not calls_itself(frame.scopes, node):
         return None

@@ -1,8 +1,8 @@
-"""A list or dictionary as it is once the code has changed it.
+"""The value of a list or dictionary after the changes that its reader sees.
 
-A change with a plain path, such as `schema["required"] = names`, is applied, or leaves both
-outcomes if it may not have happened. So are those of a function that is given the value.
-Any other change makes the part that it can reach unknown.
+schema["required"] = names  # Applied. Under an undecided `if`, both outcomes are kept.
+add_title(schema)           # The changes of the project's own function are applied too.
+unknown_function(schema)    # The part that it can reach becomes unknown.
 """
 
 from __future__ import annotations
@@ -50,7 +50,10 @@ _PROMPT_KEYS = ("system", "system_instruction", "instructions")
 def after_changes(
     value: Value, variable: Variable, binding: Place, at: ast.AST | None, use: Place
 ) -> Value:
-    """`value`, which `binding` gave to `variable`, as the code at `at` sees it."""
+    """`value`, which `binding` gave to `variable`, as the code at `at` sees it.
+
+    `at` is None for a read from outside the variable's module or class.
+    """
     if use.frame.program.ignores_mutations:
         return value
     frame = binding.frame
@@ -87,6 +90,7 @@ def after_changes(
 
 @once_per_file
 def _gets_member(scopes: Scopes, variable: Variable) -> bool:
+    """Whether the code has a `variable["key"] = …`."""
     for read in scopes.reads(variable):
         match scopes.parents[read]:
             case ast.Subscript(slice=ast.Constant(value=str()), ctx=ast.Store()):
@@ -177,14 +181,15 @@ def _apply_in(
     is_certain: bool,
     is_passed: bool = False,
 ) -> Value:
-    """Once for each run, and for each turn of the loops that hold none of `outside`.
+    """Applies the change once for each run, and for each turn of the loops around it.
 
-    `is_passed` says that the code which reads the value is only reached through the change.
+    A loop that also holds one of the nodes in `outside` is not repeated. `is_passed` says that the
+    code which reads the value is only reached through the change.
     """
     for run in runs:
         if not _is_mutable(value):
             break
-        # Turns are costly, and tell nothing about a value that any change makes unknown.
+        # Going through a loop is costly, and useless if the first change makes the value unknown.
         has_parts = any(
             isinstance(each, Dictionary | Items | ChangedUnseen) for each in options_of(value)
         )
@@ -200,7 +205,10 @@ def _apply_in(
 
 
 def _sets_prompt(scopes: Scopes, change: Change) -> bool:
-    """For `if system: options["system"] = system`, whose condition needs all the messages."""
+    """Whether the change is like `if system: options["system"] = system`.
+
+    Its condition is left undecided, since deciding it would mean evaluating all the messages.
+    """
     match scopes.parents[change.node]:
         case ast.Assign(targets=[ast.Subscript(slice=ast.Constant(value=key))], value=ast.Name()):
             is_guarded = isinstance(scopes.parents[scopes.parents[change.node]], ast.If)
@@ -210,6 +218,7 @@ def _sets_prompt(scopes: Scopes, change: Change) -> bool:
 
 @once_per_file
 def _runs_with_its_statement(scopes: Scopes, node: ast.AST) -> bool:
+    """False inside an expression that may skip it, as in `flag and tools.append(tool)`."""
     plain = (ast.Attribute, ast.Subscript, ast.Call, ast.keyword, ast.Await)
     around = next(parent for parent, _ in scopes.ancestors(node) if not isinstance(parent, plain))
     return isinstance(around, ast.stmt)
@@ -220,7 +229,7 @@ def _position(change: Change) -> tuple[int, int]:
 
 
 def _is_mutable(value: Value) -> bool:
-    """What an SDK helper has built is opaque, yet can change."""
+    """The result of an SDK helper counts too: it is opaque, but its JSON can be changed."""
     if isinstance(value, Either):
         return any(map(_is_mutable, value.options))
     if isinstance(value, ChangedUnseen):
@@ -301,6 +310,8 @@ def _apply_inside(
     path: tuple[Step, ...],
     is_certain: bool,
 ) -> Value | None:
+    """Applies the change to the member or item that the first step of `path` selects."""
+
     def changed(slot: Slot, is_certain: bool = is_certain) -> Slot:
         inside = partial(_apply, change=change, place=place, path=path[1:], is_certain=is_certain)
         result = Slot(slot.place, slot.key, lambda: inside(slot.value))

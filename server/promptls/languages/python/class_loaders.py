@@ -18,6 +18,8 @@ from promptls.languages.python.values import (
 
 
 class SomeSubclass(Opaque):
+    """An unknown class of which only the base is known."""
+
     def __init__(self, call: Call, base: Class) -> None:
         super().__init__(call.place)
         self.base = base
@@ -27,7 +29,10 @@ class SomeSubclass(Opaque):
 
 
 def with_declared_class(result: Value, function: Function, call: Call) -> Value:
-    """Only the search for callers gets the base, so that it is never taken for a schema."""
+    """Adds "some subclass of `Base`" to the result of a function declared `-> type[Base]`.
+
+    That happens only in the program that searches for callers, so it is never taken for a schema.
+    """
     frame, node = function.place
     declared = _declared_base(node) if frame.program.ignores_mutations else None
     if declared is None or all(isinstance(each, Class) for each in options_of(result)):

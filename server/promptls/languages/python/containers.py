@@ -83,7 +83,10 @@ def possibly(item: Slot) -> Slot:
 
 
 def spreadable(slot: Slot) -> Dictionary:
-    """What `**` makes of a value. Of several, each member may be any of theirs, or absent."""
+    """The members that `**value` adds.
+
+    For `**(a if flag else b)`, a member may have the value from either, or be absent.
+    """
     value, place = slot.value, slot.place
     if isinstance(value, Dictionary):
         return value
@@ -120,14 +123,14 @@ def _unnamed(parts: list[Dictionary]) -> list[Slot]:
 
 
 def any_of(slots: list[Slot | None], place: Place) -> Slot:
-    """An absent member is shown as None."""
+    """A slot that holds any of their values. An absent member, given as None, is the value None."""
     shown = next(filter(None, reversed(slots)), Slot(place))
     values = (slot.value if slot else Constant(place, None) for slot in slots)
     return Slot(shown.place, shown.key, lambda: either(place, values))
 
 
 def merge(place: Place, parts: Iterable[tuple[Hashable, Slot] | Slot]) -> Dictionary:
-    """A dictionary of entries, and of the members of whole dictionaries."""
+    """Builds a dictionary. A pair is a `key: value` entry, and a lone slot is a `**spread`."""
     result = Dictionary(place, {})
     written: set[Hashable] = set()
     for part in parts:

@@ -164,6 +164,7 @@ class PythonContext(CallContext):
         return Instance(call.place, next(same, cls), call)
 
     def _run_for_caller(self, target: Function, caller: Caller) -> Frame:
+        """The frame of `target` with the caller's arguments. It also detects a wrong caller."""
         call = _evaluate_call(self.place(caller.site).frame, cast(CallNode, caller.site.node))
         for callee in options_of(call.callee):
             if isinstance(callee, Function) and callee.place.node is target.place.node:
@@ -186,7 +187,7 @@ class PythonContext(CallContext):
         return enter(target.on(self.instance(cast(Class, cls))) if is_bound else target, call)
 
     def _as_constructed_by_caller(self, receiver: Value | None) -> Value | None:
-        """An object of which only the class is known may have a caller that constructs it."""
+        """For an object of which only the class is known, the one that this context constructs."""
         if isinstance(receiver, Instance) and isinstance(receiver.of, Class) and not receiver.call:
             return self.instance(receiver.of)
         return receiver
@@ -225,7 +226,10 @@ def _is_of_other_class(method: Value, cls: Class) -> bool:
 
 
 def _evaluate_call(frame: Frame, node: CallNode) -> Call:
-    """A bare decorator is a call with what it decorates."""
+    """The callee and the arguments that a site really passes.
+
+    A bare decorator is a call with what it decorates, and `to_thread(ask, x)` is `ask(x)`.
+    """
     place, callee = Place(frame, node.call), frame.evaluate(node.callee)
     if not isinstance(node.call, ast.Call) or node.call is node.callee:
         positional = gather(place, [])

@@ -1,7 +1,7 @@
 """The parameters from which an unknown value is computed.
 
-A frame keeps the value of each node that it has evaluated, so nothing need be noted meanwhile: the
-way back from a value leads through the parts of its expression that were evaluated.
+Nothing is recorded during evaluation. A frame caches the value of each node, so the parameters are
+found afterwards, by walking back through the evaluated parts of the value's expression.
 """
 
 from __future__ import annotations

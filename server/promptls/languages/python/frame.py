@@ -40,22 +40,23 @@ class Frame:
         self._values: dict[ast.AST, Value | None] = {}
         # It is notified when code reads a parameter or loop variable that has no value here.
         self.context: PythonContext | None = None
-        # Set if this is the run of a constructor, for whoever may construct this class.
+        # Set if this is a constructor with unknown arguments. Then the callers to look for are
+        # those that construct the class.
         self.constructed_class: Class | None = None
-        # What stands for the arguments that are not known: a spread, or the method's own object.
+        # Where the missing arguments come from: `*args`, `**kwargs`, or the method's own object.
         self.unknown_arguments: Sequence[Value] = ()
-        # The tests that lead to the call which this run is read for, each with its outcome.
+        # The outcome of each test that guards the call being read. See `guards.assume_reached`.
         self.assumed: dict[str, bool] = {}
-        # The items that some loops have reached.
+        # For some loops, the item that their variable holds.
         self.turns: dict[ast.AST, Slot] = {}
-        # A loop that this frame is for, and the frame that evaluates all else.
+        # Set by `for_loop`: the loop, and the frame that evaluates all outside it.
         self._loop_and_outer: tuple[ast.AST, Frame] | None = None
 
     def evaluate(self, node: ast.AST) -> Value:
         """The same node always gives the same object, so values can be told apart by identity."""
         values = self._values
         if node in values:
-            # None is a definition that has led back to itself.
+            # None marks a node that is still being evaluated, so its value depends on itself.
             value = values[node] = values[node] or Opaque(Place(self, node))
             return value
         if self._loop_and_outer and not _holds(self._loop_and_outer[0], node):
@@ -105,7 +106,7 @@ class Frame:
         return frame
 
     def run_of(self, scope: ast.AST) -> Frame:
-        """The run of `scope` that this one sees. A class shares the frame around it."""
+        """The frame of `scope`, as code in this frame sees it. A class uses the one around it."""
         while isinstance(scope, ast.ClassDef):
             scope = self.scopes.scope_of(scope)
         frame: Frame | None = self
@@ -114,7 +115,11 @@ class Frame:
         return frame or self.module.frame(scope)
 
     def reaches(self, node: ast.AST) -> bool | None:
-        """Whether `node` runs exactly once, or never, as far as the blocks around it tell."""
+        """True if `node` runs exactly once, False if never, and None if that is not known.
+
+        Only the blocks around it count. `guards.is_reached` also looks at earlier `return`
+        statements.
+        """
         verdict: bool | None = True
         for parent, child in _blocks_around(self.scopes, node, self.scope):
             if isinstance(parent, ast.If):

@@ -37,6 +37,7 @@ _TRANSPARENT = {
 
 
 def unfollowed_call(place: Place, node: ast.Call, callee: Value) -> Call:
+    """The call with its arguments, without going into the callee."""
     return Call(place, callee, gather(place, node.args), keywords_of(place, node.keywords))
 
 

@@ -13,7 +13,7 @@ from promptls.languages.python.values import Place, truth_of
 if TYPE_CHECKING:
     from promptls.languages.python.frame import Frame
 
-# A test, and the truth that leads on. It is None if no truth decides it.
+# A test, and the outcome that leads to the code. None if neither outcome decides that.
 _Guard = tuple[ast.expr, bool | None]
 
 
@@ -31,7 +31,11 @@ def is_reached(place: Place) -> bool | None:
 
 
 def assume_reached(place: Place) -> None:
-    """A flag that is tested twice is the same both times, though its value is not known."""
+    """Records the outcomes that the tests around `place` must have for it to be reached.
+
+    if strict: schema["additionalProperties"] = False
+    if strict: send(schema)  # Here the line above has run, though `strict` is unknown.
+    """
     frame, node = place
     guards = _guards(frame.scopes, node, frame.scope)
     narrow(frame, guards)

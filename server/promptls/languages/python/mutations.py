@@ -26,7 +26,7 @@ _READ_ONLY_FUNCTIONS = (
     *("debug", "info", "warning", "error", "exception", "log", "validate", "check_schema"),
     *("dump", "dumps", "deepcopy", "len", "isinstance"),
 )
-# Methods that put their argument into a container, or only its parts.
+# Methods that put their argument into a container (-1, one level down), or only its parts (0).
 _COLLECTORS = {"append": -1, "insert": -1, "add": -1, "setdefault": -1, "extend": 0, "update": 0}
 _GETTERS = ("get", "setdefault", "pop")
 _VIEWS = ("values", "items", "copy")
@@ -39,14 +39,14 @@ Step: TypeAlias = ast.expr | ast.For
 
 
 class Change(NamedTuple):
-    # The mention of the variable, and the keys from there to the part that changes.
+    # In `schema["properties"]["a"] = …`, `read` is `schema` and `path` is `("properties",)`.
     read: ast.AST
     path: tuple[Step, ...]
     # The assignment's target, the call, or the expression that hands the part to other code.
     node: ast.AST
     # How many levels below the variable's value the change may be.
     depth: int
-    # Whether `node` itself tells what happens, and to exactly that part.
+    # True for `x[key] = …` or `x.append(…)`. False if the part is handed to other code.
     is_direct: bool
     # Whether it may happen later than where it stands, as through an alias that lives on.
     is_at_any_time: bool = False
@@ -62,7 +62,8 @@ class Mutations:
         self._scopes = module.scopes
         self._changes: dict[object, list[Change]] = {}
         self._unfinished: set[object] = set()
-        # Unfinished parameters that a recursive call takes to be unchanged, and whether one has.
+        # A recursive call assumes that a parameter still being searched is unchanged. These are the
+        # candidates, each with True once a call has relied on that.
         self._assumed: dict[object, bool] = {}
         # The parameters for which that assumption proved wrong.
         self._changed_in_recursion: set[object] = set()
@@ -76,10 +77,11 @@ class Mutations:
         return self._changes_through(name, [n for n in nodes if isinstance(n.ctx, ast.Load)])
 
     def _changes_through(self, holder: object, reads: list[ast.AST]) -> list[Change]:
+        """The changes made through the `reads` of a variable, or of an attribute's name."""
         if holder in self._changes:
             return self._changes[holder]
         finished = len(self._changes)
-        self._changes[holder] = []  # Aliases may form a ring.
+        self._changes[holder] = []  # Aliases may form a cycle.
         self._unfinished.add(holder)
         if holder not in self._changed_in_recursion:
             self._assumed[holder] = False
@@ -130,7 +132,10 @@ class Mutations:
         return call is not None and called_name(call) not in (*_COLLECTORS, *_COPIERS)
 
     def _through_alias(self, part: ast.AST, reads: list[ast.AST]) -> list[Change]:
-        """After `alias = part`, its changes, if it is certain that it still is that part."""
+        """After `alias = part`, the changes to `alias`, as changes to the part.
+
+        Empty unless it is certain that they reach the part before anything else reads the variable.
+        """
         scopes = self._scopes
         name, steps = self._alias_of(part)
         alias = scopes.variable(name.id, name) if name else None
@@ -243,7 +248,11 @@ class Mutations:
             yield MAX_NESTING
 
     def _depths_in_parameter(self, parameter: Variable, asker: Mutations) -> list[int]:
-        """Recursion changes nothing by itself, but carries any other change to any depth."""
+        """The depths at which a function changes its argument.
+
+        A function that only reads it recursively changes nothing. If it also changes it, the
+        recursion may carry that to any depth.
+        """
         assumed = self._assumed
         if asker is not self:  # Its results could not be taken back if an assumption fails.
             self._assumed = {}

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def narrow(frame: Frame, guards: Sequence[tuple[ast.expr, bool | None]]) -> None:
-    """Each guard is a test, and the truth that leads on."""
+    """Drops the options of a parameter that fail a guard: a test and its required outcome."""
     for test, wanted in guards:
         name = _tested_parameter(frame.scopes, test, frame.scope)
         if wanted is not None and (given := frame.arguments.get(name)):

@@ -79,7 +79,7 @@ def combine(place: Place, sign: ast.operator, left: Value, right: Value) -> Valu
 
 
 def text_constant(place: Place, parts: list[str], separator: str = "") -> Value:
-    """Text is paid for before it is joined, so that doubling cannot fill the memory."""
+    """The budget is charged before the join, so that repeated doubling cannot fill the memory."""
     length = sum(map(len, parts)) + len(separator) * len(parts)
     is_affordable = place.frame.program.spend(length // 64)
     return Constant(place, separator.join(parts)) if is_affordable else Opaque(place)
@@ -148,7 +148,8 @@ def _has_member(holder: Dictionary, key: object) -> bool | None:
         # A member that may be None, or anything, may also be absent.
         is_doubtful = any(is_none(e) or isinstance(e, Opaque) for e in options_of(slot.value))
         return None if is_doubtful else True
-    # Only `**kwargs` and a library's results are whole. Unseen code may fill any other dictionary.
+    # A key is certainly absent only from `**kwargs` or a library's result. Code that is not seen
+    # may have filled any other dictionary.
     is_whole = isinstance(holder.place.node, ast.arg) or holder.traced is not None
     return False if is_whole and not holder.rest and not holder.unnamed else None
 

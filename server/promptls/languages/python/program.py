@@ -71,7 +71,11 @@ class PythonProgram(Program):
 
     @cached_property
     def without_mutations(self) -> PythonProgram:
-        """A second program that ignores changes in place, and so resolves names quickly."""
+        """A second program that ignores changes in place, and has a small budget.
+
+        Looking for changes is the costly part of evaluation, and seldom affects what a name refers
+        to.
+        """
         twin = PythonProgram(self.loader, packages=self.packages)
         twin.ignores_mutations, twin._most_steps = True, _NAME_LOOKUP_STEPS
         twin._importers = self._importers
@@ -108,10 +112,15 @@ class PythonProgram(Program):
         return calls.result(Call(place, function, Items(place, []), keywords_of(place, [])))
 
     def parameters_behind(self, value: Value) -> Iterator[Parameter]:
+        """For `values`, which cannot import `dependence` without a circle."""
         return dependence.parameters_behind(value)
 
     def runs_of(self, store: Place, receiver: Value | None = None) -> list[Frame]:
-        """For code that stores an argument: a frame for each call, unless on another object."""
+        """A frame for each call of the function around `store`, such as `self.tools.append(tool)`.
+
+        Empty unless that statement stores an argument. Calls on an object that is known not to be
+        `receiver` are left out.
+        """
         scopes = store.frame.scopes
         function = store.frame.module.place(scopes.scope_of(store.node))
         if self.ignores_mutations or not stores_argument(scopes, store.node, bool(receiver)):

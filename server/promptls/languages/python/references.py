@@ -39,7 +39,7 @@ _VALUE_CONTAINERS = (
 )
 _PASSING_NODES = (ast.Assign, ast.AnnAssign, ast.Call, ast.keyword)
 _CONTAINER_DEPTH = 3
-# This stands for no variable, but for each call in a file whose method a string chooses.
+# A made-up name. Searching for it finds each `getattr(owner, name)(…)` of a file.
 _COMPUTED_CALLS = "getattr()"
 # These give whatever a string names, which may be the project's own class.
 _LOADING_FUNCTIONS = ("builtins.getattr", "builtins.__import__", "importlib.", "pydoc.locate")
@@ -72,11 +72,13 @@ class ReferenceSearch:
         return getattr(self._node, "name", "") == "__call__"
 
     def own_names(self) -> References:
+        """The names by which code may refer to the target."""
         self._note_names_of(self._node)
         self._names += (Name(each.name) for each in self._lineage[1:])
         return References(self._callers, self._names)
 
     def references(self, name: Name) -> References:
+        """The calls of the target through this name, and the further names that it is given."""
         word = name.word
         if word == _COMPUTED_CALLS:
             source = self._full_module.source
@@ -181,6 +183,7 @@ class ReferenceSearch:
                 return
 
     def _note_use(self, node: ast.expr, parent: ast.AST) -> None:
+        """Records a use that is no call: as a base class, a type, a result or an assigned value."""
         source = self._module.source
         if isinstance(parent, ast.ClassDef) and node in parent.bases:
             base = unsubscripted(self._module.value_of(node))

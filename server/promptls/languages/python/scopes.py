@@ -34,7 +34,10 @@ _NOTED = {
 
 
 def once_per_file(function: Callable[[Scopes, *Ts], T]) -> Callable[[Scopes, *Ts], T]:
-    """For what the text alone tells. The same code is evaluated again for each of its callers."""
+    """Caches a function whose result depends only on the file's text.
+
+    The same code is evaluated again for each of its callers, so such questions repeat.
+    """
 
     @wraps(function)
     def remembering(scopes: Scopes, *arguments: *Ts) -> T:
@@ -57,7 +60,7 @@ class Variable:
 
 
 class Scopes:
-    """One walk notes the names. A name's scopes are worked out when it is first used."""
+    """The index of a file's names. The scopes of one name are worked out when it is first used."""
 
     def __init__(self, source: Source) -> None:
         self.module = parse(source).module

@@ -1,6 +1,6 @@
 """Short functions that store what they are given, such as `register(tool)`.
 
-Each call of one is evaluated, wherever it is, so no other function must be taken for one.
+Every call of such a function in the project is evaluated. That is costly, so the test is narrow.
 """
 
 import ast

@@ -144,7 +144,7 @@ def _is_instance(call: Call, first: Slot) -> Value | None:
         kinds = [each.value for each in tested.arguments]
     if call.name == "inspect.isclass":
         kinds = [External(call.place, "builtins.type")]
-    # Working out a list of messages costs much.
+    # Other tests are left undecided, since their value is often a costly list of messages.
     is_for_schema = any(name_of(each) in ("builtins.dict", "builtins.type") for each in kinds)
     if not is_for_schema and not _is_parameter(first.place):
         return None

@@ -59,6 +59,7 @@ class _Placed(Origin):
 def placed(
     traced: Traced, key: Span | None, use: Span | None = None, optional_by: Span | None = None
 ) -> Traced:
+    """The same data, as it stands under another key or at another use."""
     origin = traced.origin
     return Traced(traced.value, _Placed(origin, key, use or origin.use, optional_by))
 

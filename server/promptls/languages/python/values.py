@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class Place(NamedTuple):
-    """A node, in one run of the code around it."""
+    """A syntax node, and the frame in which it is evaluated."""
 
     frame: Frame
     node: ast.AST
@@ -50,15 +50,15 @@ class SizedJson(NamedTuple):
 class Value:
     # Set on data that was not written in Python's literals, such as a model's schema.
     origin: Origin | None = None
-    # That data as a whole. It is set only while no code has changed the data.
+    # The same data as JSON. It is set only while no code has changed the data.
     traced: Traced | None = None
-    # Kept once it has been traced, so that a shared constant costs no more than once.
+    # The cached result of `tracing`, so that a shared constant is converted only once.
     measured: SizedJson | None = None
-    # The call of a library's function or class, for the data that stands for its result.
+    # If this data stands for the result of a library's call: that call.
     made_by: Call | None = None
     # For a type: its JSON Schema, once that has been worked out.
     schema: Traced | None = None
-    # Set for the kinds of value that no condition finds false.
+    # True if `bool(value)` is certainly true, as for a function or a class.
     is_always_true = False
 
     def __init__(self, place: Place) -> None:
@@ -94,6 +94,7 @@ class Slot:
         return self._value
 
     def holding(self, value: Value) -> Slot:
+        """A slot at the same place and key, with another value."""
         return Slot.of(value, self.place, self.key)
 
 
@@ -117,7 +118,7 @@ class Opaque(Value):
     def __init__(self, place: Place, reason: str = "", cause: Value | None = None) -> None:
         self.place = place
         self._reason = reason
-        # The value that it stands for, if that is no part of its own expression.
+        # The unknown value that it derives from, if that is not a part of its own expression.
         self.cause = cause
         # Whether it is a parameter that has no value here, or is taken from one.
         self.is_parameter = isinstance(place.node, ast.arg)
@@ -137,7 +138,7 @@ class ChangedUnseen(Opaque):
         self.keys: list[Hashable] = before.keys if isinstance(before, ChangedUnseen) else []
         if isinstance(before, Dictionary):
             self.keys = list(before.members)
-        # Whether it is a dictionary that the change cannot touch again, so later members hold.
+        # True for a dictionary if the change is over, so that a later `d[key] = …` is known.
         self.accepts_later_members = is_finished and isinstance(before, Dictionary)
 
 
@@ -350,7 +351,7 @@ def either(place: Place, values: Iterable[Value]) -> Value:
 
 
 def as_opaque(value: Value, place: Place) -> Opaque:
-    """Why `value`, which stands at `place`, cannot be used as data."""
+    """An unknown value that says why `value`, which stands at `place`, is no plain data."""
     if isinstance(value, Opaque):
         return value
     opaque = Opaque(value.place if isinstance(value, Call) else place)
