@@ -15,6 +15,8 @@ from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from pathlib import Path
 from typing import ClassVar
 
+from promptls.languages.program import reachable
+
 _FILES_PER_STEP = 20
 # `.create` or `.messages.create`. A method that is given nothing is given no schema.
 _METHOD_CALL = re.compile(rb"\.(?:\s*+[\w$]++\.)?\s*+[\w$]++(?=\s*+(?:<|\((?!\s*\))))")
@@ -63,8 +65,8 @@ class Links(ABC):
         generator yields between steps, so that its caller can pause it.
         """
         neighbours = yield from self._neighbours()
-        found = _connected(start, neighbours)
-        others = _connected(set(senders) - found, neighbours)
+        found = reachable(start, neighbours)
+        others = reachable(set(senders) - found, neighbours)
         pending = set(found)
         while pending and others and len(found.intersection(senders)) <= enough:
             called: set[bytes] = set()
@@ -75,7 +77,7 @@ class Links(ABC):
             for path in others:
                 owners += [] if called.isdisjoint(self._methods_defined_in(path)) else [path]
                 yield
-            pending = _connected(owners, neighbours)
+            pending = reachable(owners, neighbours)
             found |= pending
             others -= pending
         return found
@@ -100,13 +102,3 @@ class Links(ABC):
         if path not in self._methods:
             self._methods[path] = set(self.definition.findall(self._read(path)))
         return self._methods[path]
-
-
-def _connected(start: Iterable[Path], neighbours: dict[Path, set[Path]]) -> set[Path]:
-    found = set(start)
-    pending = list(found)
-    while pending:
-        further = neighbours.get(pending.pop(), set()) - found
-        found |= further
-        pending += further
-    return found

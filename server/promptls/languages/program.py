@@ -1,4 +1,8 @@
-"""A project's modules in one language: each is evaluated once, and knows its importers."""
+"""A project's modules in one language: each is evaluated once, and knows its importers.
+
+A query is one question to the evaluator, with its own budget of steps. `languages.contexts` defines
+the other terms.
+"""
 
 from __future__ import annotations
 
@@ -150,12 +154,15 @@ class Program(ABC):
 
     @cached_property
     def for_name_lookup(self) -> Program:
-        """A program that is quicker to ask what a name means, if the language has one."""
+        """The program to ask when only the meaning of a name matters, and not its contents.
+
+        For Python it is a quicker one that ignores changes in place. For JavaScript it is this one.
+        """
         return self
 
     @property
     def shared_contexts(self) -> SharedContexts | None:
-        """None while a registry is being filled, when others would be seen half empty."""
+        """None while `calls_of` runs: a context made then sees other registries as empty."""
         return (
             None if self._being_searched or self.index.shortcuts_are_off else self._shared_contexts
         )
@@ -175,13 +182,7 @@ class Program(ABC):
 
     def importers_of(self, paths: Iterable[Path]) -> set[Path]:
         """The paths, and every file whose values were computed from them, directly or not."""
-        found = set(paths)
-        pending = list(found)
-        while pending:
-            further = self._importers.get(pending.pop(), set()) - found
-            found |= further
-            pending += further
-        return found
+        return reachable(paths, self._importers)
 
     def query(self, compute: Callable[[], T]) -> T:
         """Runs `compute` with a budget of its own."""
@@ -245,6 +246,7 @@ class Program(ABC):
         """The calls of a function, or the constructions and subclasses of a class.
 
         It follows the names that are given to the target, and looks only at files that hold one.
+        The values of the file `on_behalf_of` are dropped when an edit may change the answer.
         """
         home = target.span.source.path
         found = self.cached_query(("names", target), [home], lambda: self._names_of(target))
@@ -283,26 +285,31 @@ class Program(ABC):
         if function not in known:
             self._being_searched.add(function)
             try:
-                known[function] = list(self._supplied(function, function, {}))
+                known[function] = list(self._contexts_of_calls(function, function, {}))
             finally:
                 self._being_searched.remove(function)
         return known[function]
 
-    def _supplied(
-        self, function: Site, need: Site, callers: Mapping[Site, Caller]
+    def _contexts_of_calls(
+        self, function: Site, callee: Site, callers: Mapping[Site, Caller]
     ) -> Iterator[CallContext]:
-        for found in self.callers_by_file(need, on_behalf_of=function.span.source.path):
+        """A context for each call of `callee`, which is `function` or passes an item on to it."""
+        for found in self.callers_by_file(callee, on_behalf_of=function.span.source.path):
             for caller in found:
                 # What a test registers is never among what the application sends.
                 if caller.kind is not CallerKind.CALL or self.is_in_test(caller.site):
                     continue
-                extended = {**callers, need: caller}
+                extended = {**callers, callee: caller}
                 read = partial(self._forwarding_functions, function)
                 turns = list(self.context(extended).for_each_loop_turn(read))
                 contexts = [context for context, _ in turns]
-                needs = [each for _, outer in turns for each in outer if each not in extended]
-                can_go_on = needs and len(extended) < _REGISTRY_DEPTH
-                further = list(self._supplied(function, needs[0], extended)) if can_go_on else []
+                forwarders = [each for _, outer in turns for each in outer if each not in extended]
+                can_go_on = forwarders and len(extended) < _REGISTRY_DEPTH
+                further = (
+                    list(self._contexts_of_calls(function, forwarders[0], extended))
+                    if can_go_on
+                    else []
+                )
                 yield from further or contexts
 
     def _forwarding_functions(self, function: Site, context: CallContext) -> list[Site]:
@@ -310,3 +317,14 @@ class Program(ABC):
         passed = [each for each in self._arguments_in(context, function) if each.comes_from_caller]
         owners = {parameter.owner for each in passed for parameter in each.parameters()}
         return [each for each in context.needing_callers if each.node in owners]
+
+
+def reachable(start: Iterable[Path], edges: Mapping[Path, set[Path]]) -> set[Path]:
+    """The files in `start`, and all that the edges lead to from them."""
+    found = set(start)
+    pending = list(found)
+    while pending:
+        further = edges.get(pending.pop(), set()) - found
+        found |= further
+        pending += further
+    return found

@@ -34,7 +34,8 @@ class _Group:
 
 
 class WordIndex:
-    # Set by tests, to show that choosing files by their words changes no result.
+    # Set by tests, to show that no shortcut changes a result. It turns off the choice of files by
+    # their words, the pruning of callers and the sharing of contexts.
     shortcuts_are_off = False
 
     def __init__(self, expected: Iterable[str] = ()) -> None:
