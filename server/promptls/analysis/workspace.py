@@ -141,15 +141,15 @@ class Workspace:
     def fix_all(self, path: Path, only: Callable[[Finding], bool]) -> fixing.Fixed:
         """Makes the safe fixes in a file. Its project should have been read."""
         reports = self.reports_on(path)
-        paths = [each.source.path for each in reports]
         if not self._project_of(path).is_large:
-            return fixing.fix(self.analysis, paths, only=only)
-        # Fixes are checked on a copy, and a copy of the whole project would have to be read anew.
-        part = self.analysis.fork(only=[path, *self.users_in(reports)])
-        in_part = findings_in(path, part.check_all([path], self._failure))
-        if _comparable(in_part) == _comparable(findings_in(path, reports)):
-            return fixing.fix(part, paths, only=only)
-        return fixing.fix_once(part, paths, reports, only)
+            return fixing.fix(self.analysis, [each.source.path for each in reports], only=only)
+        # Each round of fixes is checked on a copy. A copy with other files would take seconds to
+        # read, so a file whose findings depend on them gets only the first round.
+        alone = self.analysis.fork(only=[path])
+        found_alone = findings_in(path, alone.check_all([path], self._failure))
+        if _comparable(found_alone) == _comparable(findings_in(path, reports)):
+            return fixing.fix(alone, [path], only=only)
+        return fixing.fix_once(alone, [path], reports, only)
 
     def can_make_strict(self, report: Report, request: Request) -> bool:
         return fixing.can_make_strict(self.analysis, report, request)
