@@ -268,6 +268,24 @@ SCENARIOS = {
         listed=("app checked azure",),
         found=(),
     ),
+    "a caller with no schema, whose branch is chosen from a table": _scenario(
+        "def extract(shape):\n"
+        '    asked = {"type": "json_schema", "name": "a", "schema": shape, "strict": False}\n'
+        '    sdk.responses.create(text={"format": asked})\n'
+        "def send(mode, shape=None):\n"
+        '    {"extract": lambda: extract(shape), "chat": chat}[mode]()\n'
+        'send("chat")\n'
+        'send("extract", good)',
+        "function extract(schema) {\n"
+        '  const format = { type: "json_schema", name: "a", schema, strict: false }\n'
+        "  sdk.responses.create({ text: { format } })\n"
+        "}\n"
+        "const send = (mode, schema) => ({ extract: () => extract(schema), chat })[mode]()\n"
+        'send("chat")\n'
+        'send("extract", { type: "object", properties: {} })',
+        listed=("app checked azure",),
+        found=(),
+    ),
     "a test that calls itself": _scenario(
         "def is_open(node): return node.is_open and is_open(node.next)\n"
         + _ASK[0]

@@ -108,7 +108,7 @@ def _is_lost(schema: Json) -> TypeGuard[Unknown]:
 
 
 def _note(supplier: _CallWithSchema, loss: Request, earlier: FoundItem | None) -> Request:
-    """A call has one note, in however many schema_keys its schemas get lost."""
+    """A call has one note, in however many places its schemas get lost."""
     note = earlier.request if earlier else None
     if note is None:
         assert isinstance(loss.schema.value, Unknown)

@@ -188,6 +188,8 @@ class _Reader:
     def _found(self, reading: SiteReading, turn: int, is_conditional: bool) -> Iterator[FoundItem]:
         sender = self._sender.site
         for item in reading.items:
+            if self._path and _is_given_no_schema(item):
+                continue
             if isinstance(item, Finding):
                 # That rule reports an unknown `strict`, of which `_on_this_path` makes a guess.
                 if item.rule != "unresolved-schema":
@@ -256,6 +258,17 @@ def _needed_parameters(
             each for each in for_provider if any(each.owner == other.owner for other in missing)
         }
     return needed_from(owners_read, missing | for_provider)
+
+
+def _is_given_no_schema(item: Request | Finding) -> bool:
+    """Whether a format's `schema` is written, but is None or `undefined` on this path.
+
+    Code nearly always takes another branch then, by a test that promptls could not decide.
+    """
+    if isinstance(item, Request):
+        return item.schema.value is None
+    holder = item.subject if item.rule == "missing-schema" else None
+    return bool(holder and holder.origin.member("schema") and not holder.get("schema"))
 
 
 def _is_complete(found: FoundItem) -> bool:
