@@ -354,7 +354,9 @@ def as_opaque(value: Value, place: Place) -> Opaque:
     """An unknown value that says why `value`, which stands at `place`, is no plain data."""
     if isinstance(value, Opaque):
         return value
-    opaque = Opaque(value.place if isinstance(value, Call) else place)
+    # Where branches set one key, `place` may be the literal that another branch gives it.
+    is_misleading = isinstance(value, Member) and isinstance(place.node, ast.Dict | ast.Constant)
+    opaque = Opaque(value.place if isinstance(value, Call) or is_misleading else place)
     if isinstance(value, Either):
         opaque = Opaque(place, f"{place.quoted} depends on the path that the code takes")
     elif isinstance(value, External):
