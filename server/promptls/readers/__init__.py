@@ -61,10 +61,10 @@ def _reader(module: str) -> Callable[[Source, Loader], Reading]:
     return read
 
 
-@lru_cache(maxsize=1024)
 def format_of(file_name: str) -> Format | None:
-    name = file_name.lower()
-    for each in FORMATS:
-        if name.endswith(each.suffixes):
-            return each
-    return None
+    return _format_by_suffixes(file_name[file_name.find(".") :])
+
+
+@lru_cache(maxsize=1024)
+def _format_by_suffixes(suffixes: str) -> Format | None:
+    return next((each for each in FORMATS if suffixes.lower().endswith(each.suffixes)), None)
