@@ -139,6 +139,7 @@ class ProjectCode:
 
                 loader = Loader(self._files, self._project.root / "file")
                 self._program = self._program or new_program(self._language, loader, index)
+                self._program.expects_edits = bool(self._files.buffers)
                 files = yield from self._in_scope(self._program, files)
                 steps = read_project(self._program, files, self.wrapper_files)
                 readings = yield from self._background.run(steps) if self._background else steps

@@ -61,6 +61,8 @@ class Program(ABC):
         self._searchers: defaultdict[str, set[Path]] = defaultdict(set)
         self._results: dict[Hashable, tuple[Collection[Path], Any]] = {}
         self._keys_by_path: defaultdict[Path, set[Hashable]] = defaultdict(set)
+        # False if no file is being edited, so that a result will seldom be asked for again.
+        self.expects_edits = True
         self.steps_spent = 0
         self._is_in_query = False
         self._being_searched: set[Site] = set()

@@ -60,9 +60,11 @@ def calls_on(sender: Sender, path: CallPath) -> list[Site]:
 
 def outcome_of(program: Program, sender: Sender, callers: CallPath) -> Outcome:
     sites = calls_on(sender, callers)
-    key = sender, tuple(callers.items())
+    reader = _Reader(program, sender, callers, sites)
+    if not program.expects_edits:  # An outcome keeps all that was evaluated for it in memory.
+        return program.query(reader.read)
     paths = {each.span.source.path for each in (*sites, *callers)}
-    return program.cached_query(key, paths, lambda: _Reader(program, sender, callers, sites).read())
+    return program.cached_query((sender, tuple(callers.items())), paths, reader.read)
 
 
 class _Reader:
