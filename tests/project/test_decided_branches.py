@@ -168,6 +168,8 @@ SCENARIOS = {
         "def register(shape): SHAPES.append(shape)\n"
         "register(good)\n"
         "def test_register(): assert register(bad)\n"
+        "def test_refusal(self):\n"
+        "    with self.assertRaises(ValueError): register(bad)\n"
         "def run():\n"
         "    for shape in SHAPES: offer(shape)",
         found=(),
@@ -249,7 +251,7 @@ SCENARIOS = {
         listed=("app unchecked azure",),
         found=("app info unresolved-schema",),
     ),
-    "an unknown flag, and a test that fails": _scenario(
+    "an unknown flag, and a condition that is false": _scenario(
         "def send(config, shape=None):\n"
         "    is_plain = config.is_old or shape is None\n"
         '    asked = {"type": "json_schema", "name": "a", "schema": shape, "strict": False}\n'
@@ -286,7 +288,7 @@ SCENARIOS = {
         listed=("app checked azure",),
         found=(),
     ),
-    "a test that calls itself": _scenario(
+    "a condition that calls itself": _scenario(
         "def is_open(node): return node.is_open and is_open(node.next)\n"
         + _ASK[0]
         + "ask(Reply if is_open(load()) else None)",

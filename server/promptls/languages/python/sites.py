@@ -225,6 +225,6 @@ def _is_expectation(statement: ast.AST) -> bool:
     match statement:
         case ast.Expr(value=ast.Call(func=ast.Attribute(attr=method))):
             return method.startswith("assert")
-        case ast.withitem(context_expr=ast.Call(func=ast.Attribute(attr="raises"))):
-            return True
+        case ast.withitem(context_expr=ast.Call(func=ast.Attribute(attr=method))):
+            return method.startswith("assert") or method in ("raises", "warns")
     return isinstance(statement, ast.Assert)
