@@ -63,10 +63,11 @@ class SchemaCache:
         if frame.scopes.parents[cls.node] is not frame.scopes.module or len(text) > _MAX_KEY_BYTES:
             return None
         names = _names.get(text)
-        if names is None:  # `check` meets most classes only once, and need not pay for a key.
+        # `check` meets most classes only once, and need not pay for a key.
+        if names is None and not frame.program.expects_edits:
             _names.put(text, True)
             return None
-        if isinstance(names, bool):
+        if not isinstance(names, list):
             _names.put(text, names := sorted(set(_names_in(cls.node))))
         if any(map(cls.defines, names)):
             return None
