@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 from promptls import rules
 from promptls.analysis import data_files
-from promptls.analysis.discovery import git_root, outermost_root, read_start
+from promptls.analysis.discovery import git_root, holds_many_projects, outermost_root, read_start
 from promptls.analysis.ignore_comments import UNUSED_IGNORE, ignore_warnings
 from promptls.analysis.report import Report, distinct, shown, targets_of
 from promptls.analysis.settings import Settings, SettingsError
@@ -131,11 +131,8 @@ class Analysis:
 
     def project_root(self, path: Path) -> Path:
         """The folder that a prompt may read."""
-        # A home folder or a disk's root holds many projects, and is not one itself.
         opened = (
-            folder
-            for folder in path.parents
-            if folder in self.editor_folders and folder not in (Path.home(), folder.parent)
+            e for e in path.parents if e in self.editor_folders and not holds_many_projects(e)
         )
         return self.settings_for(path).folder or git_root(path.parent) or next(opened, path.parent)
 

@@ -7,8 +7,7 @@ from promptls.model.schema import walk
 from promptls.model.traced import Traced
 from promptls.model.values import JsonObject, Unknown
 from promptls.schemas.rewrite_findings import RewriteFindings
-from promptls.schemas.rewrite_steps import make_rewrite, map_children
-from promptls.text.limits import MAX_INLINED_DEPTH, MAX_INLINED_SCHEMAS
+from promptls.schemas.rewrite_steps import InliningLimit, make_rewrite, map_children
 
 _PREFIX = "#/$defs/"
 _REWRITTEN = ("properties", "items", "anyOf", "default", "$ref")
@@ -32,7 +31,7 @@ class _StrictRewrite:
         self._report = report
         self._definitions: dict[str, Traced] = {}
         self._being_inlined: list[str] = []
-        self._visited = 0
+        self._limit = InliningLimit()
 
     def run(self, schema: Traced) -> Traced:
         held = schema.get("$defs")
@@ -52,8 +51,7 @@ class _StrictRewrite:
     def _node(self, node: Traced, depth: int) -> Traced:
         if not isinstance(node.value, dict):
             return node
-        self._visited += 1
-        if depth > MAX_INLINED_DEPTH or self._visited > MAX_INLINED_SCHEMAS:
+        if self._limit.is_passed(depth):
             return self._report.too_large(node)
         if _is_left_alone(node.value):
             return node

@@ -1,6 +1,6 @@
 """What the Zod helpers of the npm package `openai` build."""
 
-from promptls.frameworks.call import LibraryCall, map_alternatives
+from promptls.frameworks.call import LibraryCall, map_alternatives, tool_fields
 from promptls.frameworks.npm_packages import release_of_package
 from promptls.frameworks.openai import javascript_rewrite
 from promptls.languages.expression import Expression
@@ -37,11 +37,9 @@ def build_tool(call: LibraryCall) -> Traced | None:
     schema = options and options.member("parameters")
     if options is None or schema is None:
         return None
-    written = {key: options.member(key) for key in ("name", "description")}
-    function: JsonObject = {key: each.data() for key, each in written.items() if each}
-    if options.has_unknown_members:
-        function.setdefault("name", options.unknown())
-    function |= {"parameters": _converted(call, schema, written["name"]), "strict": True}
+    parameters = _converted(call, schema, options.member("name"))
+    function = tool_fields(options, "name", "description")
+    function |= {"parameters": parameters, "strict": True}
     if call.name == "zodFunction":
         return call.implied({"type": "function", "function": options.implied(function)})
     return options.implied({"type": "function", **function})
