@@ -39,3 +39,20 @@ def test_a_posted_format_with_no_schema_at_all_is_an_error(tmp_path):
     (tmp_path / "app.py").write_text(f"import requests\nrequests.post(url, json={body})\n")
     _, found = outline(check_folder(tmp_path))
     assert [finding for finding, _ in found] == ["app error missing-schema"]
+
+
+@pytest.mark.parametrize(
+    ("address", "model", "severity"),
+    [
+        ("https://api.perplexity.ai/chat/completions", "", "warning"),
+        ("/run", "sonar-pro", "warning"),
+        ("/run", "gpt-4.1", "error"),
+        ("https://api.openai.com/v1", "", "error"),
+    ],
+)
+def test_a_format_needs_a_name_only_on_a_known_provider(tmp_path, address, model, severity):
+    response_format = {"type": "json_schema", "json_schema": {"schema": {"type": "object"}}}
+    body = {"model": model, "messages": [], "response_format": response_format}
+    (tmp_path / "app.py").write_text(f"import requests\nrequests.post({address!r}, json={body})\n")
+    _, found = outline(check_folder(tmp_path))
+    assert [finding for finding, _ in found] == [f"app {severity} missing-name"]

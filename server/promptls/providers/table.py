@@ -185,7 +185,8 @@ PROVIDERS = (
         aliases="openrouter gateway vercel vercelaigateway litellm litellmproxy cerebras cohere "
         "deepinfra fireworks fireworksai hostedvllm huggingface lmstudio nvidia nvidianim "
         "perplexity sambanova together togetherai vllm",
-        models=r"(meta-)?llama|gpt-oss|qwen|qwq|gemma|phi-?\d|kimi|glm-|minimax|command-|cohere-",
+        models=r"(meta-)?llama|gpt-oss|qwen|qwq|gemma|phi-?\d|kimi|glm-|minimax|command-|cohere-"
+        "|sonar",
         services=(Service("local", "The embedded model", defaults=EMBEDDED, refuses=("seed",)),),
     ),
 )

@@ -8,7 +8,7 @@ from functools import cache
 
 from promptls.model.finding import Anchor, Finding, Related, Severity, token
 from promptls.model.intents import Fix, ReplaceValue, SetMember
-from promptls.model.request import OTHER_PROVIDER, Delivery, Request, Role
+from promptls.model.request import Delivery, Request, Role
 from promptls.model.traced import Traced
 from promptls.model.values import Unknown, lacks
 from promptls.providers.profiles import NameRule, Profile, Support
@@ -69,7 +69,7 @@ def _invalid(name: Traced, request: Request, providers: tuple[str, ...]) -> Iter
         elif not any(other for other, _ in rules):
             message = sentences(f"T{what[1:]} is not valid", advice)
             # A server with no profile may well take a name that the known providers refuse.
-            is_doubtful = request.provider == OTHER_PROVIDER and isinstance(value, str) and value
+            is_doubtful = not providers and isinstance(value, str) and value
             severity = Severity.WARNING if is_doubtful else Severity.ERROR
             yield Finding.on(name, "invalid-name", severity, message, fix=fix)
 
@@ -92,6 +92,9 @@ def _missing(
     if restrictions and not (is_doubted and request.role is Role.TOOL):
         what = f"a {request.role} without a name"
         yield Objection("missing-name", envelope, restrictions, what, "Add a `name`", fix=fix)
+    elif not providers and request.role is Role.RESPONSE:
+        message = "Most providers need a `name` in a response format, though this server may not"
+        yield Finding.on(envelope, "missing-name", Severity.WARNING, message, fix=fix)
     elif rules:
         message = f"A {request.role} needs a `name`"
         yield Finding.on(envelope, "missing-name", Severity.ERROR, message, fix=fix)
