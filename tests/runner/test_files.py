@@ -134,6 +134,12 @@ def test_a_glob_leaves_out_a_file_by_its_path_from_the_root(project, root):
     assert [name for name in names if (project.folder / name).exists()] == names[:2]
 
 
+def test_a_glob_with_too_many_alternatives_stops_the_run(project):
+    ran = project.run(f'defFileOutput("{"{a,b}" * 11}.md", "Pages");{HELLO}', file("a.md"))
+    assert ran.exit == 2
+    assert "more than 1,024 alternatives" in ran.stderr
+
+
 def test_a_file_that_cannot_be_written_fails_the_run_but_loses_no_data(project):
     project.write("out", "A file stands where the folder should be")
     ran = project.run(OUTPUT, file("out/a.json"))

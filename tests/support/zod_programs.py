@@ -124,7 +124,11 @@ class Generator:
             + [".array()", ".readonly()", ".brand()"],
             [".refine(() => true)", ".transform((v) => v)", ".or(z.null())", ".pipe(z.any())"],
             only_4=[".meta({ title: 'Title' })", f".meta({{ id: 'Id{self.ids}' }})"],
-            rare_4=[".nonoptional()", ".meta({ examples: [null], deprecated: true })"],
+            rare_4=[
+                ".nonoptional()",
+                ".meta({ examples: [null], deprecated: true })",
+                ".register(z.globalRegistry, { description: 'Registered' })",
+            ],
         )
 
     def string(self, depth):

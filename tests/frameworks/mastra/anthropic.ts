@@ -1,7 +1,7 @@
 import { Agent } from "@mastra/core/agent"
 import { createTool } from "@mastra/core/tools"
 import {
-  Bounds, Dated, Dicts, Extras, Fields, Nested, Optional, Tagged, Transformed, Tree, Tuple, Unions, Untyped,
+  Bounds, Dated, Dicts, Extras, Fields, Nested, Optional, Pet, Tagged, Transformed, Tree, Tuple, Unions, Untyped,
 } from "../schemas.ts"
 
 const model = "anthropic/claude-sonnet-4-6"
@@ -26,3 +26,4 @@ await new Agent({ id: "clerk", name: "clerk", instructions: "Help.", model, tool
 await new Agent({ id: "clerk", name: "clerk", instructions: "Help.", model, tools: { save: createTool({ id: "save-it", description: "Save it.", inputSchema: Bounds }) } }).generate("Hi")
 await new Agent({ id: "clerk", name: "clerk", instructions: "Help.", model, tools: { save: createTool({ id: "save-it", description: "Save it.", inputSchema: Dicts }) } }).generate("Hi")
 await new Agent({ id: "clerk", name: "clerk", instructions: "Help.", model, tools: { save: createTool({ id: "save-it", description: "Save it.", inputSchema: Unions }) } }).generate("Hi")
+await new Agent({ id: "clerk", name: "clerk", instructions: "Help.", model, tools: { save: createTool({ id: "save-it", description: "Save it.", inputSchema: Pet }) } }).generate("Hi")

@@ -71,6 +71,11 @@ def _describe(schema: ZodType, call: ZodCall) -> ZodType:
 
 
 def _meta(schema: ZodType, call: ZodCall) -> ZodType:
+    metadata = _inherited_metadata(schema) | _given_metadata(schema, call)
+    return _copy_keeping_metadata(schema, call, metadata=metadata)
+
+
+def _given_metadata(schema: ZodType, call: ZodCall) -> dict[str, MetadataEntry]:
     if schema.major == 3:
         raise call.not_modelled("the method")
     given = to_traced(Slot.of(call.object(0)))
@@ -79,19 +84,19 @@ def _meta(schema: ZodType, call: ZodCall) -> ZodType:
     for key, value in given.value.items():
         if key in _STRUCTURE or (key in ("id", "type") and not isinstance(value, str)):
             raise ZodNotModelled(f"this {code(key)} in its metadata is not modelled")
-    metadata = {key: MetadataEntry(member.value, member) for key, member in given.members().items()}
-    return _copy_keeping_metadata(schema, call, metadata=_inherited_metadata(schema) | metadata)
+    return {key: MetadataEntry(member.value, member) for key, member in given.members().items()}
 
 
 def _register(schema: ZodType, call: ZodCall) -> ZodType:
     registry = call.slot(0).value
     if not isinstance(registry, External):
         raise call.unusable(registry)
-    return (
-        _meta(schema, call.without_first_argument())
-        if registry.name == "globalRegistry"
-        else schema
-    )
+    if registry.name != "globalRegistry":
+        return schema
+    # Unlike `.meta()`, this replaces the schema's own metadata, and makes no child of it.
+    inherited = _inherited_metadata(schema.parent) if schema.parent else {}
+    metadata = inherited | _given_metadata(schema, call.without_first_argument())
+    return schema.copy_with(call.link, parent=schema.parent, metadata=metadata)
 
 
 def _refine(schema: ZodType, call: ZodCall) -> ZodType:
