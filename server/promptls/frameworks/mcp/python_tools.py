@@ -20,8 +20,7 @@ def read_function(call: LibraryCall) -> Found:
     given = _function(call)
     if given is None or not is_on_server(call, _looks_like_tool(given)):
         return
-    for each in given.alternatives():
-        function = tool_functions.wrapped_function(each)
+    for function in given.alternatives():
         if signature := Signature.of(function):
             tool = _tool(call, signature)
         elif _is_read_elsewhere(call, function):
@@ -48,9 +47,8 @@ def _function(call: LibraryCall) -> Expression | None:
 def _looks_like_tool(function: Expression) -> bool:
     """True for a function, unless it takes a `RunContext`. Pydantic AI has a `tool` too."""
     signature = Signature.of(function)
-    return signature is not None and not any(
-        is_annotated_as(each, "RunContext") for each in signature.parameters[:1]
-    )
+    first = signature.parameters[:1] if signature else []
+    return function.is_function and not any(is_annotated_as(e, "RunContext") for e in first)
 
 
 def _is_read_elsewhere(call: LibraryCall, function: Expression) -> bool:
@@ -77,7 +75,7 @@ def _tool(call: LibraryCall, signature: Signature) -> JsonObject:
     server, arguments = _server_library(call), call.arguments
     options = call.arguments.options()
     first = arguments.get(0)
-    takes_function_first = first and (Signature.of(first) or call.name != "tool")
+    takes_function_first = first and (first.is_function or call.name != "tool")
     name = arguments.get(1 if takes_function_first else 0, "name")
     description = signature.docstring or ""
     if server is ServerLibrary.FASTMCP:

@@ -85,7 +85,6 @@ def tool(maker: str, arguments: Arguments, decorated: Expression | None) -> Json
 
 
 def _function_tool(function: Expression, arguments: Arguments) -> JsonObject:
-    function = tool_functions.wrapped_function(function)
     signature, flag = Signature.of(function), arguments.get(None, "strict_mode")
     if signature is None:
         return {"name": "function_tool", "parameters": function.unknown()}

@@ -44,8 +44,8 @@ The work, in order:
    A `context` then repeats steps 3 to 6 with one caller's arguments.
 
 Apart from these, `referents` serves the editor's cursor, `closing` finishes half-typed text,
-`links` reads imports without parsing, and `requirements` reads which release of a package a project
-asks for.
+`links` reads imports without parsing, `wraps` finds a wrapper's function, and `requirements` reads
+which release of a package a project asks for.
 
 The steps call one another through `Frame`, `Module` and `PythonProgram`, so the modules below those
 import them only for annotations.

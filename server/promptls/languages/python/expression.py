@@ -33,6 +33,7 @@ from promptls.languages.python.values import (
     is_none,
     options_of,
 )
+from promptls.languages.python.wraps import with_wrapped
 from promptls.model.reasons import Parameter
 from promptls.model.traced import Traced
 from promptls.model.values import Json, Unknown
@@ -145,6 +146,13 @@ class PythonExpression(Expression):
         return PythonExpression(
             self.slot.holding(result_of(frame.nested(node, {}), self.slot.place))
         )
+
+    def unknown(self, reason: str = "") -> Traced:
+        """A wrapper is unknown for the same reason as the function that it wraps."""
+        _, *wrapped = with_wrapped(self.slot)
+        if wrapped:
+            return self.implied(Expression.unknown(PythonExpression(wrapped[-1]), reason).value)
+        return super().unknown(reason)
 
     def why_unknown(self) -> str:
         value = self.slot.value

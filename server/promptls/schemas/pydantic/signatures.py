@@ -7,11 +7,13 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from promptls.languages.expression import Chain, Expression
+from promptls.languages.python.classes import decorator_name
 from promptls.languages.python.expression import PythonExpression
 from promptls.languages.python.frame import Frame
 from promptls.languages.python.functions import defaults_of
 from promptls.languages.python.tracing import compose, placed
 from promptls.languages.python.values import Constant, External, Function, Place, Slot
+from promptls.languages.python.wraps import WRAPS, with_wrapped
 from promptls.model.traced import Traced
 from promptls.model.values import Json, Unknown
 from promptls.schemas.pydantic.annotations import Annotation
@@ -47,23 +49,30 @@ class Signature(NamedTuple):
     node: ast.FunctionDef | ast.AsyncFunctionDef
     # All but `self`, `*args` and `**kwargs`.
     parameters: list[ToolParameter]
+    # With those of its wrappers, but without `functools.wraps` itself.
+    decorators: list[Expression]
 
     @classmethod
     def of(cls, expression: Expression) -> Signature | None:
-        """None unless it is a function that the project defines with `def`."""
-        function = slot_of(expression).value
+        """None unless it is a function that the project defines with `def`.
+
+        Like `inspect.signature`, it looks through `functools.wraps`.
+        """
+        layers = with_wrapped(slot_of(expression))
+        function = layers[-1].value
         frame, node = function.place
         if not isinstance(function, Function) or not isinstance(
             node, ast.FunctionDef | ast.AsyncFunctionDef
         ):
             return None
-        if any(_replaces_signature(e, node) for e in (function.place, slot_of(expression).place)):
+        if any(map(_has_assigned_signature, layers)):
             return None  # Libraries go by the signature that the code builds.
         defaults = dict(defaults_of(node.args))
         written = [*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs]
         unbound = written[bool(function.receiver) :]
         parameters = [ToolParameter.of(frame, each, defaults.get(each.arg)) for each in unbound]
-        return cls(function.place, node, parameters)
+        decorators = [each for layer in layers for each in _decorators(layer.value.place)]
+        return cls(function.place, node, parameters, decorators)
 
     @property
     def name(self) -> str:
@@ -72,10 +81,6 @@ class Signature(NamedTuple):
     @property
     def docstring(self) -> str | None:
         return ast.get_docstring(self.node, clean=False)
-
-    @property
-    def decorators(self) -> list[Expression]:
-        return [PythonExpression(self.place.frame.slot(each)) for each in self.node.decorator_list]
 
     @property
     def decorator_chains(self) -> list[Chain]:
@@ -149,15 +154,24 @@ def _field(parameter: ToolParameter, description: str | None) -> Field:
     return Field(name, place, annotation.place, unwrapped.type, metadata, is_required, docstring)
 
 
-def _replaces_signature(place: Place, function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
-    """Whether the file of `place` may assign to the function's `__signature__`.
+def _decorators(function: Place) -> list[Expression]:
+    slots = map(function.frame.slot, getattr(function.node, "decorator_list", ()))
+    return [PythonExpression(each) for each in slots if decorator_name(each.value) != WRAPS]
+
+
+def _has_assigned_signature(function: Slot) -> bool:
+    """Whether the file that defines or uses the function may assign to its `__signature__`.
 
     For a function with `*args` or `**kwargs` any such assignment counts, since it often has another
     name by then.
     """
-    takes_anything = bool(function.args.kwarg or function.args.vararg)
+    node = function.value.place.node
+    if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+        return False
+    takes_anything = bool(node.args.kwarg or node.args.vararg)
     return any(
         isinstance(use.ctx, ast.Store)
-        and (takes_anything or getattr(use.value, "id", None) == function.name)
+        and (takes_anything or getattr(use.value, "id", None) == node.name)
+        for place in (function.value.place, function.place)
         for use in place.frame.scopes.attributes.get("__signature__", ())
     )

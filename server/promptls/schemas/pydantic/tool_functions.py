@@ -17,7 +17,6 @@ from promptls.schemas.pydantic.expressions import slot_of
 from promptls.schemas.pydantic.schema_builder import replace_inexpressible
 from promptls.schemas.pydantic.signatures import Signature, ToolParameter
 
-_MAX_WRAPPERS = 8
 _MAX_TYPES = 64
 _KEEP_THE_SIGNATURE = ("builtins.staticmethod", "builtins.classmethod")
 
@@ -26,19 +25,6 @@ class Documentation(NamedTuple):
     # The text before the first section.
     description: str
     parameters: dict[str, str]
-
-
-def wrapped_function(function: Expression) -> Expression:
-    """The function whose name and signature `functools.wraps` has given to this one."""
-    for _ in range(_MAX_WRAPPERS):
-        signature = Signature.of(function)
-        chains = signature.decorator_chains if signature else []
-        wraps = next((c.arguments for c in chains if c.package == "functools.wraps"), None)
-        wrapped = wraps.get(0, "wrapped") if wraps else None
-        if wrapped is None:
-            break
-        function = wrapped
-    return function
 
 
 def applied_to(callee: Expression) -> Expression | None:
