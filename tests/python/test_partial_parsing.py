@@ -50,6 +50,13 @@ def test_random_edits(tmp_path, ending):
     assert valid > 500
 
 
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_backslash_that_joins_two_statements_is_an_error(tmp_path, ending):
+    parse_module(tmp_path / "app.py", f"import a{ending}import b{ending}".encode())
+    with pytest.raises(SyntaxError):
+        parse_module(tmp_path / "app.py", f"import a\\{ending}import b{ending}".encode())
+
+
 def test_two_versions_share_what_was_not_edited_and_both_stay_whole(tmp_path):
     old = Source(tmp_path / "app.py", b"a = 1\nb = 2\nc = a\n")
     before, after = Scopes(old), Scopes(old.edited(6, 7, "a"))

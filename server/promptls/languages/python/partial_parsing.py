@@ -40,9 +40,11 @@ def _after_edit(old: bytes, body: list[ast.stmt], new: bytes) -> list[ast.stmt]:
     first, begin = max(((i, at) for i, at in cuts if at <= start), default=(0, 0))
     # A node holds its line, so what follows the edit is kept only if it has not moved.
     keeps_lines = old.count(b"\n", start, old_end) == new.count(b"\n", start, new_end)
-    later = ((i, at) for i, at in cuts if keeps_lines and at > old_end)
-    last, end = next(later, (len(body), len(old)))
-    return [*body[:first], *_statements(new, begin, end + new_end - old_end), *body[last:]]
+    later = ((i, at + new_end - old_end) for i, at in cuts if keeps_lines and at > old_end)
+    # The edit may have put a backslash before a cut, which joins the lines around it.
+    whole = ((i, at) for i, at in later if not new.endswith((b"\\\n", b"\\\r\n"), 0, at))
+    last, end = next(whole, (len(body), len(new)))
+    return [*body[:first], *_statements(new, begin, end), *body[last:]]
 
 
 def _cuts(data: bytes, body: list[ast.stmt]) -> list[tuple[int, int]]:
