@@ -61,6 +61,15 @@ def test_list_has_a_line_for_each_schema(app):
     ]
 
 
+def test_list_says_where_no_providers_rules_apply(tmp_path):
+    code = """from openai import OpenAI
+client = OpenAI(base_url="https://llm.example/v1")
+client.responses.create(tools=[{"type": "function", "name": "ping", "parameters": {}}])"""
+    write(tmp_path, {"app.py": code})
+    assert "for validity only" in promptls("list", cwd=tmp_path).stdout
+    assert "validity" not in promptls("list", "--provider=azure", cwd=tmp_path).stdout
+
+
 def test_list_as_json(app):
     schemas = json.loads(app("list", "--output-format=json").stdout)["schemas"]
     assert [each["status"] for each in schemas] == [

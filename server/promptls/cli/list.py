@@ -60,7 +60,8 @@ def _line(use: SchemaUse, paint: Palette) -> str:
     location = Location.of(use.site)
     providers = listed(use.providers, "or" if use.is_guessed else "and") if use.providers else ""
     parts = [use.name, use.library, providers and f"to {providers}{' (a guess)' * use.is_guessed}"]
-    parts += [] if use.status is Status.UNCHECKED else [_STRICTNESS[use.is_strict]]
+    if use.status is not Status.UNCHECKED:
+        parts += [_STRICTNESS[use.is_strict], "" if use.providers else "for validity only"]
     details = ", ".join(filter(None, parts)) + (f": {use.reason}" if use.reason else "")
     place, details = (escape_controls(e).replace("\n", r"\n") for e in (location.label, details))
     return f"{paint('bold', place)}: {paint(_STYLES[use.status], use.status)} {details}"
