@@ -218,3 +218,80 @@ def test_a_decorator_that_is_applied_by_hand_defines_one_tool(use):
 def test_older_and_neighbouring_ways_to_bind_tools_are_listed(code):
     [request] = requests(PYTHON + code)
     assert not is_known(request.schema.value)
+
+
+MIDDLEWARE = """from langchain.agents.middleware import ModelRequest, wrap_model_call
+from langchain.agents.structured_output import ProviderStrategy
+class Pair(BaseModel):
+    point: tuple[int, int]
+@wrap_model_call
+def choose({parameter}, handler):
+    return handler(request.override({options}))
+"""
+
+
+@pytest.mark.parametrize("parameter", ["request", "request: ModelRequest"])
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ("response_format=ProviderStrategy(Pair, strict=True)", [Severity.WARNING]),
+        (
+            "model=ChatOpenAI(model='gpt-5'), response_format=ProviderStrategy(Pair, strict=True)",
+            [Severity.ERROR],
+        ),
+        ("response_format=ProviderStrategy(request.state['schema'])", [Severity.INFO]),
+        ("response_format=None, tools=request.tools[:3]", []),
+    ],
+)
+def test_a_format_that_a_middleware_sets_is_checked(parameter, options, expected):
+    assert severities(PYTHON + MIDDLEWARE.format(parameter=parameter, options=options)) == expected
+
+
+@pytest.mark.parametrize("model", ["'openai/gpt-5'", "settings.model"])
+def test_a_provider_behind_litellm_is_a_guess(model):
+    code = f"""{PYTHON}from langchain_litellm import ChatLiteLLM
+def locate(point: tuple[int, int]): ...
+ChatLiteLLM(model={model}).bind_tools([locate])
+"""
+    assert severities(code) == [Severity.WARNING]
+    assert severities(code, provider="openai") == [Severity.ERROR]
+
+
+def test_a_name_that_no_known_provider_is_seen_to_get_is_only_a_warning():
+    defined = f'{PYTHON}@tool("Done Tool")\ndef done(answer: str):\n    "Finish."\n'
+    assert severities(defined) == [Severity.WARNING]
+    assert severities(f"{defined}ChatOpenAI().bind_tools([done])") == [Severity.ERROR]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "//- app.py\nload_model().with_structured_output(load_schema())",
+        "//- app.py\nload_model().bind_tools(load_tools(), strict=True)",
+        "//- app.ts\nloadModel().withStructuredOutput(loadSchema())",
+        "//- app.ts\nloadModel().bindTools(loadTools())",
+    ],
+)
+def test_an_unknown_schema_for_an_unknown_model_gets_a_note(code):
+    assert severities(code) == [Severity.INFO]
+
+
+def test_a_strategy_is_checked_once_whether_an_agent_or_a_middleware_gets_it():
+    code = f"""{TYPESCRIPT}
+import {{ createAgent, createMiddleware, providerStrategy }} from "langchain"
+const responseFormat = providerStrategy(z.object({{ point: z.tuple([z.number()]) }}))
+"""
+    hook = "(request, handler) => handler({ ...request, responseFormat })"
+    [guessed] = requests(f"{code}createMiddleware({{ wrapModelCall: {hook} }})")
+    [certain] = requests(f"{code}createAgent({{ model, responseFormat }})")
+    assert (guessed.provider, certain.provider) == (None, "openai")
+    assert list(guessed.schema.value["properties"]) == ["point"]
+
+
+@pytest.mark.parametrize(
+    "call",
+    ["bind(response_format=Bill)", "bind(tools=[Bill])", "invoke('Hi', response_format=Bill)"],
+)
+def test_options_for_an_unknown_model_are_checked_where_langchain_is_imported(call):
+    [request] = requests(f"{PYTHON}def ask(llm):\n    llm.{call}")
+    assert (request.provider, list(request.schema.value["properties"])) == (None, ["cents"])

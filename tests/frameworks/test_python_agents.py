@@ -210,3 +210,14 @@ given = {"type": "json_object", "response_schema": Bill.model_json_schema()}
 litellm.completion(model="gemini/gemini-2.5-pro", response_format=given)
 """)
     assert not is_known(request.schema.value)
+
+
+@pytest.mark.parametrize(("tool", "expected"), [("load()", [Severity.INFO]), ("Search()", [])])
+def test_adk_names_a_tool_of_another_framework_as_unchecked_unless_it_is_ready_made(tool, expected):
+    report = analyse(f"""//- app.py
+from google.adk import Agent
+from google.adk.tools.langchain_tool import LangchainTool
+from langchain_community.tools import TavilySearchResults as Search
+Agent(model="gemini-2.5-pro", tools=[LangchainTool({tool})])
+""")
+    assert [each.severity for each in report.findings] == expected

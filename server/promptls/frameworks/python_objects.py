@@ -41,7 +41,7 @@ def read_tool_list(
     for tool, batch in each_tool(tools) if tools else ():
         if (found := read(tool)) is not None:
             yield from in_batch(batch, found)
-        elif not _is_ready_made(tool.chains(), packages):
+        elif not is_ready_made(tool.chains(), packages):
             yield unresolved_request(Role.TOOL, tool, api)
 
 
@@ -58,7 +58,7 @@ def argument(chain: Chain | None, position: int | None, *keywords: str) -> Expre
     return next(filter(None, found), None)
 
 
-def _is_ready_made(chains: list[Chain], packages: tuple[str, ...]) -> bool:
+def is_ready_made(chains: list[Chain], packages: tuple[str, ...]) -> bool:
     """True for a tool that the library itself defines, such as a web search."""
     return bool(chains) and all(
         each.is_from(*packages) and not each.is_subclassed and not has_unknown_origin(each)

@@ -7,7 +7,13 @@ from promptls.frameworks.call import LibraryCall, has_unknown_origin, merge_apis
 from promptls.frameworks.gemini import pydantic as gemini
 from promptls.frameworks.litellm import calls as litellm
 from promptls.frameworks.litellm import rewrite as litellm_rewrite
-from promptls.frameworks.python_objects import argument, made_by, read_tool_list, rewritten_request
+from promptls.frameworks.python_objects import (
+    argument,
+    is_ready_made,
+    made_by,
+    read_tool_list,
+    rewritten_request,
+)
 from promptls.frameworks.routing import api_of_id, unknown_api
 from promptls.languages.expression import Chain, Expression
 from promptls.model.request import (
@@ -30,6 +36,7 @@ from promptls.schemas.rewrite_findings import RewriteFindings
 
 _PACKAGE = "google.adk"
 _FUNCTION_TOOLS = ("FunctionTool", "LongRunningFunctionTool")
+_FOREIGN_TOOLS = ("langchain_community", "langchain_tavily", "crewai_tools")
 _OWN_PREFIXES = ("projects", "models", "apigee")
 
 
@@ -116,6 +123,10 @@ def _read_tool(tool: Expression, api: ApiCall) -> Found | None:
                 )
             ]
         )
+    if foreign := argument(made_by(tool, _PACKAGE, "LangchainTool", "CrewaiTool"), 0, "tool"):
+        unknown = foreign.unknown("ADK's conversion of another framework's tool is not modelled")
+        note = request_for(Role.TOOL, Delivery.GUIDANCE, unknown, api)
+        return iter([] if is_ready_made(foreign.chains(), _FOREIGN_TOOLS) else [note])
     function = argument(made_by(tool, _PACKAGE, *_FUNCTION_TOOLS), 0, "func")
     if signature := Signature.of(function or tool):
         signature = signature.without(_is_context)

@@ -16,7 +16,7 @@ LIBRARY = Library(
             evidence=Evidence.NAME,
         ),
         Sends("calls.read_bound_tools", "bind_tools", "bindTools", Evidence.NAME),
-        Sends("calls.read_bound_options", "bind", "withConfig"),
+        Sends("calls.read_bound_options", "bind", "withConfig", Evidence.IMPORT),
         Sends(
             "calls.read_bound_options",
             javascript="bind",
@@ -26,6 +26,7 @@ LIBRARY = Library(
             "calls.read_call_options",
             python="invoke ainvoke stream astream",
             javascript="invoke stream",
+            evidence=Evidence.IMPORT,
             keywords="tools response_format",
         ),
         Sends(
@@ -35,6 +36,18 @@ LIBRARY = Library(
         ),
         Sends("agents.read_agent", "create_agent", "createAgent"),
         Sends("agents.read_agent", "create_deep_agent", "createDeepAgent"),
+        Sends(
+            "agents.read_middleware_format",
+            python="override",
+            evidence=Evidence.IMPORT,
+            keywords="response_format",
+        ),
+        Sends(
+            "agents.read_strategy",
+            python="ProviderStrategy ToolStrategy",
+            javascript="providerStrategy toolStrategy",
+            is_definition=True,
+        ),
         Sends(
             "agents.read_older_agent",
             python="create_react_agent create_tool_calling_agent create_openai_tools_agent "

@@ -12,7 +12,12 @@ from promptls.frameworks.call import LibraryCall
 from promptls.frameworks.langchain import rewrite, send_plans
 from promptls.frameworks.langchain.calls import strict_beside_format
 from promptls.frameworks.langchain.given_schema import HELPER, GivenSchema, SchemaKind
-from promptls.frameworks.langchain.models import ChatModel, Integration, models_of_argument
+from promptls.frameworks.langchain.models import (
+    ChatModel,
+    Integration,
+    likely_models,
+    models_of_argument,
+)
 from promptls.frameworks.langchain.requests import outputs_in, read_given, read_tools
 from promptls.languages.expression import Expression
 from promptls.model.request import Delivery, Role
@@ -35,9 +40,25 @@ class _ResponseFormat(NamedTuple):
 
 def read_agent(call: LibraryCall) -> Found:
     """`create_agent`, which sends its format together with the tools."""
-    options = call.options()
-    models, tools = _models_and_tools(call)
-    value = options and call.arguments.option("response_format", "responseFormat")
+    value = call.options() and call.arguments.option("response_format", "responseFormat")
+    return _read_format_and_tools(call, value, *_models_and_tools(call))
+
+
+def read_middleware_format(call: LibraryCall) -> Found:
+    """A middleware's `request.override(response_format=…)`. Its tools are read where defined."""
+    if value := call.arguments.option("response_format"):
+        models = models_of_argument(call, call.arguments.option("model"))
+        yield from _read_format_and_tools(call, value, models, None)
+
+
+def read_strategy(call: LibraryCall) -> Found:
+    """A format that no agent is seen to get, as when a middleware puts it in a request."""
+    return _read_format_and_tools(call, call.result, likely_models(call), None)
+
+
+def _read_format_and_tools(
+    call: LibraryCall, value: Expression | None, models: list[ChatModel], tools: Expression | None
+) -> Found:
     formats = [f for each in value.alternatives() for f in _formats(call, each)] if value else []
     has_tools = tools is not None and bool(tools.items())
 

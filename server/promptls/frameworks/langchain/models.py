@@ -10,6 +10,7 @@ from typing import NamedTuple
 from promptls.frameworks.call import LibraryCall, has_unknown_origin, merge_apis, with_provider
 from promptls.frameworks.npm_packages import is_dependency
 from promptls.frameworks.openai.clients import at_base_url
+from promptls.frameworks.routing import api_of_id
 from promptls.languages.expression import Arguments, Chain, Expression
 from promptls.model.request import OTHER_PROVIDER
 from promptls.schemas.api_call import ApiCall
@@ -62,6 +63,7 @@ _MODEL_ID_PREFIXES = {
     "bedrock": r"amazon\.",
 }
 _FACTORIES = ("init_chat_model", "initChatModel")
+_LITELLM_CLASSES = ("ChatLiteLLM", "ChatLiteLLMRouter")
 _ADDRESSES = ("base_url", "openai_api_base", "configuration.baseURL")
 _DEFAULT_OPENAI_MODEL = "gpt-3.5-turbo"
 
@@ -124,6 +126,8 @@ def _of_chain(call: LibraryCall, chain: Chain) -> list[ChatModel]:
         return likely_models(call)
     if made.name in _FACTORIES:
         return _from_factory(call, made.arguments)
+    if made.name in _LITELLM_CLASSES:
+        return [_through_litellm(call, made.arguments)]
     model_class = next((each for each in _MODEL_CLASSES if made.name in each.classes.split()), None)
     if model_class is None:
         is_model_class = "Chat" in made.name and not made.name.startswith("Base")
@@ -148,6 +152,13 @@ def _of_chain(call: LibraryCall, chain: Chain) -> list[ChatModel]:
         return [model._replace(api=model.api._replace(model=_DEFAULT_OPENAI_MODEL))]
     call.ask_callers_about(name)
     return [model._replace(api=call.with_model(model.api, name))]
+
+
+def _through_litellm(call: LibraryCall, arguments: Arguments) -> ChatModel:
+    """LiteLLM's own rewrite is not followed here, so the provider's objections stay a guess."""
+    api = api_of_id(call, arguments.option("model", "model_name"), "/")
+    api = merge_apis(api, (api, with_provider(api, OTHER_PROVIDER)))
+    return ChatModel(Integration.OTHER, api, arguments.options())
 
 
 def _from_factory(call: LibraryCall, arguments: Arguments) -> list[ChatModel]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache, partial
 
@@ -21,8 +22,12 @@ from promptls.languages.program import Program
 from promptls.model.finding import Finding
 from promptls.model.request import Request
 from promptls.model.values import Json, Unknown, is_known
+from promptls.readers.code.candidates import FORMAT_OPTION_KEYS
 from promptls.readers.code.senders.sender import Rank, SiteReading
 
+# Options and method names that hardly any API has, unless it is a model's.
+_TELLING_OPTIONS = ("model", "body", *FORMAT_OPTION_KEYS)
+_TELLING_NAME = r"(?i)structured|tool"
 _MESSAGE_OPTIONS = {
     "system": ("instructions", "system", "config.system_instruction", "config.systemInstruction"),
     "user": ("messages", "input", "prompt", "contents"),
@@ -55,16 +60,13 @@ def read_library_call(program: Program, context: CallContext, site: Site) -> lis
 def _only_shares_name(program: Program, call: LibraryCall, items: list[Request | Finding]) -> bool:
     """Whether only its name suggests a model's API, as with Twilio's `messages.create`."""
     options = call.arguments.options()
-    if (
-        options is None
-        or call.incomplete_options
-        or options.member("model")
-        or options.member("body")
-    ):
+    if options is None or call.incomplete_options or any(map(options.member, _TELLING_OPTIONS)):
+        return False
+    if "completions" in call.site.text or re.search(_TELLING_NAME, call.name):
         return False
     schemas = (each.schema.value for each in items if isinstance(each, Request))
     is_foreign = not any(library_of(each, program.language) for each in call.chains)
-    return is_foreign and "completions" not in call.site.text and all(map(_is_unknown, schemas))
+    return is_foreign and all(map(_is_unknown, schemas))
 
 
 def _is_unknown(value: Json) -> bool:
