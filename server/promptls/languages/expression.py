@@ -180,7 +180,7 @@ class Chain(NamedTuple):
     """The steps from a package to a value, such as `OpenAI(…)`, `responses`, `parse`."""
 
     # In JavaScript the import specifier, such as `zod/v4`. In Python the whole dotted name, such as
-    # `openai.OpenAI`, whose parts are also the first links. Empty if the start is unknown.
+    # `openai.OpenAI`, and `links` then start with `openai` and `OpenAI`. Empty if it is unknown.
     package: str
     links: tuple[Link, ...] = ()
     # It starts at a parameter of which at most the type is known, so a caller could tell more.

@@ -21,7 +21,7 @@ MAX_ALTERNATIVES = 500
 MAX_CALL_PATHS = 5_000
 # The expressions that reading a whole project may evaluate, which take about a minute.
 MAX_PROJECT_STEPS = 5_000_000
-# This replaces MAX_CALL_PATHS for the remaining calls, once it or MAX_PROJECT_STEPS is passed.
+# Once a project has passed MAX_CALL_PATHS or MAX_PROJECT_STEPS, each further call gets this many.
 MAX_CALL_PATHS_AFTERWARDS = 20
 # A longer function is not followed as a setter: what it stores in a field or registry is unknown.
 MAX_SETTER_STATEMENTS = 12

@@ -71,7 +71,7 @@ def _paths(caller: Caller, need: NeededParameters) -> set[Path]:
 
 def _read(program: Program, caller: Caller, need: NeededParameters) -> PassedArguments:
     given = _arguments(program.context({need.owner: caller}), need)
-    # The quicker program suffices for a constant, and spares evaluating a long list of messages.
+    # `for_name_lookup` finds a constant too, without replaying each change to a list of messages.
     lookup = program.for_name_lookup
     constants = lookup.with_fresh_budget(
         lambda: {

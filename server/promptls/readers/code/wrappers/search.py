@@ -219,8 +219,8 @@ def _is_worth_reporting(found: FoundItem) -> bool:
     if found.rank < Rank.BODY or request is None or found.has_schema:
         return True
     if found.rank is Rank.FORMAT:
-        # A parameter here means that nothing calls its function. A format around None is made
-        # before the code asks whether it has a schema.
+        # If the schema is still a parameter, nothing calls this function. If it is None, the code
+        # builds the format anyway, and decides later not to send it.
         return not is_parameter(found.schema) and found.schema is not None
     return found.rank is Rank.BODY and (
         request.envelope is not None or request.provider is not None
