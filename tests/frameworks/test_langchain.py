@@ -241,6 +241,7 @@ def choose({parameter}, handler):
         ),
         ("response_format=ProviderStrategy(request.state['schema'])", [Severity.INFO]),
         ("response_format=None, tools=request.tools[:3]", []),
+        ("tools=[*request.tools, Pair]", [Severity.WARNING]),
     ],
 )
 def test_a_format_that_a_middleware_sets_is_checked(parameter, options, expected):
@@ -295,3 +296,17 @@ const responseFormat = providerStrategy(z.object({{ point: z.tuple([z.number()])
 def test_options_for_an_unknown_model_are_checked_where_langchain_is_imported(call):
     [request] = requests(f"{PYTHON}def ask(llm):\n    llm.{call}")
     assert (request.provider, list(request.schema.value["properties"])) == (None, ["cents"])
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "stream('Hi', response_format='mp3', model='tts-1')",
+        "bind(response_format={'type': 'csv'})",
+        "invoke(command, tools=[{'name': 'claw hammer', 'price': 3}])",
+        "override(response_format='xml')",
+        "bind_tools(['pen', 'brush'])",
+    ],
+)
+def test_an_unknown_object_that_gets_other_data_is_no_model(call):
+    assert not severities(f"{PYTHON}def use(thing):\n    thing.{call}")

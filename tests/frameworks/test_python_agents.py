@@ -221,3 +221,38 @@ from langchain_community.tools import TavilySearchResults as Search
 Agent(model="gemini-2.5-pro", tools=[LangchainTool({tool})])
 """)
     assert [each.severity for each in report.findings] == expected
+
+
+@pytest.mark.parametrize(
+    ("registration", "library"),
+    [
+        ("@helper.tool\n    def find(context: RunContext, city: str): ...", "Pydantic AI"),
+        ("@helper.tool_plain\n    def find(city: str): ...", "Pydantic AI"),
+        ("def find(city: str): ...\n    agent.tool(retries=2)(find)", "Pydantic AI"),
+        ("@server.tool\n    def find(city: str): ...", "MCP"),
+    ],
+)
+def test_a_tool_is_found_on_an_object_of_unknown_origin(registration, library):
+    [request] = analyse(f"""//- app.py
+import mcp
+from pydantic_ai import RunContext
+def register(helper, agent, server):
+    {registration}
+""").reading.requests
+    assert (request.library, list(request.schema.value["properties"])) == (library, ["city"])
+
+
+def test_the_agent_that_a_caller_passes_decides_the_provider_of_its_tools():
+    [request] = analyse("""//- app.py
+from pydantic_ai import Agent
+def register(helper):
+    @helper.tool_plain
+    def find(city: str): ...
+register(Agent("anthropic:claude-opus-4-5"))
+""").reading.requests
+    assert request.provider == "anthropic"
+
+
+def test_a_subclass_of_crewais_rag_tool_is_checked():
+    code = f"{BILL}from crewai_tools import RagTool\nclass Find(RagTool):\n    args_schema = Bill"
+    assert [each.rule for each in analyse(code).findings] == ["meaning-lost"]

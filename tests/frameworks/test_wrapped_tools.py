@@ -64,3 +64,24 @@ def test_a_wrapper_whose_signature_cannot_be_seen_is_unchecked(tmp_path, use):
     listed, found = outline(reports_for(tmp_path, use.replace("TOOL", "logged(load())")))
     assert [each.split()[1] for each in listed] == ["unchecked"]
     assert {finding for finding, _ in found} == {"app info unresolved-schema"}
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        ("inner.__name__ = 'find it'", ["error invalid-name", "error missing-items"]),
+        ("inner.__name__ = function.__name__ + '_logged'", ["error missing-items"]),
+        ("inner.__annotations__['point'] = str", ["info unresolved-schema"]),
+        ("del inner.__wrapped__", []),
+    ],
+)
+def test_what_the_code_changes_by_hand_counts(tmp_path, change, expected):
+    code = f"""from langchain.agents import create_agent
+def changed(function):
+    @functools.wraps(function)
+    def inner(city: str): ...
+    {change}
+    return inner
+create_agent("openai:gpt-4o", tools=[changed(locate)])"""
+    _, found = outline(reports_for(tmp_path, code))
+    assert [finding.removeprefix("app ") for finding, _ in found] == expected

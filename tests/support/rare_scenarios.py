@@ -492,9 +492,7 @@ RARE_SCENARIOS = {
     ),
     "MCP server under any name": _scenario(
         _NOTHING,
-        "import mcp\nfrom pydantic_ai import RunContext\ndef add(hub, helper):\n"
-        "    @hub.tool()\n    def find(city: str): ...\n"
-        "    @helper.tool\n    def other(context: RunContext): ...",
+        "import mcp\ndef add(hub):\n    @hub.tool()\n    def find(city: str): ...",
         'import "@modelcontextprotocol/sdk/server/mcp.js"\nimport { Reply } from "./models"\n'
         'export const add = (hub) => hub.tool("find", Reply.shape, async () => ({}))',
         listed=("app checked anthropic gemini openai",),

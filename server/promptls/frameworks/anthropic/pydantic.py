@@ -67,7 +67,7 @@ def _function_tool(function: Expression, options: Expression | None) -> Traced |
         each.arg_name: each.description for each in docstring.params if each.description
     }
     tool: JsonObject = {
-        "name": signature.name,
+        "name": signature.tool_name,
         "description": "\n\n".join(filter(None, summary)),
         "input_schema": signature.schema(descriptions, is_closed=True),
     }

@@ -13,7 +13,7 @@ LIBRARY = Library(
         Sends("calls.read_kickoff", "kickoff kickoff_async akickoff", keywords="response_format"),
         Sends("calls.read_llm", "LLM"),
         Sends("calls.read_llm", "call acall", keywords="response_model crewai"),
-        Sends("calls.read_tool_definition", "tool BaseTool", is_definition=True),
+        Sends("calls.read_tool_definition", "tool BaseTool RagTool", is_definition=True),
     ),
     is_partly_read=True,
 )

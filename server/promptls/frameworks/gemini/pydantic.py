@@ -29,7 +29,7 @@ def function_tool(function: Expression) -> Traced | None:
     if signature is None or signature.decorators or not signature.is_simple:
         return None
     tool: JsonObject = {
-        "name": signature.name,
+        "name": signature.tool_name,
         "description": clean_docstring(signature.docstring or ""),
     }
     if signature.parameters:

@@ -60,7 +60,7 @@ def _as_protobuf(node: Traced) -> Traced:
 
 def _function(signature: Signature) -> Traced:
     """Only the annotations are converted. A default just makes its parameter optional."""
-    tool: JsonObject = {"name": signature.name}
+    tool: JsonObject = {"name": signature.tool_name}
     if signature.docstring:
         tool["description"] = signature.docstring
     if signature.parameters:

@@ -133,7 +133,7 @@ def _read_tool(tool: Expression, api: ApiCall) -> Found | None:
         if not signature.parameters:  # It is declared with no schema.
             return iter(())
         request = _tool(signature.schema({}), signature.name, api)
-        return iter([request._replace(name=signature.implied(signature.name))])
+        return iter([request._replace(name=signature.tool_name)])
     return iter([unresolved_request(Role.TOOL, function, api)]) if function else None
 
 

@@ -37,10 +37,10 @@ LIBRARY = Library(
         Sends("agents.read_agent", "create_agent", "createAgent"),
         Sends("agents.read_agent", "create_deep_agent", "createDeepAgent"),
         Sends(
-            "agents.read_middleware_format",
+            "agents.read_middleware_request",
             python="override",
             evidence=Evidence.IMPORT,
-            keywords="response_format",
+            keywords="response_format tools",
         ),
         Sends(
             "agents.read_strategy",

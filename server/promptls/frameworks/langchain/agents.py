@@ -10,7 +10,7 @@ from typing import NamedTuple
 from promptls.frameworks.bodies import in_batch
 from promptls.frameworks.call import LibraryCall
 from promptls.frameworks.langchain import rewrite, send_plans
-from promptls.frameworks.langchain.calls import strict_beside_format
+from promptls.frameworks.langchain.calls import is_on_other_object, strict_beside_format
 from promptls.frameworks.langchain.given_schema import HELPER, GivenSchema, SchemaKind
 from promptls.frameworks.langchain.models import (
     ChatModel,
@@ -20,7 +20,8 @@ from promptls.frameworks.langchain.models import (
 )
 from promptls.frameworks.langchain.requests import outputs_in, read_given, read_tools
 from promptls.languages.expression import Expression
-from promptls.model.request import Delivery, Role
+from promptls.model.request import Delivery, Request, Role
+from promptls.model.values import Unknown
 from promptls.schemas.api_call import Found
 from promptls.schemas.rewrite_findings import add_step
 
@@ -44,11 +45,18 @@ def read_agent(call: LibraryCall) -> Found:
     return _read_format_and_tools(call, value, *_models_and_tools(call))
 
 
-def read_middleware_format(call: LibraryCall) -> Found:
-    """A middleware's `request.override(response_format=…)`. Its tools are read where defined."""
-    if value := call.arguments.option("response_format"):
-        models = models_of_argument(call, call.arguments.option("model"))
-        yield from _read_format_and_tools(call, value, models, None)
+def read_middleware_request(call: LibraryCall) -> Found:
+    """A middleware's `request.override(…)`."""
+    value, tools = call.arguments.option("response_format"), call.arguments.option("tools")
+    if is_on_other_object(call, tools, value):
+        return
+    models = models_of_argument(call, call.arguments.option("model"))
+    yield from _read_format_and_tools(call, value, models, None)
+    # What is unknown here is mostly the request's own tools, which are read at the agent.
+    added = read_tools(call, tools, models)
+    yield from (
+        e for e in added if not (isinstance(e, Request) and isinstance(e.schema.value, Unknown))
+    )
 
 
 def read_strategy(call: LibraryCall) -> Found:

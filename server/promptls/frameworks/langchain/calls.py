@@ -6,7 +6,7 @@ from functools import partial
 
 from promptls.frameworks.bodies import in_batch
 from promptls.frameworks.call import LibraryCall
-from promptls.frameworks.langchain import send_plans
+from promptls.frameworks.langchain import LIBRARY, send_plans
 from promptls.frameworks.langchain.given_schema import GivenSchema
 from promptls.frameworks.langchain.models import (
     ChatModel,
@@ -23,8 +23,12 @@ from promptls.frameworks.langchain.requests import (
 )
 from promptls.languages.expression import Expression
 from promptls.model.request import Delivery, Role
+from promptls.model.values import is_known
 from promptls.schemas.api_call import Found, request_for
 from promptls.text.wording import code
+
+# A schema, a format or a tool that is written out has at least one of these.
+_SCHEMA_KEYS = ("properties", "schema", "json_schema", "parameters", "input_schema", "function")
 
 
 def read_structured_output(call: LibraryCall) -> Found:
@@ -54,6 +58,8 @@ def read_bound_tools(call: LibraryCall) -> Found:
     output = call.is_python and call.arguments.option("response_format")
     setting = strict_beside_format if output else _strict_as_given
     tools = call.arguments.get(0, "tools")
+    if is_on_other_object(call, tools, output or None):
+        return
     yield from read_tools(call, tools, models, [partial(setting, flag) for flag in flags])
     yield from _read_format(call, output, models) if output else ()
 
@@ -121,6 +127,23 @@ def strict_beside_format(flag: bool | None, model: ChatModel) -> bool | None:
     return True if is_forced and flag is None else flag
 
 
+def is_on_other_object(
+    call: LibraryCall, tools: Expression | None, output: Expression | None
+) -> bool:
+    """Whether an object of unknown origin gets what no model takes, such as a format "mp3"."""
+    if any(each.is_from(*LIBRARY.python, *LIBRARY.javascript) for each in call.chains):
+        return False
+    given = [*(tools.items() if tools else ()), *filter(None, [output])]
+    values = [each for value in given for each in value.alternatives()]
+    return bool(values) and all(map(_is_other_data, values))
+
+
+def _is_other_data(value: Expression) -> bool:
+    if value.is_object:
+        return not value.has_unknown_members and not any(map(value.member, _SCHEMA_KEYS))
+    return is_known(value.constant())
+
+
 def _strict_as_given(flag: bool | None, _: ChatModel) -> bool | None:
     return flag
 
@@ -128,7 +151,7 @@ def _strict_as_given(flag: bool | None, _: ChatModel) -> bool | None:
 def _read_options(call: LibraryCall, options: Expression | None) -> Found:
     tools = options and (options.member("tools") or options.member("functions"))
     output = options and options.member("response_format")
-    if tools or output:
+    if (tools or output) and not is_on_other_object(call, tools, output):
         models = models_of_chains(call, call.chains)
         yield from read_tools(call, tools, models)
         yield from _read_format(call, output, models) if output else ()

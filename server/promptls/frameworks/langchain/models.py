@@ -24,6 +24,7 @@ class Integration(Enum):
     GEMINI = auto()
     BEDROCK = auto()
     OLLAMA = auto()
+    LITELLM = auto()
     OTHER = auto()
 
 
@@ -158,7 +159,7 @@ def _through_litellm(call: LibraryCall, arguments: Arguments) -> ChatModel:
     """LiteLLM's own rewrite is not followed here, so the provider's objections stay a guess."""
     api = api_of_id(call, arguments.option("model", "model_name"), "/")
     api = merge_apis(api, (api, with_provider(api, OTHER_PROVIDER)))
-    return ChatModel(Integration.OTHER, api, arguments.options())
+    return ChatModel(Integration.LITELLM, api, arguments.options())
 
 
 def _from_factory(call: LibraryCall, arguments: Arguments) -> list[ChatModel]:

@@ -161,14 +161,14 @@ def _from_function(
                 clean_docstring(signature.docstring)
             )
             given = given._replace(
-                name=signature.implied(signature.name), description=docstring or given.description
+                name=signature.tool_name, description=docstring or given.description
             )
     elif options and options.has_unknown_members:
         given = GivenSchema.unknown(options)
     elif signature:
         given = _from_signature(function, signature, parses)
         if how := _docstring_fault(signature, parses, description is not None):
-            rewrite = throwing_rewrite(HELPER, signature.implied(signature.name), how)
+            rewrite = throwing_rewrite(HELPER, signature.implied(None), how)
             given = given._replace(schema=WrappedSchema(given.schema.schema, rewrite))
     elif pydantic.model_kind(function) is ModelKind.MODEL:
         given = _from_arguments_schema(function)
@@ -215,7 +215,7 @@ def _from_signature(value: Expression, signature: Signature, parses_docstring: b
             descriptions.setdefault(each.name, first)
     signature = signature._replace(parameters=[*signature.parameters, *_variadic(signature)])
     schema: Traced = signature.schema(descriptions)
-    name, description = signature.implied(signature.name), signature.implied(text)
+    name, description = signature.tool_name, signature.implied(text)
     return GivenSchema(SchemaKind.OTHER, value, WrappedSchema(schema, None), name, description)
 
 

@@ -60,7 +60,7 @@ def make_strict(schema: Traced, report: RewriteFindings, _: str) -> Traced:
 
 
 def close_objects(schema: Traced, report: RewriteFindings, _: str) -> Traced:
-    """For Bedrock's structured output."""
+    """For the structured output of Bedrock and LiteLLM."""
     return rewrite_where(
         schema,
         lambda node: node.get("type") == "object",

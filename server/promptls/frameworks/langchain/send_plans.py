@@ -20,7 +20,12 @@ from promptls.schemas.rewrite_findings import RewriteStep, add_rewrite, add_step
 TOOL_CALL, JSON_SCHEMA, JSON_MODE = "functioncalling", "jsonschema", "jsonmode"
 DEFAULT_NAME = "extract"
 _MODELS_WITHOUT_FORMATS = r"gpt-3|gpt-4(-|$)"
-_NATIVE_BY_DEFAULT = (Integration.OPENAI, Integration.GEMINI, Integration.OLLAMA)
+_NATIVE_BY_DEFAULT = (
+    Integration.OPENAI,
+    Integration.GEMINI,
+    Integration.OLLAMA,
+    Integration.LITELLM,
+)
 # From these releases on, the default method is the provider's own format, and not a tool.
 _FIRST_NATIVE_RELEASES = {
     (Language.PYTHON, Integration.OPENAI): ("langchain-openai", (0, 3)),
@@ -81,6 +86,11 @@ def as_output(
         return as_tool(given, model, None if is_ignored else is_strict)
     if integration is Integration.OPENAI:
         return _openai_format(given, is_strict)
+    if integration is Integration.LITELLM:
+        delivery = Delivery.LOOSE if is_strict is False else Delivery.STRICT
+        return SendPlan(
+            Role.RESPONSE, delivery, _with_step(_parameters(given), rewrite.close_objects)
+        )
     if integration is Integration.GEMINI and not is_python:
         schema = _with_step(given.schema, rewrite.to_gemini_javascript)
         return SendPlan(Role.RESPONSE, Delivery.STRICT, schema, is_openapi=True)

@@ -17,4 +17,5 @@ LIBRARY = Library(
     ),
     data_classes=("litellm.types",),
     is_partly_read=True,
+    sends_nothing=("token_counter",),
 )

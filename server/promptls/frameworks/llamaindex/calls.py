@@ -96,7 +96,7 @@ def _read_tool(tool: Expression, llm: Llm) -> Found | None:
         schema = _schema_of_function(signature)
     else:
         return iter([unresolved_request(Role.TOOL, function, llm.api)]) if made else None
-    name = given_name.data() if given_name else signature and signature.implied(signature.name)
+    name = given_name.data() if given_name else signature and signature.tool_name
     return iter([rewrite.tool_request(schema, llm, name)])
 
 

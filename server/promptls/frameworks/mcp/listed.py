@@ -1,9 +1,8 @@
 """Tools as a server lists them, with schemas in plain JSON."""
 
-import re
-
 from promptls.frameworks.bodies import each_tool, in_batch, read_variants
 from promptls.frameworks.call import LibraryCall
+from promptls.frameworks.tool_owners import ToolOwner, tool_owner
 from promptls.languages.expression import Expression
 from promptls.model.traced import Traced
 from promptls.model.values import JsonObject
@@ -28,8 +27,7 @@ def is_on_server(call: LibraryCall, is_given_tool: bool) -> bool:
     call.provider_unknowns.clear()
     if any(each.package for each in call.chains):
         return True
-    receiver, _, _ = call.site.text.rpartition(".")
-    return is_given_tool or bool(re.search(r"mcp|server|srv|\bapp\b", receiver, re.IGNORECASE))
+    return is_given_tool or tool_owner(call) is ToolOwner.SERVER
 
 
 def name_and_description(name: Expression | None, description: Expression | None) -> JsonObject:

@@ -82,7 +82,7 @@ def _function_tool(signature: Signature) -> Traced:
         return schema.changed(changes, without=schema.value.keys() - {"type", "$defs"})
 
     parameters = add_step(WrappedSchema(signature.schema({}), None), _HELPER, flatten)
-    function = {"name": signature.name, "description": summary, "parameters": parameters}
+    function = {"name": signature.tool_name, "description": summary, "parameters": parameters}
     return signature.implied({"type": "function", "function": function})
 
 

@@ -95,7 +95,7 @@ def _function_tool(function: Expression, arguments: Arguments) -> JsonObject:
     title = f"{(name and name.text()) or signature.name}_args"
     descriptions = tool_functions.annotated_texts(signature) | documentation.parameters
     return {
-        "name": name.data() if name else signature.implied(signature.name),
+        "name": name.data() if name else signature.tool_name,
         "description": description.data() if description else documentation.description,
         "parameters": signature.implied(_parameters(signature, descriptions, title, _is_on(flag))),
         "strict": flag.data() if flag else True,

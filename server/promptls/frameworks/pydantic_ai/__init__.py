@@ -15,7 +15,9 @@ LIBRARY = Library(
             "calls.read_run", _RUNS, evidence=Evidence.IMPORT, keywords="output_type result_type"
         ),
         Sends("calls.read_toolset", "FunctionToolset"),
-        Sends("calls.read_registered_tool", "tool tool_plain add_function"),
+        Sends(
+            "calls.read_registered_tool", "tool tool_plain add_function", evidence=Evidence.PROJECT
+        ),
         Sends(
             "calls.read_tool_definition", "Tool Tool.from_schema ToolDefinition", is_definition=True
         ),

@@ -4,9 +4,11 @@ from promptls.frameworks.call import LibraryCall, has_unknown_origin
 from promptls.frameworks.pydantic_ai import outputs, tools
 from promptls.frameworks.python_objects import argument, read_tool_list
 from promptls.frameworks.routing import api_of_id, at_provider, merge_or_unknown, unknown_api
+from promptls.frameworks.tool_owners import ToolOwner, tool_owner
 from promptls.languages.expression import Chain, Expression
 from promptls.providers.table import provider_named
 from promptls.schemas.api_call import ApiCall, Found
+from promptls.schemas.pydantic.tool_functions import applied_to
 
 # `result_type` is the name before version 0.6.
 _OUTPUT_KEYS = ("output_type", "result_type")
@@ -34,7 +36,8 @@ def read_toolset(call: LibraryCall) -> Found:
 
 
 def read_registered_tool(call: LibraryCall) -> Found:
-    if function := call.decorated or call.arguments.get(0, "func"):
+    function = call.decorated or call.arguments.get(0, "func") or applied_to(call.callee)
+    if function and _is_on_agent(call, function):
         is_agent = all(each.first_call and each.first_call.name == "Agent" for each in call.chains)
         takes_context = call.name == "tool" if is_agent else None
         api = _api_of_agent(call)
@@ -43,6 +46,14 @@ def read_registered_tool(call: LibraryCall) -> Found:
 
 def read_tool_definition(call: LibraryCall) -> Found:
     return tools.read(call.result, unknown_api(call)) or iter(())
+
+
+def _is_on_agent(call: LibraryCall, function: Expression) -> bool:
+    """An object of unknown origin counts by its name, or else by what it is given."""
+    if any(each.is_from("pydantic_ai") for each in call.chains):
+        return True
+    owner = tool_owner(call, function)
+    return owner is ToolOwner.AGENT or (owner is None and function.is_function)
 
 
 def _read_tools(listed: Expression | None, api: ApiCall) -> Found:

@@ -50,7 +50,7 @@ def read_function(
         yield unresolved_request(Role.TOOL, function, api)
         return
     given_name, flag = options and options.member("name"), options and options.member("strict")
-    name = given_name.data() if given_name else signature.implied(signature.name)
+    name = given_name.data() if given_name else signature.tool_name
     request = request_for_schema(
         function, schema_of_function(signature), SchemaPurpose.TOOL, flag, api, name
     )

@@ -13,7 +13,7 @@ from promptls.languages.python.frame import Frame
 from promptls.languages.python.functions import defaults_of
 from promptls.languages.python.tracing import compose, placed
 from promptls.languages.python.values import Constant, External, Function, Place, Slot
-from promptls.languages.python.wraps import WRAPS, with_wrapped
+from promptls.languages.python.wraps import WRAPS, assigned_attribute, own_attributes, with_wrapped
 from promptls.model.traced import Traced
 from promptls.model.values import Json, Unknown
 from promptls.schemas.pydantic.annotations import Annotation
@@ -51,6 +51,8 @@ class Signature(NamedTuple):
     parameters: list[ToolParameter]
     # With those of its wrappers, but without `functools.wraps` itself.
     decorators: list[Expression]
+    # What the code assigns to its `__name__`, if anything.
+    assigned_name: Slot | None
 
     @classmethod
     def of(cls, expression: Expression) -> Signature | None:
@@ -65,18 +67,26 @@ class Signature(NamedTuple):
             node, ast.FunctionDef | ast.AsyncFunctionDef
         ):
             return None
-        if any(map(_has_assigned_signature, layers)):
+        if any(_has_assigned_signature(each) or _has_assigned_types(each) for each in layers):
             return None  # Libraries go by the signature that the code builds.
         defaults = dict(defaults_of(node.args))
         written = [*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs]
         unbound = written[bool(function.receiver) :]
         parameters = [ToolParameter.of(frame, each, defaults.get(each.arg)) for each in unbound]
         decorators = [each for layer in layers for each in _decorators(layer.value.place)]
-        return cls(function.place, node, parameters, decorators)
+        functions = (each.value for each in layers if isinstance(each.value, Function))
+        names = filter(None, (assigned_attribute(each, "__name__") for each in functions))
+        return cls(function.place, node, parameters, decorators, next(names, None))
 
     @property
     def name(self) -> str:
         return self.node.name
+
+    @property
+    def tool_name(self) -> Traced:
+        """Its `__name__`, by which libraries name a tool."""
+        assigned = self.assigned_name
+        return PythonExpression(assigned).data() if assigned else self.implied(self.name)
 
     @property
     def docstring(self) -> str | None:
@@ -175,3 +185,13 @@ def _has_assigned_signature(function: Slot) -> bool:
         for place in (function.value.place, function.place)
         for use in place.frame.scopes.attributes.get("__signature__", ())
     )
+
+
+def _has_assigned_types(slot: Slot) -> bool:
+    """As in `f.__annotations__ = …` and `f.__annotations__["city"] = …`."""
+    if not isinstance(function := slot.value, Function):
+        return False
+    parents = function.place.frame.scopes.parents
+    uses = own_attributes(function, "__annotations__")
+    targets = (each for use in uses for each in (use, parents[use]))
+    return any(isinstance(getattr(each, "ctx", None), ast.Store) for each in targets)
