@@ -76,3 +76,18 @@ def test_one_round_fixes_the_findings_of_a_file_that_the_analysis_does_not_read(
     whole, path = Analysis(folders=[tmp_path]), tmp_path / "shapes.py"
     fixed = fixing.fix_once(whole.fork(only=[path]), [path], whole.reports_on(path), lambda _: True)
     assert fixed.changes[path].after.text == SHAPE.replace("1, 1", "1").replace('"a", "a"', '"a"')
+
+
+@pytest.mark.parametrize(("fields", "is_read_on_thread"), [(1, False), (700, True)])
+def test_a_project_of_few_files_moves_to_the_thread_if_it_is_slow_to_read(
+    tmp_path, fields, is_read_on_thread
+):
+    properties = {f"field{number}": {"type": "string"} for number in range(fields)}
+    shape = f"SHAPE = {{'type': 'object', 'required': ['a', 'a'], 'properties': {properties}}}"
+    sender = SENDER.replace("from shapes import SHAPE", shape)
+    write(tmp_path, {f"app{number}.py": sender for number in range(40)})
+    workspace, paths = Workspace(Analysis(folders=[tmp_path])), sorted(tmp_path.glob("*.py"))
+    assert workspace.read_for(60, paths)
+    assert workspace.analysis.project_in(tmp_path).is_large is is_read_on_thread
+    fresh = findings_in(paths[-1], Analysis(folders=[tmp_path]).reports_on(paths[-1]))
+    assert [e.rule for e in workspace.findings_in(paths[-1])] == [e.rule for e in fresh] != []

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from promptls.analysis.discovery import FILES_PER_STEP, read_start
 from promptls.analysis.scanning import Scan, is_bundle, scan_file, scan_on_all_cores
@@ -28,7 +28,11 @@ if TYPE_CHECKING:
 _CONFIGURATIONS = ("package.json", "tsconfig", "jsconfig")
 # If this share of the files that send schemas is needed, all are read, to spare choosing again.
 _SHARE_TO_READ_ALL = 0.75
+# The evaluation steps that take about a fifth of a second.
+_SLOW_READING_STEPS = 50_000
 _UNSEEN = object()
+
+T = TypeVar("T")
 
 
 class ProjectCode:
@@ -38,6 +42,7 @@ class ProjectCode:
         self.may_be_stale = False
         # Whether it has ever been read to the end.
         self.was_read = False
+        self.is_slow_to_read = False
         self.wrapper_files: set[Path] = set()
         self._language = language
         self._project = project
@@ -142,10 +147,24 @@ class ProjectCode:
                 self._program.expects_edits = bool(self._files.buffers)
                 files = yield from self._in_scope(self._program, files)
                 steps = read_project(self._program, files, self.wrapper_files)
-                readings = yield from self._background.run(steps) if self._background else steps
+                readings = yield from self._take_steps(self._program, steps)
         finally:
             self._reading_steps = None
         self._readings, self.was_read = readings, True
+
+    def _take_steps(
+        self, program: Program, steps: Generator[None, None, T]
+    ) -> Generator[None, None, T]:
+        """Like `yield from steps`, but it moves to the second thread as soon as there is one."""
+        start = program.steps_spent
+        while self._background is None:
+            try:
+                next(steps)
+            except StopIteration as end:
+                return cast(T, end.value)
+            self.is_slow_to_read |= program.steps_spent - start > _SLOW_READING_STEPS
+            yield
+        return (yield from self._background.run(steps))
 
     def _in_scope(
         self, program: Program, files: dict[Path, Candidate]

@@ -150,11 +150,10 @@ class Project:
 
     @property
     def is_large(self) -> bool:
-        """Going by the files that have been listed so far."""
-        self._is_large |= (
-            len(self._walk[1] if self._walk else self._on_disk or ()) > _LARGE_PROJECT_FILES
-        )
-        return self._is_large
+        """Whether it has many files, or code that is slow to read, as far as is known yet."""
+        listed = self._walk[1] if self._walk else self._on_disk or ()
+        self._is_large |= len(listed) > _LARGE_PROJECT_FILES
+        return self._is_large or any(each.is_slow_to_read for each in self._code.values())
 
     def steps_for(self, paths: Collection[Path]) -> Iterator[None]:
         """Does in small steps all the reading that checking these files needs."""
