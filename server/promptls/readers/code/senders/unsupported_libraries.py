@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from promptls.frameworks.library import libraries, library_of
@@ -9,12 +10,17 @@ from promptls.languages.contexts import CallContext, EvaluatedCall, Site
 from promptls.languages.expression import Expression, Language, is_in_package
 from promptls.languages.program import Program
 from promptls.model.request import Role
+from promptls.model.values import is_known
 from promptls.readers.code.candidates import FORMAT_OPTION_KEYS, TOOL_OPTION_KEYS
 from promptls.readers.code.senders import sent_to
 from promptls.readers.code.senders.sender import Rank, Sender, SiteReading, unchecked
 from promptls.text.source import Source
 
 _OTHER_FORMAT_PATHS = ("output.schema", "text.format", "text_format", "output_config.format")
+# For the libraries that are not read at all: options that may be given an unknown schema, and how
+# many objects deep a schema is looked for.
+_SCHEMA_OPTION = r"(?i)output_?(format|model|content_?type)|structured_?output"
+_OPTION_LEVELS = 3
 
 
 def senders(program: Program, source: Source, library_calls: list[Site]) -> Iterator[Sender]:
@@ -29,7 +35,11 @@ def senders(program: Program, source: Source, library_calls: list[Site]) -> Iter
         if any(is_in_package(package, each) for each in packages)
         for name in names
     ]
-    words += ["tool"] if words else []  # As in `@server.tool`.
+    if words:
+        # As in `agent = Agent()`, `@server.tool` and `self.model.structured_output(…)`.
+        imported = "|".join(map(re.escape, words))
+        made = rf"\b(\w+)(?:: *[\w.]+)? *= *(?:await |new )*(?:{imported})\b"
+        words += {*re.findall(made, source.text), "tool", "structured_output"}
     sites = [site for word in words for site in program.calls_through(source, word)[0]]
     keys = (
         *FORMAT_OPTION_KEYS,
@@ -64,19 +74,28 @@ def _read(program: Program, context: CallContext, site: Site) -> list[SiteReadin
 
 def _role(call: EvaluatedCall, name: str, language: Language) -> Role | None:
     """None if the call is given nothing that is or holds a schema."""
-    arguments = call.arguments
-    options = _options(call)
     if role := _role_by_keys(call):
         return role
-    if "tool" in name.lower() and call.decorated:
-        return Role.TOOL
-    given = [
-        *arguments.positional,
-        *(m for each in options for m in map(each.member, ("schema", "format")) if m),
-    ]
-    if any(_is_schema(each, language) for each in given):
-        return Role.TOOL if "tool" in name.lower() else Role.RESPONSE
+    is_for_tool = "tool" in name.lower()
+    if (is_for_tool and call.decorated) or any(_schemas_given(call, language)):
+        return Role.TOOL if is_for_tool else Role.RESPONSE
     return None
+
+
+def _schemas_given(call: EvaluatedCall, language: Language) -> Iterator[Expression]:
+    for each in filter(None, (*call.arguments.positional, call.arguments.keywords)):
+        yield from _schemas_in(each, language, _OPTION_LEVELS)
+
+
+def _schemas_in(given: Expression, language: Language, levels: int) -> Iterator[Expression]:
+    for value in given.alternatives():
+        if _is_schema(value, language):
+            yield value
+        for key, member in value.members().items() if levels and value.is_object else ():
+            found = list(_schemas_in(member, language, levels - 1))
+            # A constant is only a setting, as in `output_format="mp3"`.
+            is_named = re.search(_SCHEMA_OPTION, key) and not is_known(member.constant())
+            yield from found or ([member] if is_named else [])
 
 
 def role_of_options(options: Expression) -> Role | None:
@@ -96,9 +115,9 @@ def _is_covered_by_comment(program: Program, call: EvaluatedCall, site: Site) ->
     if any(each.member(key) for each in options for key in TOOL_OPTION_KEYS):
         return False
     keys = (*FORMAT_OPTION_KEYS, "schema", "format")
-    given = [m for each in options for m in map(each.member, keys) if m] or [
-        each for each in call.arguments.positional if _is_schema(each, program.language)
-    ]
+    given = [m for each in options for m in map(each.member, keys) if m] or list(
+        _schemas_given(call, program.language)
+    )
     return bool(given) and all(sent_to.is_checked(program, each, site.span) for each in given)
 
 
