@@ -100,7 +100,8 @@ def _use(request: Request, report: Report, notes: list[Finding]) -> SchemaUse:
     }
     is_unknown = isinstance(request.schema.value, Unknown)
     status = Status.UNCHECKED if is_unknown else Status.PARTLY if notes else Status.CHECKED
-    has_providers = not is_unknown or bool(request.provider)
+    is_sent = request.delivery is not Delivery.NONE or report.targets.strict
+    has_providers = is_sent and (not is_unknown or bool(request.provider))
     # A library derives the name from the schema, so for an unknown one it is only a stand-in.
     is_nameless = is_unknown and request.name and request.name.origin.notation is Notation.DERIVED
     return SchemaUse(
