@@ -291,7 +291,11 @@ const responseFormat = providerStrategy(z.object({{ point: z.tuple([z.number()])
 
 @pytest.mark.parametrize(
     "call",
-    ["bind(response_format=Bill)", "bind(tools=[Bill])", "invoke('Hi', response_format=Bill)"],
+    [
+        "bind(response_format=Bill)",
+        "bind(tools=[Bill], response_format='json')",
+        "invoke('Hi', tools=[{'type': 'web_search'}], response_format=Bill)",
+    ],
 )
 def test_options_for_an_unknown_model_are_checked_where_langchain_is_imported(call):
     [request] = requests(f"{PYTHON}def ask(llm):\n    llm.{call}")
@@ -310,3 +314,20 @@ def test_options_for_an_unknown_model_are_checked_where_langchain_is_imported(ca
 )
 def test_an_unknown_object_that_gets_other_data_is_no_model(call):
     assert not severities(f"{PYTHON}def use(thing):\n    thing.{call}")
+
+
+@pytest.mark.parametrize("method", ["bind_tools(TOOLS)", "bind(tools=TOOLS)"])
+def test_a_tool_in_another_providers_shape_is_checked_on_an_unknown_model(method):
+    tools = "TOOLS = [{'toolSpec': {'name': 'a', 'inputSchema': {'json': {'type': 'objekt'}}}}]"
+    assert Severity.ERROR in severities(f"{PYTHON}{tools}\ndef ask(llm):\n    llm.{method}")
+
+
+def test_the_older_litellm_class_sends_a_format_as_a_plain_tool():
+    code = f"{PYTHON}from langchain_community.chat_models import ChatLiteLLM\n"
+    [request] = requests(f"{code}ChatLiteLLM(model='openai/gpt-5').with_structured_output(Bill)")
+    assert request.delivery is Delivery.GUIDANCE
+
+
+def test_tools_in_geminis_own_shape_get_a_note():
+    tools = "[{'function_declarations': [{'name': 'a', 'parameters': {'type': 'OBJECT'}}]}]"
+    assert severities(f"{PYTHON}load_model().bind_tools({tools})") == [Severity.INFO]

@@ -256,3 +256,21 @@ register(Agent("anthropic:claude-opus-4-5"))
 def test_a_subclass_of_crewais_rag_tool_is_checked():
     code = f"{BILL}from crewai_tools import RagTool\nclass Find(RagTool):\n    args_schema = Bill"
     assert [each.rule for each in analyse(code).findings] == ["meaning-lost"]
+
+
+@pytest.mark.parametrize(
+    ("imported", "decorator", "library"),
+    [
+        ("mcp", "weather_agent.tool()", "MCP"),
+        ("pydantic_ai", "observer.tool_plain", "Pydantic AI"),
+        ("pydantic_ai", "observer.tool", "Pydantic AI"),
+    ],
+)
+def test_an_objects_name_decides_only_between_libraries_in_use(imported, decorator, library):
+    [request] = analyse(f"""//- app.py
+import {imported}
+def register(weather_agent, observer):
+    @{decorator}
+    def find(city: str): ...
+""").reading.requests
+    assert request.library == library

@@ -71,13 +71,14 @@ def test_a_wrapper_whose_signature_cannot_be_seen_is_unchecked(tmp_path, use):
     [
         ("inner.__name__ = 'find it'", ["error invalid-name", "error missing-items"]),
         ("inner.__name__ = function.__name__ + '_logged'", ["error missing-items"]),
+        ("if name: inner.__name__ = name", ["error missing-items"]),
         ("inner.__annotations__['point'] = str", ["info unresolved-schema"]),
         ("del inner.__wrapped__", []),
     ],
 )
 def test_what_the_code_changes_by_hand_counts(tmp_path, change, expected):
     code = f"""from langchain.agents import create_agent
-def changed(function):
+def changed(function, name=None):
     @functools.wraps(function)
     def inner(city: str): ...
     {change}
@@ -85,3 +86,12 @@ def changed(function):
 create_agent("openai:gpt-4o", tools=[changed(locate)])"""
     _, found = outline(reports_for(tmp_path, code))
     assert [finding.removeprefix("app ") for finding, _ in found] == expected
+
+
+def test_a_name_that_is_assigned_after_a_decorator_made_the_tool_is_not_sent(tmp_path):
+    code = """from mcp.server.fastmcp import FastMCP
+@FastMCP("a").tool()
+def find(city: str): ...
+find.__name__ = "find it"
+"""
+    assert outline(reports_for(tmp_path, code))[1] == []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -63,6 +64,9 @@ class LibraryCall:
         """What the call returns, with any later changes to it."""
         return self._result()
 
+    def is_on_object_named(self, pattern: str) -> bool:
+        return has_receiver(self.site, pattern)
+
     def options(self, position: int = 0) -> Expression | None:
         """The keyword arguments or the options object, after `record_if_incomplete`."""
         options = self.arguments.options(position)
@@ -111,6 +115,11 @@ class LibraryCall:
         """`api`, for each model id that the expression may be."""
         names = [each.text() for each in model.alternatives()] if model else []
         return merge_apis(api, map(api.with_model, names))
+
+
+def has_receiver(callee: Span, pattern: str) -> bool:
+    """Whether the pattern is found in the `thing` of `thing.method`, in any case."""
+    return bool(re.search(pattern, callee.text.rpartition(".")[0], re.IGNORECASE))
 
 
 def with_provider(api: ApiCall, provider: str | None) -> ApiCall:

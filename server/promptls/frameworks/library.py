@@ -39,6 +39,9 @@ class Sends(NamedTuple):
     may_be_overridden: bool = False
     # For a name as common as `run`: only files that spell one of these keywords are searched.
     keywords: str = ""
+    # A pattern for the usual names of the object. If its origin is unknown, this decides between
+    # the project's libraries that have a method of the same name.
+    receivers: str = ""
 
 
 class Builds(NamedTuple):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from promptls.frameworks.bodies import in_batch
 from promptls.frameworks.call import LibraryCall
 from promptls.frameworks.langchain import rewrite, send_plans
-from promptls.frameworks.langchain.calls import is_on_other_object, strict_beside_format
+from promptls.frameworks.langchain.calls import strict_beside_format, unless_other_data
 from promptls.frameworks.langchain.given_schema import HELPER, GivenSchema, SchemaKind
 from promptls.frameworks.langchain.models import (
     ChatModel,
@@ -47,9 +47,8 @@ def read_agent(call: LibraryCall) -> Found:
 
 def read_middleware_request(call: LibraryCall) -> Found:
     """A middleware's `request.override(…)`."""
-    value, tools = call.arguments.option("response_format"), call.arguments.option("tools")
-    if is_on_other_object(call, tools, value):
-        return
+    value = unless_other_data(call, call.arguments.option("response_format"))
+    tools = unless_other_data(call, call.arguments.option("tools"))
     models = models_of_argument(call, call.arguments.option("model"))
     yield from _read_format_and_tools(call, value, models, None)
     # What is unknown here is mostly the request's own tools, which are read at the agent.

@@ -28,7 +28,10 @@ from promptls.schemas.api_call import Found, request_for
 from promptls.text.wording import code
 
 # A schema, a format or a tool that is written out has at least one of these.
-_SCHEMA_KEYS = ("properties", "schema", "json_schema", "parameters", "input_schema", "function")
+_SCHEMA_KEYS = (
+    *("properties", "anyOf", "oneOf", "schema", "json_schema", "parameters", "function"),
+    *("input_schema", "inputSchema", "toolSpec", "function_declarations"),
+)
 
 
 def read_structured_output(call: LibraryCall) -> Found:
@@ -57,9 +60,7 @@ def read_bound_tools(call: LibraryCall) -> Found:
     flags = strict_values(call.arguments.option("strict", position=1))
     output = call.is_python and call.arguments.option("response_format")
     setting = strict_beside_format if output else _strict_as_given
-    tools = call.arguments.get(0, "tools")
-    if is_on_other_object(call, tools, output or None):
-        return
+    tools = unless_other_data(call, call.arguments.get(0, "tools"))
     yield from read_tools(call, tools, models, [partial(setting, flag) for flag in flags])
     yield from _read_format(call, output, models) if output else ()
 
@@ -127,15 +128,17 @@ def strict_beside_format(flag: bool | None, model: ChatModel) -> bool | None:
     return True if is_forced and flag is None else flag
 
 
-def is_on_other_object(
-    call: LibraryCall, tools: Expression | None, output: Expression | None
-) -> bool:
-    """Whether an object of unknown origin gets what no model takes, such as a format "mp3"."""
-    if any(each.is_from(*LIBRARY.python, *LIBRARY.javascript) for each in call.chains):
-        return False
-    given = [*(tools.items() if tools else ()), *filter(None, [output])]
-    values = [each for value in given for each in value.alternatives()]
-    return bool(values) and all(map(_is_other_data, values))
+def unless_other_data(call: LibraryCall, given: Expression | None) -> Expression | None:
+    """The format or tools, unless they show that an object of unknown origin is no model.
+
+    A client for speech has a `stream(…, response_format="mp3")` too.
+    """
+    packages = (*LIBRARY.python, *LIBRARY.javascript)
+    if given is None or any(each.is_from(*packages) for each in call.chains):
+        return given
+    parts = given.items() if given.is_list else [given]
+    values = (each for part in parts for each in part.alternatives())
+    return None if all(map(_is_other_data, values)) else given
 
 
 def _is_other_data(value: Expression) -> bool:
@@ -150,8 +153,9 @@ def _strict_as_given(flag: bool | None, _: ChatModel) -> bool | None:
 
 def _read_options(call: LibraryCall, options: Expression | None) -> Found:
     tools = options and (options.member("tools") or options.member("functions"))
-    output = options and options.member("response_format")
-    if (tools or output) and not is_on_other_object(call, tools, output):
+    tools = unless_other_data(call, tools)
+    output = unless_other_data(call, options and options.member("response_format"))
+    if tools or output:
         models = models_of_chains(call, call.chains)
         yield from read_tools(call, tools, models)
         yield from _read_format(call, output, models) if output else ()

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from promptls.languages.expression import Expression
 from promptls.model.request import WrappedSchema
 from promptls.model.traced import Traced
+from promptls.schemas.request_tools import GEMINI_DECLARATIONS
 from promptls.schemas.zod.wrapping import json_schema
 
 HELPER = "LangChain"
@@ -61,6 +62,8 @@ def from_data(data: Expression) -> GivenSchema | None:
         return given.with_name_and_description(name, holder.member("description"))
     if holder is not data and holder.has_unknown_members:
         return GivenSchema.unknown(holder)
+    if any(map(data.member, GEMINI_DECLARATIONS)):
+        return GivenSchema.unknown(data, "how LangChain sends Gemini's own shape is not modelled")
     declared = data.member("type")
     is_schema = any(map(data.member, ("properties", "title", "anyOf", "oneOf", "items", "$ref")))
     if data.is_object and not (

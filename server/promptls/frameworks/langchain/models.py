@@ -128,7 +128,10 @@ def _of_chain(call: LibraryCall, chain: Chain) -> list[ChatModel]:
     if made.name in _FACTORIES:
         return _from_factory(call, made.arguments)
     if made.name in _LITELLM_CLASSES:
-        return [_through_litellm(call, made.arguments)]
+        # The older class in `langchain_community` sends a format as a plain tool.
+        is_current = chain.is_from("langchain_litellm")
+        model = _through_litellm(call, made.arguments)
+        return [model if is_current else model._replace(integration=Integration.OTHER)]
     model_class = next((each for each in _MODEL_CLASSES if made.name in each.classes.split()), None)
     if model_class is None:
         is_model_class = "Chat" in made.name and not made.name.startswith("Base")

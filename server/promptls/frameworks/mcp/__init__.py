@@ -3,6 +3,7 @@
 from promptls.frameworks.library import Evidence, Library, Sends, TypedLiteral
 
 PYTHON_PACKAGES = ("mcp", "mcp_types", "fastmcp")
+SERVER_NAMES = r"mcp|server|srv|\bapp\b"
 _TOOL_KEYS = (
     *("name", "title", "description", "inputSchema", "outputSchema", "annotations", "icons"),
     *("execution", "_meta", "handler", "execute"),
@@ -20,6 +21,7 @@ LIBRARY = Library(
             python="tool add_tool",
             evidence=Evidence.PROJECT,
             may_be_overridden=True,
+            receivers=SERVER_NAMES,
         ),
         Sends("python_tools.read_function", python="from_function mcp_tool", is_definition=True),
         Sends("listed.read_tool_class", python="Tool", is_definition=True),

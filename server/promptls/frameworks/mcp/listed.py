@@ -2,7 +2,7 @@
 
 from promptls.frameworks.bodies import each_tool, in_batch, read_variants
 from promptls.frameworks.call import LibraryCall
-from promptls.frameworks.tool_owners import ToolOwner, tool_owner
+from promptls.frameworks.mcp import SERVER_NAMES
 from promptls.languages.expression import Expression
 from promptls.model.traced import Traced
 from promptls.model.values import JsonObject
@@ -27,7 +27,7 @@ def is_on_server(call: LibraryCall, is_given_tool: bool) -> bool:
     call.provider_unknowns.clear()
     if any(each.package for each in call.chains):
         return True
-    return is_given_tool or tool_owner(call) is ToolOwner.SERVER
+    return is_given_tool or call.is_on_object_named(SERVER_NAMES)
 
 
 def name_and_description(name: Expression | None, description: Expression | None) -> JsonObject:

@@ -6,22 +6,19 @@ from promptls.frameworks.call import LibraryCall
 from promptls.frameworks.mcp import PYTHON_PACKAGES
 from promptls.frameworks.mcp.listed import is_on_server, name_and_description, read_listed_tool
 from promptls.frameworks.mcp.python_schemas import ServerLibrary, input_schema, output_schema
-from promptls.frameworks.tool_owners import ToolOwner, tool_owner
 from promptls.languages.expression import Expression
 from promptls.model.request import WrappedSchema
 from promptls.model.values import JsonObject
 from promptls.schemas.api_call import Found
 from promptls.schemas.pydantic import tool_functions
 from promptls.schemas.pydantic.signatures import Signature
+from promptls.schemas.pydantic.type_inspection import is_annotated_as
 from promptls.schemas.rewrite_findings import throwing_rewrite
 
 
 def read_function(call: LibraryCall) -> Found:
     given = _function(call)
-    if given is None:
-        return
-    is_given_tool = given.is_function and tool_owner(call, given) is not ToolOwner.AGENT
-    if not is_on_server(call, is_given_tool):
+    if given is None or not is_on_server(call, _looks_like_tool(given)):
         return
     for function in given.alternatives():
         if signature := Signature.of(function):
@@ -45,6 +42,13 @@ def _function(call: LibraryCall) -> Expression | None:
         if first and first.text() is None and not tool_functions.applied_to(call.callee):
             return first
     return tool_functions.applied_to(call.callee) or call.result
+
+
+def _looks_like_tool(function: Expression) -> bool:
+    """True for a function, unless it takes a `RunContext`. Pydantic AI has a `tool` too."""
+    signature = Signature.of(function)
+    first = signature.parameters[:1] if signature else []
+    return function.is_function and not any(is_annotated_as(e, "RunContext") for e in first)
 
 
 def _is_read_elsewhere(call: LibraryCall, function: Expression) -> bool:

@@ -2,6 +2,7 @@
 
 from promptls.frameworks.library import Evidence, Library, Sends
 
+AGENT_NAMES = "agent|toolset"
 _RUNS = "run run_sync run_stream run_stream_sync run_stream_events iter"
 
 LIBRARY = Library(
@@ -16,8 +17,12 @@ LIBRARY = Library(
         ),
         Sends("calls.read_toolset", "FunctionToolset"),
         Sends(
-            "calls.read_registered_tool", "tool tool_plain add_function", evidence=Evidence.PROJECT
+            "calls.read_registered_tool",
+            "tool tool_plain",
+            evidence=Evidence.PROJECT,
+            receivers=AGENT_NAMES,
         ),
+        Sends("calls.read_registered_tool", "add_function"),
         Sends(
             "calls.read_tool_definition", "Tool Tool.from_schema ToolDefinition", is_definition=True
         ),

@@ -21,11 +21,12 @@ def with_wrapped(slot: Slot) -> list[Slot]:
 
 
 def assigned_attribute(function: Function, name: str) -> Slot | None:
-    """The value of the last `function.name = …` in the scope that defines the function."""
+    """The value of the last `function.name = …` that may run where the function is defined."""
     frame = function.place.frame
     stored = (each for each in own_attributes(function, name) if isinstance(each.ctx, ast.Store))
     statements = [frame.scopes.parents[each] for each in stored]
-    values = [each.value for each in statements if isinstance(each, ast.Assign)]
+    assignments = (each for each in statements if isinstance(each, ast.Assign))
+    values = [each.value for each in assignments if frame.reaches(each) is not False]
     return frame.slot(values[-1]) if values else None
 
 

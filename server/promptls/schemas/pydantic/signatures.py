@@ -76,7 +76,10 @@ class Signature(NamedTuple):
         decorators = [each for layer in layers for each in _decorators(layer.value.place)]
         functions = (each.value for each in layers if isinstance(each.value, Function))
         names = filter(None, (assigned_attribute(each, "__name__") for each in functions))
-        return cls(function.place, node, parameters, decorators, next(names, None))
+        # A decorator may make the tool at once, before any assignment.
+        return cls(
+            function.place, node, parameters, decorators, None if decorators else next(names, None)
+        )
 
     @property
     def name(self) -> str:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache, partial
 
-from promptls.frameworks.call import LibraryCall, has_unknown_origin
+from promptls.frameworks.call import LibraryCall, has_receiver, has_unknown_origin
 from promptls.frameworks.library import (
     Evidence,
     Library,
@@ -92,7 +92,8 @@ def _matches(
         ]
         # Another model library's method of the same name takes other things.
         guessed = [] if owner else [e for e in declared if _has_evidence(program, site, chain, *e)]
-        for library, sends in _first_per_library(own or guessed):
+        named = [e for e in guessed if e[1].receivers and has_receiver(site.span, e[1].receivers)]
+        for library, sends in _first_per_library(own or named or guessed):
             found.setdefault((library, sends), []).append(chain)
     return found
 
