@@ -64,9 +64,6 @@ class LibraryCall:
         """What the call returns, with any later changes to it."""
         return self._result()
 
-    def is_on_object_named(self, pattern: str) -> bool:
-        return has_receiver(self.site, pattern)
-
     def options(self, position: int = 0) -> Expression | None:
         """The keyword arguments or the options object, after `record_if_incomplete`."""
         options = self.arguments.options(position)

@@ -133,7 +133,7 @@ def unless_other_data(call: LibraryCall, given: Expression | None) -> Expression
 
     A client for speech has a `stream(…, response_format="mp3")` too.
     """
-    packages = (*LIBRARY.python, *LIBRARY.javascript)
+    packages = LIBRARY.packages(call.callee.language)
     if given is None or any(each.is_from(*packages) for each in call.chains):
         return given
     parts = given.items() if given.is_list else [given]

@@ -128,10 +128,7 @@ def _of_chain(call: LibraryCall, chain: Chain) -> list[ChatModel]:
     if made.name in _FACTORIES:
         return _from_factory(call, made.arguments)
     if made.name in _LITELLM_CLASSES:
-        # The older class in `langchain_community` sends a format as a plain tool.
-        is_current = chain.is_from("langchain_litellm")
-        model = _through_litellm(call, made.arguments)
-        return [model if is_current else model._replace(integration=Integration.OTHER)]
+        return [_through_litellm(call, chain, made.arguments)]
     model_class = next((each for each in _MODEL_CLASSES if made.name in each.classes.split()), None)
     if model_class is None:
         is_model_class = "Chat" in made.name and not made.name.startswith("Base")
@@ -158,11 +155,13 @@ def _of_chain(call: LibraryCall, chain: Chain) -> list[ChatModel]:
     return [model._replace(api=call.with_model(model.api, name))]
 
 
-def _through_litellm(call: LibraryCall, arguments: Arguments) -> ChatModel:
+def _through_litellm(call: LibraryCall, chain: Chain, arguments: Arguments) -> ChatModel:
     """LiteLLM's own rewrite is not followed here, so the provider's objections stay a guess."""
     api = api_of_id(call, arguments.option("model", "model_name"), "/")
     api = merge_apis(api, (api, with_provider(api, OTHER_PROVIDER)))
-    return ChatModel(Integration.LITELLM, api, arguments.options())
+    # The older class in `langchain_community` sends a format as a plain tool.
+    integration = Integration.LITELLM if chain.is_from("langchain_litellm") else Integration.OTHER
+    return ChatModel(integration, api, arguments.options())
 
 
 def _from_factory(call: LibraryCall, arguments: Arguments) -> list[ChatModel]:

@@ -1,7 +1,7 @@
 """Tools as a server lists them, with schemas in plain JSON."""
 
 from promptls.frameworks.bodies import each_tool, in_batch, read_variants
-from promptls.frameworks.call import LibraryCall
+from promptls.frameworks.call import LibraryCall, has_receiver
 from promptls.frameworks.mcp import SERVER_NAMES
 from promptls.languages.expression import Expression
 from promptls.model.traced import Traced
@@ -27,7 +27,7 @@ def is_on_server(call: LibraryCall, is_given_tool: bool) -> bool:
     call.provider_unknowns.clear()
     if any(each.package for each in call.chains):
         return True
-    return is_given_tool or call.is_on_object_named(SERVER_NAMES)
+    return is_given_tool or has_receiver(call.site, SERVER_NAMES)
 
 
 def name_and_description(name: Expression | None, description: Expression | None) -> JsonObject:

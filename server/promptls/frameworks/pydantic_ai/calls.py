@@ -1,6 +1,6 @@
 """Where Pydantic AI takes output types and tools, and which model gets them."""
 
-from promptls.frameworks.call import LibraryCall, has_unknown_origin
+from promptls.frameworks.call import LibraryCall, has_receiver, has_unknown_origin
 from promptls.frameworks.pydantic_ai import AGENT_NAMES, outputs, tools
 from promptls.frameworks.python_objects import argument, read_tool_list
 from promptls.frameworks.routing import api_of_id, at_provider, merge_or_unknown, unknown_api
@@ -50,7 +50,7 @@ def read_tool_definition(call: LibraryCall) -> Found:
 def _is_on_agent(call: LibraryCall, function: Expression) -> bool:
     """An object of unknown origin counts if it is given a function, or is named like an agent."""
     is_known = any(each.is_from("pydantic_ai") for each in call.chains)
-    return is_known or function.is_function or call.is_on_object_named(AGENT_NAMES)
+    return is_known or function.is_function or has_receiver(call.site, AGENT_NAMES)
 
 
 def _read_tools(listed: Expression | None, api: ApiCall) -> Found:
