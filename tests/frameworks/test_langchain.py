@@ -328,6 +328,7 @@ def test_the_older_litellm_class_sends_a_format_as_a_plain_tool():
     assert request.delivery is Delivery.GUIDANCE
 
 
-def test_tools_in_geminis_own_shape_get_a_note():
-    tools = "[{'function_declarations': [{'name': 'a', 'parameters': {'type': 'OBJECT'}}]}]"
+@pytest.mark.parametrize("key", ["function_declarations", "functionDeclarations"])
+def test_tools_in_geminis_own_shape_get_a_note(key):
+    tools = [{key: [{"name": "a", "parameters": {"type": "OBJECT"}}]}]
     assert severities(f"{PYTHON}load_model().bind_tools({tools})") == [Severity.INFO]

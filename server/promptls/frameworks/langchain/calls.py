@@ -25,12 +25,13 @@ from promptls.languages.expression import Expression
 from promptls.model.request import Delivery, Role
 from promptls.model.values import is_known
 from promptls.schemas.api_call import Found, request_for
+from promptls.schemas.request_tools import GEMINI_DECLARATIONS
 from promptls.text.wording import code
 
 # A schema, a format or a tool that is written out has at least one of these.
 _SCHEMA_KEYS = (
     *("properties", "anyOf", "oneOf", "schema", "json_schema", "parameters", "function"),
-    *("input_schema", "inputSchema", "toolSpec", "function_declarations"),
+    *("input_schema", "inputSchema", "toolSpec", *GEMINI_DECLARATIONS),
 )
 
 
